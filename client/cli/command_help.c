@@ -1,0 +1,65 @@
+#include "client/cli/commands.h"
+#include "client/cli/option_table.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    HELP_COLUMN = 34,
+    HELP_WIDTH = 100,
+};
+
+static const char usage[] =
+    "Usage:\n"
+    "  msprof [options] application [arguments]    profile an application\n"
+    "  msprof --export=on --output=DIR [options]   export captures; also --parse, --query, "
+    "--analyze\n"
+    "  msprof status                               devices, their holders and the queue\n"
+    "  msprof jobs                                 past and running jobs\n"
+    "  msprof cancel ID                            end a job; it still exports\n"
+    "  msprof doctor                               check this machine's set-up\n"
+    "  msprof [options] -- status [arguments]      profile a program named like a command\n"
+    "\n"
+    "Options:\n";
+
+static const char statuses[] =
+    "\n"
+    "Exit status: the application's own if not 0; else 0, 75 device or directory busy,\n"
+    "77 not permitted, 65 incomplete under --strict, 255 any other failure.\n";
+
+static void print_wrapped(const char *text, int column)
+{
+    while (*text) {
+        int length = (int)strcspn(text, " ");
+
+        if (column + 1 + length > HELP_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        column += printf("%*s%.*s", MAX_OF(HELP_COLUMN - column, 1), "", length, text);
+        text += length + (text[length] == ' ');
+    }
+    putchar('\n');
+}
+
+int command_help(const struct options *options UNUSED)
+{
+    fputs(usage, stdout);
+    for (const struct option_row *row = option_table; row->name; row++) {
+        int column = printf("  --%s", row->name);
+
+        if (row->kind == OPTION_OPTIONAL_NUMBER)
+            column += printf("[=%s]", row->value);
+        else if (row->value)
+            column += printf("=%s", row->value);
+        print_wrapped(row->help, column < HELP_COLUMN ? column : HELP_WIDTH);
+    }
+    fputs(statuses, stdout);
+    return 0;
+}
+
+int command_version(const struct options *options UNUSED)
+{
+    puts("msprof " MSPROF_VERSION);
+    return 0;
+}

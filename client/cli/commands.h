@@ -1,0 +1,22 @@
+/* A file per command. Each prints its own lines and returns the exit status. */
+#pragma once
+
+#include "client/cli/options.h"
+
+#include <stddef.h>
+
+int command_help(const struct options *options);
+int command_version(const struct options *options);
+int command_parse(const struct options *options);
+int command_query(const struct options *options);
+int command_export(const struct options *options);
+int command_analyze(const struct options *options);
+
+/* Refuses export options that cannot work, so that a run fails before it starts. */
+bool command_export_check(const struct options *options, struct error *error);
+
+/*
+ * Ends a run: exports and queries the PROF directories that it wrote, and prints the closing lines.
+ * Returns 0, 65 for an incomplete capture under --strict, or 255.
+ */
+int command_export_collected(const struct options *options, char *const *captures, size_t count);

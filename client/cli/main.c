@@ -1,0 +1,30 @@
+#include "client/cli/commands.h"
+#include "common/log.h"
+
+static const struct {
+    enum mode mode;
+    int (*run)(const struct options *options);
+} commands[] = {
+    {MODE_PARSE, command_parse},     {MODE_QUERY, command_query}, {MODE_EXPORT, command_export},
+    {MODE_ANALYZE, command_analyze}, {MODE_HELP, command_help},   {MODE_VERSION, command_version},
+};
+
+int main(int argc, char **argv)
+{
+    struct options options;
+    struct error error;
+
+    if (argc < 2) {
+        command_help(NULL);
+        return EXIT_OTHER;
+    }
+    if (!options_parse(argv + 1, &options, &error)) {
+        log_error("%s", error.text);
+        return error_exit_status(error.code);
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (commands[i].mode == options.mode)
+            return commands[i].run(&options);
+    }
+    return EXIT_OTHER;
+}

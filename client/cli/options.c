@@ -1,0 +1,306 @@
+#include "client/cli/options.h"
+
+#include "client/cli/option_table.h"
+#include "common/ascend/driver_abi.h"
+#include "common/log.h"
+#include "common/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    OFFLINE_MODES = MODE_PARSE | MODE_QUERY | MODE_EXPORT | MODE_ANALYZE
+};
+
+struct mode_name {
+    enum mode mode;
+    const char *name;
+};
+
+static const struct mode_name subcommands[] = {
+    {MODE_STATUS, "status"},
+    {MODE_JOBS, "jobs"},
+    {MODE_CANCEL, "cancel"},
+    {MODE_DOCTOR, "doctor"},
+};
+
+static const struct mode_name option_modes[] = {
+    {MODE_RUN, "an application"}, {MODE_PARSE, "--parse"},     {MODE_QUERY, "--query"},
+    {MODE_EXPORT, "--export"},    {MODE_ANALYZE, "--analyze"},
+};
+
+/* The whole name, or a prefix of only one. */
+static const struct option_row *find_row(const char *name, size_t length, struct error *error)
+{
+    const struct option_row *first = NULL;
+    const struct option_row *second = NULL;
+
+    for (const struct option_row *row = option_table; row->name && length > 0; row++) {
+        if (strncmp(row->name, name, length) != 0)
+            continue;
+        if (row->name[length] == '\0')
+            return row;
+        *(first ? &second : &first) = row;
+    }
+    if (second)
+        error_format(error, ERROR_INVALID, "Argument --%.*s could be --%s or --%s. Spell it out.",
+                     (int)length, name, first->name, second->name);
+    else if (!first)
+        error_format(error, ERROR_INVALID,
+                     "Unrecognized option --%.*s. Run msprof --help for the list.", (int)length,
+                     name);
+    return second ? NULL : first;
+}
+
+static int choice_index(const char *choices, const char *value, size_t length)
+{
+    for (int index = 0;; index++) {
+        size_t choice_length = strcspn(choices, "|");
+
+        if (choice_length == length && strncmp(choices, value, length) == 0)
+            return index;
+        if (choices[choice_length] == '\0')
+            return -1;
+        choices += choice_length + 1;
+    }
+}
+
+static bool refuse_choice(const struct option_row *row, const char *value, struct error *error)
+{
+    char list[256];
+    size_t used = 0;
+
+    for (const char *at = row->value; *at && used < sizeof(list);) {
+        size_t length = strcspn(at, "|");
+        const char *joint = at == row->value ? "" : at[length] ? ", " : " or ";
+
+        used +=
+            (size_t)snprintf(list + used, sizeof(list) - used, "%s'%.*s'", joint, (int)length, at);
+        at += length + (at[length] != '\0');
+    }
+    return error_set(error, ERROR_INVALID, "Argument --%s: invalid value: %s. Please input %s.",
+                     row->name, value, list);
+}
+
+static bool parse_choices(const struct option_row *row, const char *value, unsigned *bits)
+{
+    for (*bits = 0;; value++) {
+        value += strspn(value, " ");
+        size_t length = strcspn(value, ", ");
+        int index = choice_index(row->value, value, length);
+
+        if (index < 0)
+            return false;
+        *bits |= 1U << index;
+        value += length + strspn(value + length, " ");
+        if (*value != ',')
+            return *value == '\0';
+    }
+}
+
+bool options_parse_devices(const char *text, uint64_t *devices)
+{
+    for (*devices = 0;; text++) {
+        unsigned id = 0;
+
+        text += strspn(text, " ");
+        if (*text < '0' || *text > '9')
+            return false;
+        for (; *text >= '0' && *text <= '9'; text++) {
+            id = id * 10 + (unsigned)(*text - '0');
+            if (id >= DRIVER_MAX_DEVICES)
+                return false;
+        }
+        *devices |= UINT64_C(1) << id;
+        text += strspn(text, " ");
+        if (*text != ',')
+            return *text == '\0';
+    }
+}
+
+static bool store_number(const struct option_row *row, const char *value,
+                         struct option_number *number, struct error *error)
+{
+    *number = (struct option_number){.given = true};
+    if (!value || (text_to_u64(value, &number->value) && number->value >= row->minimum &&
+                   number->value <= row->maximum))
+        return true;
+    return error_set(error, ERROR_INVALID,
+                     "Argument --%s: invalid int value: %s. Please input an integer value in "
+                     "%" PRIu64 "-%" PRIu64 ".",
+                     row->name, value, row->minimum, row->maximum);
+}
+
+static bool store(const struct option_row *row, const char *value, struct options *options,
+                  struct error *error)
+{
+    void *field = (char *)options + row->field;
+
+    if (row->kind == OPTION_FLAG) {
+        *(bool *)field = true;
+        return !value || error_set(error, ERROR_INVALID,
+                                   "Argument --%s takes no value. Write it alone.", row->name);
+    }
+    if (value ? *value == '\0' : row->kind != OPTION_OPTIONAL_NUMBER)
+        return error_set(error, ERROR_INVALID, "Argument --%s: expected one argument: --%s=%s.",
+                         row->name, row->name, row->value);
+    if (row->kind == OPTION_NUMBER || row->kind == OPTION_OPTIONAL_NUMBER)
+        return store_number(row, value, field, error);
+    if (row->kind == OPTION_TEXT) {
+        *(const char **)field = value;
+        return true;
+    }
+    if (row->kind == OPTION_DEVICES)
+        return options_parse_devices(value, field) ||
+               error_set(error, ERROR_INVALID,
+                         "Argument --%s: invalid value: %s. Please input device ids in 0-63, "
+                         "joined by commas.",
+                         row->name, value);
+    if (row->kind == OPTION_CHOICES)
+        return parse_choices(row, value, field) || refuse_choice(row, value, error);
+
+    int index = choice_index(row->value, value, strlen(value));
+    if (index < 0)
+        return refuse_choice(row, value, error);
+    if (row->kind == OPTION_SWITCH)
+        *(bool *)field = text_equal(value, "on");
+    else
+        *(unsigned *)field = (unsigned)index;
+    return true;
+}
+
+/* Consumes the option at *argv, and its value if that is the next word. */
+static bool take_option(char ***argv, struct options *options, bool *given, struct error *error)
+{
+    const char *name = *(*argv)++ + strlen("--");
+    size_t length = strcspn(name, "=");
+    const char *value = name[length] ? name + length + 1 : NULL;
+    const struct option_row *row = find_row(name, length, error);
+
+    if (!row)
+        return false;
+    if (!value && row->kind != OPTION_FLAG && row->kind != OPTION_OPTIONAL_NUMBER && **argv &&
+        !text_starts_with(**argv, "--"))
+        value = *(*argv)++;
+    given[row - option_table] = true;
+    return store(row, value, options, error);
+}
+
+/* Reads up to the application, or to the end once a subcommand is seen. */
+static bool take_words(char **argv, struct options *options, bool *given, struct error *error)
+{
+    char **kept = argv;
+
+    options->words = argv;
+    while (*argv) {
+        if (text_equal(*argv, "--")) {
+            argv++;
+            break;
+        }
+        if (text_equal(*argv, "-h")) {
+            options->help = true;
+            argv++;
+        } else if (text_starts_with(*argv, "--")) {
+            if (!take_option(&argv, options, given, error))
+                return false;
+        } else if (**argv == '-') {
+            return error_set(error, ERROR_INVALID,
+                             "Unrecognized option %s. Options begin with two dashes; run msprof "
+                             "--help for the list.",
+                             *argv);
+        } else if (options->mode) {
+            *kept++ = *argv++;
+        } else {
+            for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+                if (text_equal(*argv, subcommands[i].name))
+                    options->mode = subcommands[i].mode;
+            }
+            if (!options->mode)
+                break;
+            argv++;
+        }
+    }
+    while (*argv)
+        *kept++ = *argv++;
+    *kept = NULL;
+    return true;
+}
+
+static enum mode choose_mode(const struct options *options)
+{
+    if (options->help || options->version)
+        return options->help ? MODE_HELP : MODE_VERSION;
+    if (options->mode)
+        return options->mode;
+    if (options->application || options->words[0])
+        return MODE_RUN;
+    if (options->parse || options->query)
+        return options->parse ? MODE_PARSE : MODE_QUERY;
+    if (options->export || options->analyze)
+        return options->export ? MODE_EXPORT : MODE_ANALYZE;
+    return 0;
+}
+
+static const char *mode_name(enum mode mode)
+{
+    for (size_t i = 0; i < COUNT_OF(option_modes); i++) {
+        if (option_modes[i].mode == mode)
+            return option_modes[i].name;
+    }
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+        if (subcommands[i].mode == mode)
+            return subcommands[i].name;
+    }
+    return "this command";
+}
+
+/*
+ * As in the vendor's tool, an option of another mode draws a warning, because scripts pass them;
+ * only offline modes exclude each other. Subcommands are ours and are strict.
+ */
+static bool check_row(const struct option_row *row, enum mode mode, struct error *error)
+{
+    bool offline_only = (row->modes & ~(unsigned)OFFLINE_MODES) == 0;
+    bool selects = row->kind == OPTION_SWITCH || row->kind == OPTION_CHOICES;
+
+    if (row->modes & mode)
+        return true;
+    if (!(mode & (MODE_RUN | OFFLINE_MODES)) || ((mode & OFFLINE_MODES) && offline_only && selects))
+        return error_set(error, ERROR_INVALID, "The argument --%s is forbidden with %s. Remove it.",
+                         row->name, mode_name(mode));
+    log_warning("The argument --%s is useless with %s.", row->name, mode_name(mode));
+    return true;
+}
+
+static bool check_combination(const struct options *options, const bool *given, struct error *error)
+{
+    for (const struct option_row *row = option_table; row->name; row++) {
+        if (given[row - option_table] && !check_row(row, options->mode, error))
+            return false;
+    }
+    if ((options->mode & OFFLINE_MODES) && !options->output)
+        return error_set(error, ERROR_INVALID,
+                         "The argument --output is necessary with %s. Name a PROF directory or "
+                         "its parent.",
+                         mode_name(options->mode));
+    if (options->mode == MODE_EXPORT && options->model_id.given != options->iteration_id.given)
+        return error_set(error, ERROR_INVALID,
+                         "The arguments --model-id and --iteration-id go together. Give both; "
+                         "--query=on lists their values.");
+    return true;
+}
+
+bool options_parse(char **argv, struct options *options, struct error *error)
+{
+    bool given[OPTION_MAX_ROWS] = {false};
+
+    *options = (struct options){.ai_core = true};
+    if (!take_words(argv, options, given, error))
+        return false;
+    options->mode = choose_mode(options);
+    if (!options->mode)
+        return error_set(error, ERROR_INVALID,
+                         "No application to profile. Name one after the options, or give "
+                         "--export=on; see msprof --help.");
+    return (options->mode & (MODE_HELP | MODE_VERSION)) || check_combination(options, given, error);
+}

@@ -1,0 +1,114 @@
+/* The command line, parsed and checked against the one table in option_table.c. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+enum mode {
+    MODE_RUN = 1 << 0,
+    MODE_PARSE = 1 << 1,
+    MODE_QUERY = 1 << 2,
+    MODE_EXPORT = 1 << 3,
+    MODE_ANALYZE = 1 << 4,
+    MODE_STATUS = 1 << 5,
+    MODE_JOBS = 1 << 6,
+    MODE_CANCEL = 1 << 7,
+    MODE_DOCTOR = 1 << 8,
+    MODE_HELP = 1 << 9,
+    MODE_VERSION = 1 << 10,
+};
+
+/* A choice is stored as its index in the table's list, a list of choices as bits in that order. */
+enum option_type {
+    OPTION_TYPE_TEXT,
+    OPTION_TYPE_DB,
+};
+
+enum option_summary_format {
+    OPTION_SUMMARY_CSV,
+    OPTION_SUMMARY_JSON,
+};
+
+enum option_format {
+    OPTION_FORMAT_CSV = 1 << 0,
+    OPTION_FORMAT_TIMELINE = 1 << 1,
+    OPTION_FORMAT_DB = 1 << 2,
+    OPTION_FORMAT_PERFETTO = 1 << 3,
+    OPTION_FORMAT_HTML = 1 << 4,
+};
+
+enum option_rule {
+    OPTION_RULE_COMMUNICATION = 1 << 0,
+    OPTION_RULE_COMMUNICATION_MATRIX = 1 << 1,
+};
+
+enum option_task_time {
+    OPTION_TASK_TIME_ON,
+    OPTION_TASK_TIME_OFF,
+    OPTION_TASK_TIME_L0,
+    OPTION_TASK_TIME_L1,
+    OPTION_TASK_TIME_L2,
+    OPTION_TASK_TIME_L3,
+};
+
+enum option_on_full {
+    OPTION_ON_FULL_DROP,
+    OPTION_ON_FULL_WAIT,
+};
+
+enum option_framework {
+    OPTION_FRAMEWORK_AUTO,
+    OPTION_FRAMEWORK_OFF,
+};
+
+struct option_number {
+    bool given;
+    uint64_t value;
+};
+
+/* Texts point into argv and are NULL when not given; lists are 0 when not given. */
+struct options {
+    enum mode mode;
+    char **words; /* what follows the options, ending in NULL */
+
+    const char *output;
+    bool strict;
+    bool json;
+    bool help;
+    bool version;
+
+    const char *application;
+    const char *environment;
+    const char *socket;
+    const char *aic_metrics;
+    uint64_t devices;          /* a bit for each of the caller's device numbers */
+    struct option_number wait; /* seconds; 0 is without limit */
+    unsigned task_time;
+    unsigned on_full;
+    unsigned framework;
+    bool ai_core;
+    bool sim;
+
+    bool parse;
+    bool query;
+    bool export;
+    bool analyze;
+    bool clear;
+    unsigned type;
+    unsigned summary_format;
+    unsigned formats;
+    unsigned rules;
+    struct option_number model_id; /* given together with iteration_id, or not at all */
+    struct option_number iteration_id;
+    const char *reports;
+    const char *time_range;
+    const char *python_path;
+
+    struct option_number limit;
+};
+
+bool options_parse(char **argv, struct options *options, struct error *error);
+
+/* Parses "0,3" into a bit for each id below 64. */
+bool options_parse_devices(const char *text, uint64_t *devices);

@@ -1,0 +1,126 @@
+/* The driver's profiling channels, and the user data that starts each. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum channel_id {
+    CHANNEL_AI_CORE = 43,
+    CHANNEL_TS_TRACK = 44,
+    CHANNEL_HWTS_LOG = 45,
+    CHANNEL_STARS_LOG = 50,
+    CHANNEL_FFTS_TASK_PMU = 53,
+};
+
+struct channel_type {
+    enum channel_id id;
+    const char *file; /* device_<d>/data/<file>.<d>.slice_<n> */
+    bool peripheral;
+    bool per_task; /* tied by the driver to the process that starts it */
+};
+
+/* NULL for a channel that we do not collect. */
+const struct channel_type *channel_type_find(uint32_t id);
+
+/* Switches that are not used stay 0. */
+enum channel_switch {
+    CHANNEL_SWITCH_ON = 1,
+    CHANNEL_SWITCH_OFF = 2,
+};
+
+struct channel_stars_log {
+    uint32_t tasks;
+    uint32_t accelerator_pmu;
+    uint32_t cdqm;
+    uint32_t vpc_blocks;
+    uint32_t jpegd_blocks;
+    uint32_t jpege_blocks;
+    uint32_t sub_tasks;
+    uint32_t ffts_blocks;
+    uint32_t sdma;
+    uint32_t tag;
+    uint32_t block_shrink;
+};
+
+enum channel_pmu_scope {
+    CHANNEL_PMU_PER_TASK = 0x1,
+    CHANNEL_PMU_SAMPLED = 0x2,
+    CHANNEL_PMU_PER_BLOCK = 0x4,
+    CHANNEL_PMU_PER_SUB_TASK = 0x8,
+};
+
+enum channel_pmu_cores {
+    CHANNEL_PMU_CUBE = 0x1,
+    CHANNEL_PMU_VECTOR = 0x2,
+};
+
+enum {
+    CHANNEL_PMU_EVENTS = 8,
+    CHANNEL_ACC_EVENTS = 10,
+};
+
+struct channel_pmu_group {
+    uint32_t scope;
+    uint32_t period;
+    uint32_t core_mask;
+    uint32_t event_count;
+    uint16_t events[CHANNEL_PMU_EVENTS];
+};
+
+struct channel_ffts {
+    uint32_t cores;
+    struct channel_pmu_group cube;
+    struct channel_pmu_group vector;
+    uint16_t tag;
+    uint16_t marked_ranges_only;
+};
+
+struct channel_acc_group {
+    uint32_t scope;
+    uint32_t period;
+    uint32_t core_mask;
+    uint32_t event_count;
+    uint16_t events[CHANNEL_ACC_EVENTS];
+};
+
+/* Takes the place of channel_ffts on chips with ten counters. */
+struct channel_acc {
+    uint32_t cores;
+    struct channel_acc_group cube;
+    struct channel_acc_group vector;
+    uint32_t tag;
+    uint32_t block_shrink;
+    uint32_t marked_ranges_only;
+};
+
+struct channel_ai_core {
+    uint32_t sampled;
+    uint32_t almost_full;
+    uint32_t period;
+    uint32_t core_mask;
+    uint32_t event_count;
+    uint32_t events[CHANNEL_PMU_EVENTS];
+    uint32_t tag;
+};
+
+struct channel_hwts_log {
+    uint32_t tag;
+};
+
+struct channel_ts_track {
+    uint32_t period;
+    uint32_t task_track;
+    uint32_t cpu_use;
+    uint32_t ai_core_status;
+    uint32_t timeline;
+    uint32_t vector_core_status;
+    uint32_t key_points;
+    uint32_t task_states;
+    uint32_t block_dim;
+};
+
+_Static_assert(sizeof(struct channel_stars_log) == 44, "STARS log");
+_Static_assert(sizeof(struct channel_ffts) == 72, "FFTS");
+_Static_assert(sizeof(struct channel_acc) == 88, "ACC");
+_Static_assert(sizeof(struct channel_ai_core) == 56, "AI core");
+_Static_assert(sizeof(struct channel_ts_track) == 36, "TS track");

@@ -1,0 +1,48 @@
+/* Clocks, in integer nanoseconds. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#define NS_PER_US INT64_C(1000)
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_S INT64_C(1000000000)
+#define MS_PER_S 1000
+
+static inline int64_t clock_read(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+/* The clock of every host record that we collect. */
+static inline int64_t clock_raw_ns(void)
+{
+    return clock_read(CLOCK_MONOTONIC_RAW);
+}
+
+/* For timeouts. */
+static inline int64_t clock_monotonic_ns(void)
+{
+    return clock_read(CLOCK_MONOTONIC);
+}
+
+static inline int64_t clock_wall_ns(void)
+{
+    return clock_read(CLOCK_REALTIME);
+}
+
+static inline struct timespec clock_timespec(int64_t ns)
+{
+    return (struct timespec){.tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S};
+}
+
+/* A signal may cut it short. */
+static inline void clock_sleep_ns(int64_t ns)
+{
+    struct timespec span = clock_timespec(ns);
+
+    nanosleep(&span, NULL);
+}

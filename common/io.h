@@ -1,0 +1,28 @@
+/* Whole reads and writes. Paths are relative to `dir_fd`, which may be AT_FDCWD. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stddef.h>
+
+/* The vendor's modes for results. */
+enum {
+    IO_FILE_MODE = 0640,
+    IO_DIRECTORY_MODE = 0750,
+};
+
+/* False with errno set. */
+bool io_write_all(int fd, const void *data, size_t size);
+
+/* Closes *fd unless it is negative, and sets it to -1. Keeps errno. */
+void io_close(int *fd);
+
+/*
+ * Returns the file's bytes with a NUL after them, for the caller to free; `size` may be NULL.
+ * A missing file is ERROR_NOT_FOUND, one over `limit` bytes ERROR_LIMIT.
+ */
+char *io_read_file(int dir_fd, const char *path, size_t limit, size_t *size, struct error *error);
+
+/* The file appears whole, by rename, or stays as it was. */
+bool io_replace_file(int dir_fd, const char *path, const void *data, size_t size,
+                     struct error *error);

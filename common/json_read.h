@@ -1,0 +1,18 @@
+/* JSON documents as people save them: with a BOM, CRLF, UTF-16 or any spacing. */
+#pragma once
+
+#include "common/error.h"
+
+#include <cjson/cJSON.h>
+
+enum {
+    JSON_MAX_BYTES = 10 << 20,
+    JSON_MAX_DEPTH = 64,
+};
+
+/*
+ * The caller frees the result with cJSON_Delete. A syntax error is ERROR_INVALID and names the
+ * file, line and column; a missing file is ERROR_NOT_FOUND.
+ */
+cJSON *json_read_file(int dir_fd, const char *path, struct error *error);
+cJSON *json_read_text(const char *text, size_t size, const char *name, struct error *error);

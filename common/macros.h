@@ -1,0 +1,15 @@
+#pragma once
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
+#define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define EXPORTED __attribute__((visibility("default")))
+#define PACKED __attribute__((packed))
+#define UNUSED __attribute__((unused))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)

@@ -1,0 +1,55 @@
+#include "common/xalloc.h"
+
+#include "common/error.h"
+#include "common/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void *or_exit(void *memory)
+{
+    if (!memory) {
+        log_error("Out of memory.");
+        _exit(EXIT_OTHER);
+    }
+    return memory;
+}
+
+void *xmalloc(size_t size)
+{
+    return or_exit(malloc(MAX_OF(size, 1)));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return or_exit(calloc(MAX_OF(count, 1), MAX_OF(size, 1)));
+}
+
+void *xreallocarray(void *memory, size_t count, size_t size)
+{
+    return or_exit(reallocarray(memory, MAX_OF(count, 1), MAX_OF(size, 1)));
+}
+
+char *xstrdup(const char *text)
+{
+    return or_exit(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+    return or_exit(strndup(text, length));
+}
+
+char *xasprintf(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return or_exit(length < 0 ? NULL : text);
+}

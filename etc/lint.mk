@@ -1,0 +1,32 @@
+# `make lint` checks the whole tree; `make lint-c FILES="a.c b.h"` checks some C files.
+
+tree_files = $(sort $(shell find common proto hal daemon client tests docs etc -type f $(1) 2>/dev/null))
+FILES ?= $(call tree_files,-name '*.[ch]')
+PYTHON_FILES = $(call tree_files,-name '*.py')
+TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
+SHELL_FILES = .ci/run etc/install-packages $(call tree_files,-name '*.sh')
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(FILES)))
+
+.PHONY: lint lint-c lint-format lint-scripts
+lint:
+	@etc/install-packages build check lint
+	@$(MAKE) -s -k -j$(JOBS) lint-scripts lint-c
+
+lint-c: lint-format $(TIDY_STAMPS)
+
+lint-format:
+	clang-format --dry-run -Werror $(FILES)
+
+lint-scripts:
+	shellcheck $(SHELL_FILES)
+	$(PYTHON) -m flake8 $(PYTHON_FILES)
+	$(if $(TYPED_PYTHON_FILES),$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(TYPED_PYTHON_FILES))
+
+# The compiler's pass makes warnings errors and notes the headers that the stamp depends on.
+$(BUILD)/lint/%.ok: %.c .clang-tidy | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	@$(CC) $(BASE_FLAGS) $(LINT_INCLUDES) $(WARNINGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
+	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(LINT_INCLUDES) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
+
+-include $(shell find $(BUILD)/lint -name '*.d' 2>/dev/null)

@@ -1,0 +1,18 @@
+# CK_RUN_SUITE=name picks a unit suite; PYTEST_ARGS='-k name' picks end-to-end tests.
+PYTEST_ARGS ?= -n $(JOBS)
+TEST_PRODUCTS += $(BUILD)/tests/unit
+
+$(BUILD)/tests/unit: $(call program_objects,$(call sources,tests/unit)) $(CLIENT_ARCHIVE) \
+		$(DAEMON_ARCHIVE) $(HAL_FOR_PROGRAMS) $(PROTO_FOR_PROGRAMS) $(COMMON_FOR_PROGRAMS)
+	$(call link_program,$(CLIENT_LIBS) $(DAEMON_LIBS) $$(pkg-config --libs check))
+
+.PHONY: test-products check-unit check-e2e
+.SECONDEXPANSION:
+test-products: $$(PRODUCTS) $$(TEST_PRODUCTS)
+
+check-unit: $(BUILD)/tests/unit
+	MSPROF_BUILD=$(abspath $(BUILD)) $<
+
+check-e2e: test-products
+	MSPROF_BUILD=$(abspath $(BUILD)) MSPROF_SANITIZE=$(SANITIZE) \
+		$(PYTHON) -B -m pytest -q -rs -p no:cacheprovider tests/e2e $(PYTEST_ARGS)
