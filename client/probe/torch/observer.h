@@ -1,0 +1,11 @@
+/* The RecordFunction callbacks: one framework record for each call that ends, on any thread. */
+#pragma once
+
+#include "client/probe/torch/abi.h"
+#include "client/probe/torch/layout.h"
+
+/*
+ * Registers the callbacks for the rest of the process and its forks; call it once. With a NULL
+ * `layout` they record names and times only. Both are copied. False if nothing could be registered.
+ */
+bool torch_observer_start(const struct torch_library *library, const struct torch_layout *layout);
