@@ -1,0 +1,328 @@
+#include "client/export/database.h"
+
+#include "client/export/stage.h"
+#include "common/text.h"
+#include "common/text_scan.h"
+#include "common/xalloc.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <search.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+
+#define KEY_CLAUSE " PRIMARY KEY"
+#define NO_JOURNAL "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA locking_mode=EXCLUSIVE;"
+
+struct added_string {
+    size_t size;
+    int64_t id;
+    const char *text;
+};
+
+struct db_index {
+    struct db_index *next;
+    char *table;
+    char *sql;
+};
+
+/* Tables are written as pages; SQLite then enters them in the schema and does the rest. */
+struct database {
+    struct page_file pages;
+    const struct db_strings *strings;
+    void *added_by_text;
+    struct added_string **added;
+    size_t added_count;
+    sqlite3_str *schema_sql;
+    sqlite3_str *late_sql;
+    struct db_index *indexes;
+};
+
+struct database *database_open(struct staged_file *file, const struct db_strings *strings)
+{
+    struct database *db = xcalloc(1, sizeof(*db));
+
+    db->pages.file = file;
+    db->strings = strings;
+    db->schema_sql = sqlite3_str_new(NULL);
+    db->late_sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(db->schema_sql, NO_JOURNAL "PRAGMA writable_schema=ON; BEGIN;");
+    sqlite3_str_appendall(db->late_sql, "COMMIT; PRAGMA writable_schema=RESET;");
+    return db;
+}
+
+static int compare_added(const void *left, const void *right)
+{
+    const struct added_string *a = left, *b = right;
+
+    if (a->size != b->size)
+        return a->size < b->size ? -1 : 1;
+    return memcmp(a->text, b->text, a->size);
+}
+
+int64_t db_string(struct database *db, const char *text, size_t size)
+{
+    struct added_string wanted = {size, db->strings->find(db->strings->pool, text, size), text};
+
+    if (wanted.id >= 0)
+        return wanted.id;
+
+    struct added_string **known = tfind(&wanted, &db->added_by_text, compare_added);
+
+    if (known)
+        return (*known)->id;
+
+    struct added_string *added = xmalloc(sizeof(*added) + size);
+
+    *added = (struct added_string){size, (int64_t)(db->strings->count + db->added_count),
+                                   memcpy(added + 1, text, size)};
+    if (!tsearch(added, &db->added_by_text, compare_added))
+        staged_file_fail(db->pages.file, ENOMEM);
+    db->added = xreallocarray(db->added, db->added_count + 1, sizeof(struct added_string *));
+    db->added[db->added_count++] = added;
+    return added->id;
+}
+
+int64_t db_cstring(struct database *db, const char *text)
+{
+    return db_string(db, text, strlen(text));
+}
+
+void db_index(struct database *db, const char *name, const char *table, const char *columns)
+{
+    struct db_index *index = xmalloc(sizeof(*index));
+
+    *index = (struct db_index){db->indexes, xstrdup(table),
+                               xasprintf("CREATE INDEX %s ON %s (%s)", name, table, columns)};
+    db->indexes = index;
+}
+
+/* Room for a row's header: its own size and a serial type for each column. */
+static size_t header_room(const struct db_table *table)
+{
+    return (table->columns + 1) * VARINT_MAX;
+}
+
+/* Makes room for `size` more bytes of values, and for a number in every column. */
+static void reserve_values(struct db_table *table, size_t size)
+{
+    uint8_t *values = table->row + header_room(table);
+    ptrdiff_t types = table->types - values, type_at = table->type_at - values;
+    size_t used = (size_t)(table->value_at - values);
+    size_t needed = used + size + (table->columns + 1) * sizeof(uint64_t);
+
+    if (needed <= table->value_room)
+        return;
+    table->value_room = needed * 2;
+    table->row = xreallocarray(table->row, header_room(table) + table->value_room, 1);
+    values = table->row + header_room(table);
+    table->types = values + types;
+    table->type_at = values + type_at;
+    table->value_at = values + used;
+}
+
+static void begin_row(struct db_table *table)
+{
+    table->value_at = table->row + header_room(table);
+    table->types = table->type_at = table->value_at - table->columns;
+    table->place = DB_ROW_NEXT;
+}
+
+struct db_table *db_table_open(struct database *db, const char *name, const char *columns)
+{
+    struct db_table *table = xcalloc(1, sizeof(*table));
+
+    table->db = db;
+    table->name = xstrdup(name);
+    table->definition = xstrdup(columns);
+    table->tree.pages = table->strays.pages = &db->pages;
+    table->columns = 1;
+    for (const char *at = columns; *at; at++)
+        table->columns += *at == ',';
+    table->row = xmalloc(header_room(table));
+    begin_row(table);
+    reserve_values(table, 0);
+    return table;
+}
+
+static uint8_t *put_valid_text(uint8_t *at, const char *text, size_t size)
+{
+    if (copy_if_plain((char *)at, text, size, '"'))
+        return at + size;
+    for (size_t i = 0; i < size;) {
+        size_t length = text[i] ? text_utf8_length(text + i, size - i) : 0;
+
+        if (length)
+            at = mempcpy(at, text + i, length);
+        else
+            at = mempcpy(at, UTF8_REPLACEMENT, strlen(UTF8_REPLACEMENT));
+        i += length ? length : 1;
+    }
+    return at;
+}
+
+void db_text(struct db_table *table, const char *text, size_t size)
+{
+    reserve_values(table, size * strlen(UTF8_REPLACEMENT));
+
+    uint8_t type[VARINT_MAX];
+    uint8_t *end = put_valid_text(table->value_at, text, size);
+    size_t extra = put_varint(type, DB_TYPE_TEXT + 2 * (uint64_t)(end - table->value_at)) - 1;
+
+    /* The header has one byte for each column. It must still end where the values begin. */
+    memmove(table->types - extra, table->types, (size_t)(table->type_at - table->types));
+    table->types -= extra;
+    table->type_at = mempcpy(table->type_at - extra, type, extra + 1);
+    table->value_at = end;
+}
+
+void db_cstr(struct db_table *table, const char *text)
+{
+    db_text(table, text, strlen(text));
+}
+
+void db_end_row(struct db_table *table)
+{
+    size_t types = (size_t)(table->type_at - table->types);
+    /* The header's size counts its own one or two bytes. */
+    size_t own = types + 1 < 0x80 ? 1 : 2;
+    uint8_t *record = table->types - own;
+    struct table_tree *tree = table->place == DB_ROW_STRAY ? &table->strays : &table->tree;
+
+    assert(table->type_at == table->row + header_room(table));
+    put_varint(record, types + own);
+    if (table->place != DB_ROW_REPEATED)
+        table_tree_add(tree, table->place == DB_ROW_KEYED ? table->key : tree->last_key + 1, record,
+                       (size_t)(table->value_at - record));
+    begin_row(table);
+}
+
+static void declare_table(struct database *db, const char *name, const char *definition,
+                          uint32_t root)
+{
+    sqlite3_str_appendf(
+        db->schema_sql,
+        "INSERT INTO sqlite_master VALUES ('table', %Q, %Q, %u, 'CREATE TABLE %q (%q)');", name,
+        name, root, name, definition);
+}
+
+/* Rows that came out of key order wait in a table without the key, for SQLite to move. */
+static void declare_strays(const struct db_table *table, uint32_t root)
+{
+    const char *clause = strstr(table->definition, KEY_CLAUSE);
+
+    assert(clause);
+
+    char *name = xasprintf("%s_strays", table->name);
+    char *definition = xasprintf("%.*s%s", (int)(clause - table->definition), table->definition,
+                                 clause + strlen(KEY_CLAUSE));
+
+    declare_table(table->db, name, definition, root);
+    sqlite3_str_appendf(table->db->late_sql,
+                        "INSERT OR IGNORE INTO %s SELECT * FROM %s; DROP TABLE %s;", table->name,
+                        name, name);
+    free(definition);
+    free(name);
+}
+
+void db_table_close(struct db_table *table)
+{
+    uint32_t root = table_tree_finish(&table->tree);
+    uint32_t stray_root = table_tree_finish(&table->strays);
+
+    if (root)
+        declare_table(table->db, table->name, table->definition, root);
+    if (stray_root)
+        declare_strays(table, stray_root);
+    free(table->row);
+    free(table->definition);
+    free(table->name);
+    free(table);
+}
+
+static void write_strings(struct database *db)
+{
+    const struct db_strings *strings = db->strings;
+    struct db_table *table = db_table_open(db, "STRING_IDS", "id INTEGER PRIMARY KEY, value TEXT");
+
+    for (size_t id = 0; id < strings->count + db->added_count; id++) {
+        const struct added_string *added =
+            id < strings->count ? NULL : db->added[id - strings->count];
+        size_t size = added ? added->size : 0;
+        const char *text = added ? added->text : strings->get(strings->pool, id, &size);
+
+        db_key(table, (int64_t)id);
+        db_text(table, text, size);
+        db_end_row(table);
+    }
+    db_table_close(table);
+}
+
+static int run_script(sqlite3 *connection, sqlite3_str *script)
+{
+    int status = sqlite3_str_errcode(script);
+
+    return status ? status : sqlite3_exec(connection, sqlite3_str_value(script), NULL, NULL, NULL);
+}
+
+static int create_indexes(sqlite3 *connection, const struct db_index *index)
+{
+    int status = SQLITE_OK;
+
+    for (; index && !status; index = index->next)
+        if (!sqlite3_table_column_metadata(connection, NULL, index->table, NULL, NULL, NULL, NULL,
+                                           NULL, NULL))
+            status = sqlite3_exec(connection, index->sql, NULL, NULL, NULL);
+    return status;
+}
+
+static int errno_of(sqlite3 *connection, int status)
+{
+    int system = sqlite3_system_errno(connection);
+
+    if (status == SQLITE_FULL)
+        return ENOSPC;
+    if (status == SQLITE_NOMEM)
+        return ENOMEM;
+    return system ? system : EIO;
+}
+
+static void finish_in_sqlite(struct database *db)
+{
+    sqlite3 *connection = NULL;
+    /* Nobody else knows the file, so it needs no locks, which some cluster file systems refuse. */
+    int status = sqlite3_open_v2(db->pages.file->hidden_path, &connection,
+                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none");
+
+    if (!status)
+        status = run_script(connection, db->schema_sql);
+    if (!status)
+        status = run_script(connection, db->late_sql);
+    if (!status)
+        status = create_indexes(connection, db->indexes);
+    if (status)
+        staged_file_fail(db->pages.file, errno_of(connection, status));
+    sqlite3_close(connection);
+}
+
+void database_close(struct database *db)
+{
+    if (db->strings)
+        write_strings(db);
+    page_file_finish(&db->pages);
+    if (!staged_file_link(db->pages.file))
+        finish_in_sqlite(db);
+    while (db->indexes) {
+        struct db_index *index = db->indexes;
+
+        db->indexes = index->next;
+        free(index->table);
+        free(index->sql);
+        free(index);
+    }
+    sqlite3_free(sqlite3_str_finish(db->schema_sql));
+    sqlite3_free(sqlite3_str_finish(db->late_sql));
+    tdestroy(db->added_by_text, free);
+    free(db->added);
+    free(db);
+}

@@ -1,0 +1,332 @@
+#include "client/export/perfetto.h"
+
+#include "client/export/stage.h"
+#include "common/xalloc.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum {
+    FORMAT_NUMBER = 1,
+    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
+    GZIP_MEMORY_LEVEL = 8,
+    GZIP_CHUNK = 64 * 1024,
+    EVENT_ROOM = 256,
+};
+
+struct event {
+    struct timeline_track track;
+    int64_t start;
+    int64_t end;
+    uint64_t position;
+    uint32_t size;
+    enum perfetto_kind kind;
+};
+
+struct name {
+    struct timeline_track track;
+    unsigned layer; /* 0 for a thread */
+    char *text;
+};
+
+/* A row of one track: the ends of its open spans, innermost last. */
+struct lane {
+    uint32_t tid;
+    size_t depth;
+    size_t room;
+    int64_t *ends;
+};
+
+struct perfetto {
+    struct staged_file *file;
+    struct staged_file *spool;
+    struct event *events;
+    size_t event_count;
+    struct name *names;
+    size_t name_count;
+
+    /* While the file is written. Pids and tids are dealt out anew: Perfetto wants them small and
+     * unique. */
+    z_stream gzip;
+    struct out_buffer out;
+    struct json_writer json;
+    int64_t origin;
+    uint32_t last_id;
+    uint32_t pid;
+    struct lane *lanes;
+    size_t lane_count;
+    size_t last_lane;
+};
+
+struct perfetto *perfetto_open(struct staged_file *file, struct out_buffer *texts)
+{
+    struct perfetto *perfetto = xcalloc(1, sizeof(*perfetto));
+
+    perfetto->file = file;
+    perfetto->spool = stage_create(file->stage, OUTPUT_UNDATED, file->name, "");
+    perfetto->origin = INT64_MAX;
+    out_init(texts, staged_file_append, perfetto->spool);
+    return perfetto;
+}
+
+static void end_last_text(struct perfetto *perfetto, uint64_t position)
+{
+    if (perfetto->event_count) {
+        struct event *last = &perfetto->events[perfetto->event_count - 1];
+
+        last->size = (uint32_t)(position - last->position);
+    }
+}
+
+void perfetto_add(struct perfetto *perfetto, enum perfetto_kind kind, struct timeline_track track,
+                  int64_t start, int64_t end, uint64_t position)
+{
+    end_last_text(perfetto, position);
+    if (!(perfetto->event_count & (perfetto->event_count - 1)))
+        perfetto->events =
+            xreallocarray(perfetto->events, perfetto->event_count * 2 + 1, sizeof(struct event));
+    perfetto->events[perfetto->event_count++] =
+        (struct event){track, start, end, position, 0, kind};
+    perfetto->origin = MIN_OF(perfetto->origin, start);
+}
+
+static void add_name(struct perfetto *perfetto, struct name name)
+{
+    perfetto->names = xreallocarray(perfetto->names, perfetto->name_count + 1, sizeof(name));
+    perfetto->names[perfetto->name_count++] = name;
+}
+
+void perfetto_name_process(struct perfetto *perfetto, uint32_t pid, unsigned layer,
+                           const char *name, const char *label)
+{
+    add_name(perfetto, (struct name){{pid, 0}, layer, xasprintf("%s (%s)", name, label)});
+}
+
+void perfetto_name_thread(struct perfetto *perfetto, struct timeline_track track, const char *name)
+{
+    add_name(perfetto, (struct name){track, 0, xstrdup(name)});
+}
+
+static const struct name *find_name(const struct perfetto *perfetto, struct timeline_track track,
+                                    bool process)
+{
+    for (const struct name *name = perfetto->names; name < perfetto->names + perfetto->name_count;
+         name++)
+        if (name->track.pid == track.pid && (name->layer > 0) == process &&
+            (process || name->track.tid == track.tid))
+            return name;
+    return NULL;
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* An enclosing span comes before what it encloses. */
+static int compare_events(const void *left, const void *right)
+{
+    const struct event *a = left, *b = right;
+
+    if (a->track.pid != b->track.pid)
+        return COMPARE(a->track.pid, b->track.pid);
+    if (a->track.tid != b->track.tid)
+        return COMPARE(a->track.tid, b->track.tid);
+    if (a->start != b->start)
+        return COMPARE(a->start, b->start);
+    if (a->kind != b->kind)
+        return COMPARE(a->kind, b->kind);
+    return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->position, b->position);
+}
+
+static int deflate_into_file(struct perfetto *perfetto, const void *data, size_t size, int flush)
+{
+    z_stream *gzip = &perfetto->gzip;
+    unsigned char chunk[GZIP_CHUNK];
+    int error;
+
+    gzip->next_in = data;
+    gzip->avail_in = (uInt)size;
+    do {
+        gzip->next_out = chunk;
+        gzip->avail_out = sizeof(chunk);
+        deflate(gzip, flush);
+        error = staged_file_append(perfetto->file, chunk, sizeof(chunk) - gzip->avail_out);
+    } while (!gzip->avail_out && !error);
+    return error;
+}
+
+static int drain_gzip(void *perfetto, const void *data, size_t size)
+{
+    return deflate_into_file(perfetto, data, size, Z_NO_FLUSH);
+}
+
+/* `kind` is "process" or "thread". */
+static void write_names(struct perfetto *perfetto, const char *kind, uint32_t tid, const char *text,
+                        uint32_t place)
+{
+    static const char *const keys[] = {"name", "sort_index"};
+    struct json_writer *json = &perfetto->json;
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        char *name = xasprintf("%s_%s", kind, keys[i]);
+
+        json_open(json, NULL, '{');
+        json_put_string(json, "name", name);
+        json_put_string(json, "ph", "M");
+        json_put_int(json, "pid", perfetto->pid);
+        json_put_int(json, "tid", tid);
+        json_open(json, "args", '{');
+        if (i == 0)
+            json_put_string(json, keys[i], text);
+        else
+            json_put_int(json, keys[i], place);
+        json_close(json, '}');
+        json_close(json, '}');
+        free(name);
+    }
+}
+
+static void begin_process(struct perfetto *perfetto, struct timeline_track track)
+{
+    const struct name *name = find_name(perfetto, track, true);
+
+    perfetto->pid = ++perfetto->last_id;
+    write_names(perfetto, "process", perfetto->pid, name ? name->text : "", name ? name->layer : 0);
+}
+
+static void free_lanes(struct perfetto *perfetto)
+{
+    while (perfetto->lane_count)
+        free(perfetto->lanes[--perfetto->lane_count].ends);
+    perfetto->last_lane = 0;
+}
+
+static void add_lane(struct perfetto *perfetto, struct timeline_track track)
+{
+    const struct name *name = find_name(perfetto, track, false);
+    uint32_t tid = ++perfetto->last_id;
+
+    perfetto->lanes = xreallocarray(perfetto->lanes, perfetto->lane_count + 1, sizeof(struct lane));
+    perfetto->lanes[perfetto->lane_count++] = (struct lane){.tid = tid};
+    write_names(perfetto, "thread", tid, name ? name->text : "", tid);
+}
+
+static bool enter_lane(struct lane *lane, const struct event *span)
+{
+    while (lane->depth && lane->ends[lane->depth - 1] <= span->start)
+        lane->depth--;
+    if (lane->depth && lane->ends[lane->depth - 1] < span->end)
+        return false;
+    if (lane->depth == lane->room) {
+        lane->room = lane->room * 2 + 1;
+        lane->ends = xreallocarray(lane->ends, lane->room, sizeof(*lane->ends));
+    }
+    lane->ends[lane->depth++] = span->end;
+    return true;
+}
+
+static uint32_t place_event(struct perfetto *perfetto, const struct event *event)
+{
+    if (event->kind == PERFETTO_COUNTER)
+        return perfetto->pid;
+    if (event->kind == PERFETTO_SPAN) {
+        perfetto->last_lane = 0;
+        while (perfetto->last_lane < perfetto->lane_count &&
+               !enter_lane(&perfetto->lanes[perfetto->last_lane], event))
+            perfetto->last_lane++;
+    }
+    if (perfetto->last_lane == perfetto->lane_count) {
+        add_lane(perfetto, event->track);
+        enter_lane(&perfetto->lanes[perfetto->last_lane], event);
+    }
+    return perfetto->lanes[perfetto->last_lane].tid;
+}
+
+static void write_event(struct perfetto *perfetto, const struct event *event, const char *texts)
+{
+    uint32_t tid = place_event(perfetto, event);
+    char *at = out_reserve(&perfetto->out, EVENT_ROOM);
+
+    at = put_uint(put_literal(at, ",\n{\"pid\":"), perfetto->pid);
+    at = put_uint(put_literal(at, ",\"tid\":"), tid);
+    at = put_thousandths(put_literal(at, ",\"ts\":"),
+                         (int64_t)((uint64_t)event->start - (uint64_t)perfetto->origin));
+    if (event->kind == PERFETTO_SPAN)
+        at = put_thousandths(put_literal(at, ",\"dur\":"),
+                             (int64_t)((uint64_t)event->end - (uint64_t)event->start));
+    out_commit(&perfetto->out, put_literal(at, ","));
+    out_write(&perfetto->out, texts + event->position, event->size);
+}
+
+static void write_document(struct perfetto *perfetto, const char *texts)
+{
+    struct json_writer *json = &perfetto->json;
+    char origin[NUMBER_TEXT_MAX + 1];
+
+    *put_int(origin, perfetto->event_count ? perfetto->origin : 0) = '\0';
+    json_open(json, NULL, '{');
+    json_open(json, "traceEvents", '[');
+    for (size_t i = 0; i < perfetto->event_count; i++) {
+        const struct event *event = &perfetto->events[i];
+        bool new_process = !i || event->track.pid != event[-1].track.pid;
+
+        if (new_process)
+            begin_process(perfetto, event->track);
+        if (new_process || event->track.tid != event[-1].track.tid)
+            free_lanes(perfetto);
+        write_event(perfetto, event, texts);
+    }
+    json_close(json, ']');
+    json_put_string(json, "displayTimeUnit", "ns");
+    json_open(json, "otherData", '{');
+    json_put_int(json, "format", FORMAT_NUMBER);
+    json_put_string(json, "origin_epoch_ns", origin);
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+static void write_file(struct perfetto *perfetto, const char *texts)
+{
+    if (deflateInit2(&perfetto->gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+        staged_file_fail(perfetto->file, ENOMEM);
+        return;
+    }
+    if (perfetto->event_count)
+        qsort(perfetto->events, perfetto->event_count, sizeof(struct event), compare_events);
+    out_init(&perfetto->out, drain_gzip, perfetto);
+    perfetto->json.out = &perfetto->out;
+    write_document(perfetto, texts);
+    out_finish(&perfetto->out);
+    deflate_into_file(perfetto, NULL, 0, Z_FINISH);
+    deflateEnd(&perfetto->gzip);
+}
+
+void perfetto_close(struct perfetto *perfetto, struct out_buffer *texts)
+{
+    /* One spare byte, since nothing cannot be mapped. */
+    end_last_text(perfetto, out_position(texts));
+    out_literal(texts, "\n");
+
+    size_t size = out_position(texts);
+
+    if (!out_finish(texts)) {
+        char *mapped = mmap(NULL, size, PROT_READ, MAP_SHARED, perfetto->spool->fd, 0);
+
+        if (mapped == MAP_FAILED) {
+            staged_file_fail(perfetto->file, errno);
+        } else {
+            write_file(perfetto, mapped);
+            munmap(mapped, size);
+        }
+    }
+    free_lanes(perfetto);
+    for (size_t i = 0; i < perfetto->name_count; i++)
+        free(perfetto->names[i].text);
+    free(perfetto->lanes);
+    free(perfetto->names);
+    free(perfetto->events);
+    free(perfetto);
+}

@@ -1,0 +1,307 @@
+#include "client/export/timeline.h"
+
+#include "client/export/perfetto.h"
+#include "client/export/stage.h"
+#include "common/xalloc.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A pid packs the application's pid, the layer and the device. */
+enum {
+    PID_PROCESS_SHIFT = 10,
+    PID_LAYER_SHIFT = 5,
+    PID_HOST = 31,
+    PID_HIGH_DEVICE_SHIFT = 24,
+};
+
+/* An event's fixed text and numbers, without its name and arguments. */
+#define EVENT_ROOM 512
+#define LABEL_SIZE 64
+
+struct named {
+    struct timeline_track track;
+    bool is_process;
+};
+
+struct timeline *timeline_open(struct staged_file *file, uint32_t process_id, struct window window,
+                               bool perfetto)
+{
+    struct timeline *timeline = xcalloc(1, sizeof(*timeline));
+
+    timeline->window = window;
+    timeline->process_id = process_id;
+    if (perfetto) {
+        timeline->perfetto = perfetto_open(file, &timeline->out);
+    } else {
+        out_init(&timeline->out, staged_file_append, file);
+        out_literal(&timeline->out, "[");
+    }
+    return timeline;
+}
+
+bool timeline_close(struct timeline *timeline)
+{
+    bool had_events = timeline->events > 0;
+
+    if (timeline->perfetto) {
+        perfetto_close(timeline->perfetto, &timeline->out);
+    } else {
+        out_literal(&timeline->out, "]");
+        out_finish(&timeline->out);
+    }
+    tdestroy(timeline->named, free);
+    free(timeline);
+    return had_events;
+}
+
+static int compare_named(const void *left, const void *right)
+{
+    const struct named *a = left, *b = right;
+
+    if (a->track.pid != b->track.pid)
+        return a->track.pid < b->track.pid ? -1 : 1;
+    if (a->track.tid != b->track.tid)
+        return a->track.tid < b->track.tid ? -1 : 1;
+    return a->is_process - b->is_process;
+}
+
+/* True the first time. */
+static bool needs_name(struct timeline *timeline, struct named wanted)
+{
+    if (tfind(&wanted, &timeline->named, compare_named))
+        return false;
+
+    struct named *kept = xmalloc(sizeof(*kept));
+
+    *kept = wanted;
+    if (!tsearch(kept, &timeline->named, compare_named))
+        free(kept);
+    return true;
+}
+
+/* Writes an event up to the opening quote of its name. */
+static void begin_event(struct timeline *timeline)
+{
+    char *at = out_reserve(&timeline->out, EVENT_ROOM);
+
+    *at = ',';
+    out_commit(&timeline->out, put_literal(at + (timeline->events++ > 0), "{\"name\":\""));
+    timeline->has_args = false;
+}
+
+/* Ends the name. */
+static inline char *put_track(char *at, struct timeline_track track)
+{
+    at = put_uint(put_literal(at, "\",\"pid\":"), track.pid);
+    return put_uint(put_literal(at, ",\"tid\":"), track.tid);
+}
+
+static inline char *put_time(char *at, int64_t time)
+{
+    return put_literal(put_thousandths(put_literal(at, ",\"ts\":\""), time), "\"");
+}
+
+/* `text` is the argument's value; without it, `number` is. */
+static void write_metadata(struct timeline *timeline, struct timeline_track track, const char *name,
+                           const char *key, const char *text, uint32_t number)
+{
+    begin_event(timeline);
+    out_literal(&timeline->out, name);
+    out_commit(&timeline->out, put_track(out_reserve(&timeline->out, EVENT_ROOM), track));
+    out_literal(&timeline->out, ",\"ph\":\"M\",\"args\":{");
+    timeline->dropping = false;
+    if (text)
+        timeline_arg_cstr(timeline, key, text);
+    else
+        timeline_arg_uint(timeline, key, number);
+    timeline_end(timeline);
+}
+
+static uint32_t pid_of(const struct timeline *timeline, enum timeline_layer layer, int device)
+{
+    uint32_t pid =
+        (timeline->process_id << PID_PROCESS_SHIFT) + ((uint32_t)layer << PID_LAYER_SHIFT);
+
+    if (device < 0)
+        return pid + PID_HOST;
+    /* The vendor's form has five bits for the device; further ones must not share a pid. */
+    return (pid + (uint32_t)device % PID_HOST) ^ (uint32_t)device / PID_HOST
+                                                     << PID_HIGH_DEVICE_SHIFT;
+}
+
+uint32_t timeline_process(struct timeline *timeline, enum timeline_layer layer, int device,
+                          const char *name)
+{
+    struct timeline_track track = {pid_of(timeline, layer, device), 0};
+    char label[LABEL_SIZE] = "CPU";
+
+    if (!needs_name(timeline, (struct named){track, true}))
+        return track.pid;
+    if (device >= 0)
+        snprintf(label, sizeof(label), "NPU %d", device);
+    if (timeline->perfetto) {
+        perfetto_name_process(timeline->perfetto, track.pid, layer, name, label);
+    } else {
+        write_metadata(timeline, track, "process_name", "name", name, 0);
+        write_metadata(timeline, track, "process_labels", "labels", label, 0);
+        write_metadata(timeline, track, "process_sort_index", "sort_index", NULL, layer);
+    }
+    return track.pid;
+}
+
+static bool thread_needs_name(struct timeline *timeline, struct timeline_track track)
+{
+    bool repeated = track.pid == timeline->last_named.pid && track.tid == timeline->last_named.tid;
+
+    timeline->last_named = track;
+    return !repeated && needs_name(timeline, (struct named){track, false});
+}
+
+static void name_thread(struct timeline *timeline, struct timeline_track track, const char *name)
+{
+    if (timeline->perfetto) {
+        perfetto_name_thread(timeline->perfetto, track, name);
+    } else {
+        write_metadata(timeline, track, "thread_name", "name", name, 0);
+        write_metadata(timeline, track, "thread_sort_index", "sort_index", NULL, track.tid);
+    }
+}
+
+void timeline_thread(struct timeline *timeline, uint32_t pid, uint32_t tid, const char *name)
+{
+    struct timeline_track track = {pid, tid};
+
+    if (thread_needs_name(timeline, track))
+        name_thread(timeline, track, name);
+}
+
+void timeline_numbered_thread(struct timeline *timeline, uint32_t pid, uint32_t tid,
+                              const char *word)
+{
+    struct timeline_track track = {pid, tid};
+    char name[LABEL_SIZE];
+
+    if (thread_needs_name(timeline, track)) {
+        snprintf(name, sizeof(name), "%s %u", word, tid);
+        name_thread(timeline, track, name);
+    }
+}
+
+/*
+ * Begins an event unless the window leaves it out. Perfetto's form gets its track and times when
+ * all events are known, so there the text holds only the other members.
+ */
+static inline bool admit(struct timeline *timeline, struct timeline_track track, int64_t start,
+                         int64_t end, enum perfetto_kind kind)
+{
+    timeline->dropping = !window_covers(timeline->window, start, end);
+    if (timeline->dropping)
+        return false;
+    if (timeline->perfetto) {
+        perfetto_add(timeline->perfetto, kind, track, start, end, out_position(&timeline->out));
+        out_literal(&timeline->out, "\"name\":\"");
+        timeline->has_args = false;
+        timeline->events++;
+    } else {
+        begin_event(timeline);
+    }
+    return true;
+}
+
+/* Ends the name, and returns room for the event's other fixed members. */
+static inline char *end_name(struct timeline *timeline, struct timeline_track track)
+{
+    char *at = out_reserve(&timeline->out, EVENT_ROOM);
+
+    return timeline->perfetto ? put_literal(at, "\"") : put_track(at, track);
+}
+
+static inline char *put_category(char *at, const char *category)
+{
+    return put_literal(put_literal(put_literal(at, ",\"cat\":\""), category), "\"");
+}
+
+void timeline_span(struct timeline *timeline, struct timeline_track track, int64_t start,
+                   int64_t end, const char *prefix, const char *name, size_t name_size,
+                   const char *category)
+{
+    int64_t duration = end > start ? (int64_t)((uint64_t)end - (uint64_t)start) : 0;
+
+    if (!admit(timeline, track, start, MAX_OF(start, end), PERFETTO_SPAN))
+        return;
+    if (*prefix)
+        out_literal(&timeline->out, prefix);
+    json_write_escaped(&timeline->out, name, name_size);
+
+    char *at = end_name(timeline, track);
+
+    if (!timeline->perfetto)
+        at = trim_zeros(put_thousandths(put_literal(put_time(at, start), ",\"dur\":"), duration));
+    at = put_literal(at, ",\"ph\":\"X\"");
+    if (category)
+        at = put_category(at, category);
+    out_commit(&timeline->out, put_literal(at, ",\"args\":{"));
+}
+
+void timeline_counter(struct timeline *timeline, uint32_t pid, const char *name, int64_t time)
+{
+    struct timeline_track track = {pid, 0};
+
+    if (!admit(timeline, track, time, time, PERFETTO_COUNTER))
+        return;
+    json_write_escaped(&timeline->out, name, strlen(name));
+
+    char *at = end_name(timeline, track);
+
+    if (!timeline->perfetto)
+        at = put_time(at, time);
+    out_commit(&timeline->out, put_literal(at, ",\"ph\":\"C\",\"args\":{"));
+}
+
+/* What lies between a flow's name and its id. */
+static inline void continue_flow(struct timeline *timeline, struct timeline_track track,
+                                 enum flow_phase phase, const char *category)
+{
+    char *at = put_literal(end_name(timeline, track), ",\"ph\":\"");
+
+    *at++ = (char)phase;
+    out_commit(&timeline->out,
+               put_literal(put_category(put_literal(at, "\""), category), ",\"id\":\""));
+}
+
+static inline void end_flow(struct timeline *timeline, enum flow_phase phase, int64_t time)
+{
+    char *at = put_literal(out_reserve(&timeline->out, EVENT_ROOM), "\"");
+
+    if (!timeline->perfetto)
+        at = put_time(at, time);
+    if (phase == FLOW_FINISH)
+        at = put_literal(at, ",\"bp\":\"e\"");
+    out_commit(&timeline->out, put_literal(at, "}"));
+}
+
+void timeline_flow(struct timeline *timeline, struct timeline_track track, enum flow_phase phase,
+                   int64_t time, const char *category, const char *name, uint64_t id)
+{
+    if (!admit(timeline, track, time, time, PERFETTO_FLOW))
+        return;
+    out_commit(&timeline->out,
+               put_uint(put_literal(out_reserve(&timeline->out, EVENT_ROOM), name), id));
+    continue_flow(timeline, track, phase, category);
+    out_commit(&timeline->out, put_uint(out_reserve(&timeline->out, NUMBER_TEXT_MAX), id));
+    end_flow(timeline, phase, time);
+}
+
+void timeline_named_flow(struct timeline *timeline, struct timeline_track track,
+                         enum flow_phase phase, int64_t time, const char *category,
+                         const char *name, const char *id)
+{
+    if (!admit(timeline, track, time, time, PERFETTO_FLOW))
+        return;
+    json_write_escaped(&timeline->out, name, strlen(name));
+    continue_flow(timeline, track, phase, category);
+    json_write_escaped(&timeline->out, id, strlen(id));
+    end_flow(timeline, phase, time);
+}

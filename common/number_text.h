@@ -1,0 +1,93 @@
+/*
+ * Numbers as decimal text, without printf or the locale. Each function writes at `at`, which must
+ * have NUMBER_TEXT_MAX bytes of room, and returns the end of the text. Nothing is NUL-terminated.
+ */
+#pragma once
+
+#include "common/bytes.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#define NUMBER_TEXT_MAX 48
+#define NUMBER_DECIMALS_MAX 9
+
+#define NUMBER_GROUP 100000000U
+#define NUMBER_ASCII_ZEROS 0x3030303030303030U
+
+/* The eight digits of a value below NUMBER_GROUP, one a byte, the leading digit lowest. */
+static inline uint64_t number_digits(uint32_t value)
+{
+    /* Divide by 10000, 100 and 10 in ever narrower lanes; the multiplications are reciprocals. */
+    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007FU;
+    uint64_t pairs = hundreds | (fours - hundreds * 100) << 16;
+    uint64_t tens = (pairs * 103 >> 10) & 0x000F000F000F000FU;
+
+    return tens | (pairs - tens * 10) << 8;
+}
+
+/* The last `count` (1 to 8) of those digits. */
+static inline char *put_digits(char *at, uint64_t digits, unsigned count)
+{
+    uint64_t text = (digits | NUMBER_ASCII_ZEROS) >> (64 - 8 * count);
+
+    memcpy(at, &text, sizeof(text));
+    return at + count;
+}
+
+static inline char *put_small_uint(char *at, uint32_t value)
+{
+    uint64_t digits = number_digits(value);
+    unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+
+    return put_digits(at, digits, 8 - zeros);
+}
+
+char *put_large_uint(char *at, uint64_t value);
+
+static inline char *put_uint(char *at, uint64_t value)
+{
+    return value < NUMBER_GROUP ? put_small_uint(at, (uint32_t)value) : put_large_uint(at, value);
+}
+
+/* Writes the sign, if any, and gives the magnitude. */
+static inline uint64_t put_sign(char **at, int64_t value)
+{
+    if (value >= 0)
+        return (uint64_t)value;
+    *(*at)++ = '-';
+    return -(uint64_t)value;
+}
+
+static inline char *put_int(char *at, int64_t value)
+{
+    uint64_t magnitude = put_sign(&at, value);
+
+    return put_uint(at, magnitude);
+}
+
+/* value / 1000 with exactly three decimals: nanoseconds as microseconds. */
+static inline char *put_thousandths(char *at, int64_t value)
+{
+    uint64_t magnitude = put_sign(&at, value);
+    uint32_t rest = (uint32_t)(magnitude % 1000);
+
+    at = put_uint(at, magnitude / 1000);
+    at[0] = '.';
+    at[1] = (char)('0' + rest / 100);
+    at[2] = (char)('0' + rest / 10 % 10);
+    at[3] = (char)('0' + rest % 10);
+    return at + 4;
+}
+
+/* A finite value, rounded to 1..NUMBER_DECIMALS_MAX decimals. */
+char *put_fixed(char *at, double value, unsigned decimals);
+
+/* Drops the trailing zeros of a number that ends at `end` and has decimals, keeping one decimal. */
+static inline char *trim_zeros(char *end)
+{
+    while (end[-1] == '0' && end[-2] != '.')
+        end--;
+    return end;
+}
