@@ -5,4 +5,5 @@ PRODUCTS += $(PYTHON_HOOK)
 $(BUILD)/lib/msprof/python/%.py: client/probe/torch/python/%.py
 	install -D -m 644 $< $@
 
-$(BUILD)/tests/unit: $(call program_objects,$(addprefix client/probe/torch/,calibrate.c peek.c shapes.c))
+$(BUILD)/tests/unit: $(call program_objects,$(addprefix client/probe/torch/,\
+	calibrate.c peek.c quick_clock.c shapes.c))

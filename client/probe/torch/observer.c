@@ -6,9 +6,9 @@
 
 #include "client/probe/recorder.h"
 #include "client/probe/torch/names.h"
+#include "client/probe/torch/quick_clock.h"
 #include "client/probe/torch/shapes.h"
 #include "common/bytes.h"
-#include "common/clock.h"
 #include "common/framework_record.h"
 
 #include <pthread.h>
@@ -34,7 +34,10 @@ struct spare_calls {
     unsigned count;
 };
 
-static __thread struct spare_calls spares __attribute__((tls_model("initial-exec")));
+#define THREAD_LOCAL static __thread __attribute__((tls_model("initial-exec")))
+
+THREAD_LOCAL struct spare_calls spares;
+THREAD_LOCAL struct quick_clock thread_clock;
 
 static struct {
     struct torch_library library;
@@ -133,7 +136,7 @@ static inline struct torch_context *start_call(const struct torch_call *source,
             call->record.sequence = (int64_t)load_u64(source, observer.layout.call_sequence);
     }
     /* Last here and first at the end, to keep our own work out of the call's time. */
-    call->record.start_ns = clock_raw_ns();
+    call->record.start_ns = quick_clock_ns(&thread_clock);
     return &call->context;
 }
 
@@ -162,7 +165,11 @@ static void end_call(const struct torch_call *source, struct torch_context *cont
     /* A call that was open at a fork is the parent's. */
     if (!call || call->generation != observer.generation)
         return;
-    call->record.end_ns = clock_raw_ns();
+
+    uint64_t now = quick_clock_ns(&thread_clock);
+
+    /* On another thread than the start's, the clock may lag a little more. */
+    call->record.end_ns = MAX_OF(now, call->record.start_ns);
     if (observer.calibrated && call->record.kind == FRAMEWORK_FUNCTION)
         torch_shapes_add_outputs(&call->shapes, &observer.library, &observer.layout, source);
     commit_call(call);

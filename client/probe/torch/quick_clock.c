@@ -1,0 +1,49 @@
+#include "client/probe/torch/quick_clock.h"
+
+#include "common/clock.h"
+
+/*
+ * The rate is measured over at least 100 windows, so its error adds a hundredth to an anchor's.
+ * The window also bounds the harm if the counter differs from one processor to the next.
+ */
+#define WINDOW_NS (50 * NS_PER_US)
+#define MIN_BASELINE_NS (100 * WINDOW_NS)
+#define MAX_BASELINE_NS NS_PER_S
+
+/* A real reading that took longer was interrupted, and is no anchor. */
+enum {
+    MAX_READING_NS = 200
+};
+
+/* Over long spans the counter may have been suspended or moved to another machine. */
+static void measure_rate(struct quick_clock *clock, uint64_t ticks, int64_t ns)
+{
+    int64_t baseline_ns = ns - clock->first_ns;
+    int64_t baseline_ticks = (int64_t)(ticks - clock->first_ticks);
+
+    if (!clock->first_ns || baseline_ns > MAX_BASELINE_NS || baseline_ticks <= 0) {
+        clock->first_ticks = ticks;
+        clock->first_ns = ns;
+    } else if (baseline_ns >= MIN_BASELINE_NS) {
+        clock->ns_per_tick =
+            ((uint64_t)baseline_ns << QUICK_CLOCK_FRACTION_BITS) / (uint64_t)baseline_ticks;
+    }
+}
+
+int64_t quick_clock_anchor(struct quick_clock *clock)
+{
+    int64_t ns = clock_raw_ns();
+    uint64_t ticks = quick_clock_ticks();
+    int64_t after_ns = clock_raw_ns();
+
+    clock->window_ticks = 0;
+    if (after_ns - ns > MAX_READING_NS)
+        return after_ns;
+    measure_rate(clock, ticks, ns);
+    clock->anchor_ticks = ticks;
+    clock->anchor_ns = ns;
+    if (clock->ns_per_tick)
+        clock->window_ticks =
+            ((uint64_t)WINDOW_NS << QUICK_CLOCK_FRACTION_BITS) / clock->ns_per_tick;
+    return ns;
+}
