@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The task scheduler, which decides the channels and the layout of their records. */
@@ -18,7 +19,14 @@ struct chip {
     uint32_t default_counter_khz; /* for drivers too old to report it */
     uint32_t task_log_size;
     uint32_t task_pmu_size;
+    uint32_t first_vector_core; /* in sampled PMU records; 0 if all cores are of one kind */
+    bool split_cores;           /* cube and vector cores count a task's events apart */
+    bool logs_flips;            /* wraps of the 16-bit task id are logged on both sides */
+    bool tracks_ai_cpu;         /* AI CPU tasks are timed in ts_track, not in the task log */
 };
 
 /* NULL for an unknown chip. */
 const struct chip *chip_find(uint32_t id);
+
+/* The product name of a chip whose records we do not decode, or NULL if we know of none. */
+const char *chip_unsupported_name(uint32_t id);
