@@ -99,6 +99,9 @@ bool capture_select_iteration(struct capture *capture, uint32_t model, uint32_t 
 /* The host's directory, else the first device's: for what all of them say alike. */
 const struct directory *capture_main_directory(const struct capture *capture);
 
+/* Whether flips divide task ids into batches; if not, launches and tasks are matched in turn. */
+bool capture_has_batches(const struct capture *capture);
+
 /* An operator of which nothing is known yet. */
 extern const struct operator_info operator_unknown;
 

@@ -26,8 +26,8 @@ static const struct finding_kind unreadable_slice = {"unreadable_slice", "slices
                                                      "that could not be read", true};
 static const struct finding_kind cut_slice = {"cut_slice", "bytes",
                                               "missing from the end of a slice", true};
-static const struct finding_kind partial_record = {"partial_record", "bytes",
-                                                   "skipped as part of a record", true};
+const struct finding_kind finding_partial_record = {"partial_record", "bytes",
+                                                    "skipped as part of a record", true};
 static const struct finding_kind bad_magic = {"bad_magic", "bytes",
                                               "skipped for a bad magic number", true};
 
@@ -197,7 +197,7 @@ void reader_close(struct record_reader *reader)
     const struct directory *directory = reader->slices.directory;
 
     stream_report(directory, reader->format.stream, &bad_magic, reader->bad_bytes);
-    stream_report(directory, reader->format.stream, &partial_record, reader->partial_bytes);
+    stream_report(directory, reader->format.stream, &finding_partial_record, reader->partial_bytes);
     io_close(&reader->fd);
     free(reader->buffer);
     reader->at = reader->end = reader->buffer = NULL;

@@ -89,6 +89,7 @@ static inline const void *reader_next(struct record_reader *reader)
 /* Findings that any decoder may need, with the stream as their place. */
 extern const struct finding_kind finding_unknown_record;
 extern const struct finding_kind finding_overrun_count;
+extern const struct finding_kind finding_partial_record; /* counts bytes */
 
 void stream_report(const struct directory *directory, const char *stream,
                    const struct finding_kind *kind, uint64_t count);

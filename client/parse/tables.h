@@ -74,6 +74,14 @@ struct operator_info {
     bool schedules; /* an AI CPU kernel that drives a collective */
 };
 
+/* A block dim has the blocks in its lower half, and in its upper those of the other cores for each.
+ */
+static inline void operator_set_blocks(struct operator_info *op, uint32_t block_dim)
+{
+    op->blocks = block_dim & UINT16_MAX;
+    op->mix_blocks = op->blocks * (block_dim >> 16);
+}
+
 /* An operator that ran on the host, for a process that used no NPU. */
 struct host_operator {
     int64_t start;
@@ -95,10 +103,12 @@ struct transfer_info {
     uint32_t plane;
     uint32_t local_rank;
     uint32_t remote_rank;
+    uint32_t rank_size;
     uint32_t data_type; /* this and the next three: common/ascend/enums.h */
     uint32_t link;
     uint32_t transport;
     uint32_t rdma_type;
+    uint64_t group_hash;
     uint64_t notify;
     uint64_t bytes;
     double estimated_us;
@@ -129,6 +139,7 @@ enum launch_flag {
     LAUNCH_EXPECTED = 1 << 4, /* a sound capture has a device record of it */
     LAUNCH_ENDS_FLOW = 1 << 5,
     LAUNCH_RAN = 1 << 6,
+    LAUNCH_LEFT_OUT = 1 << 7, /* none of its runs is in the chosen window or iteration */
 };
 
 struct task_key {
@@ -182,6 +193,8 @@ struct collective {
     string_id group;
     uint32_t first_transfer;
     uint32_t transfer_count;
+    uint32_t run; /* from 1 */
+    bool has_master;
 };
 
 /* One run of a collective's task. */

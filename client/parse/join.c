@@ -1,0 +1,205 @@
+/* Sets a device's tasks against the host's launches, and says what either side lacks. */
+#include "client/parse/stages.h"
+
+#include "client/parse/key_index.h"
+
+#include <inttypes.h>
+
+static const struct finding_kind never_seen = {
+    "launch_without_task", "tasks", "launched on the host that have no device record", true};
+static const struct finding_kind never_launched = {"task_without_launch", "kernels",
+                                                   "left unnamed for having no host record", true};
+static const struct finding_kind never_measured = {"task_without_pmu", "kernels",
+                                                   "that have no PMU record", true};
+
+struct joiner {
+    struct capture *capture;
+    struct device *device;
+    bool streamless; /* the device's records do not say the stream */
+    struct key_index index;
+    struct map block_dims;
+    struct map resized; /* operator row and block dim, to the row with those blocks */
+};
+
+static struct task_key device_key(const struct joiner *joiner, const struct launch *launch)
+{
+    struct task_key key = launch->key;
+
+    key.stream = joiner->streamless ? 0 : key.stream;
+    return key;
+}
+
+static uint32_t *find_link(const struct joiner *joiner, uint32_t *link, struct task_key key)
+{
+    const struct launch *launches = joiner->capture->launches.items;
+
+    while (*link != NO_ROW && !task_keys_equal(device_key(joiner, &launches[*link]), key))
+        link = key_index_next(&joiner->index, *link);
+    return link;
+}
+
+/* Launches with one key take turns. The last stays, since a graph's tasks run many times. */
+static uint32_t take_launch(const struct joiner *joiner, struct task_key key)
+{
+    uint32_t *link = find_link(joiner, key_index_first(&joiner->index, key), key);
+    uint32_t row = *link;
+
+    if (row != NO_ROW && *find_link(joiner, key_index_next(&joiner->index, row), key) != NO_ROW)
+        *link = *key_index_next(&joiner->index, row);
+    return row;
+}
+
+static uint64_t block_key(struct task_key key)
+{
+    return map_key(key.batch, key.stream << 16 | (key.id & UINT16_MAX));
+}
+
+/* Some kernels decide on the device how many blocks they take. */
+static void apply_device_blocks(struct joiner *joiner, struct launch *launch)
+{
+    struct capture *capture = joiner->capture;
+    uint32_t block_dim = map_get(&joiner->block_dims, block_key(launch->key));
+
+    if (block_dim == NO_ROW || launch->op == NO_ROW || launch->flags & LAUNCH_RAN)
+        return;
+    struct operator_info op = capture->operators.items[launch->op];
+    struct operator_info *resized =
+        map_item(&joiner->resized, map_key(launch->op, block_dim), &capture->operators, 0);
+    operator_set_blocks(&op, block_dim);
+    *resized = op;
+    launch->op = (uint32_t)(resized - capture->operators.items);
+}
+
+/* Blocks run in waves of as many as there are cores, and the cycles are summed over all blocks. */
+static void scale_pmu_times(const struct joiner *joiner, struct task *task)
+{
+    const struct operator_info *op = task_operator(joiner->capture, task);
+    struct device *device = joiner->device;
+
+    for (int kind = 0; kind < CORE_KIND_COUNT; kind++) {
+        if (task->pmu[kind] == NO_ROW)
+            continue;
+        bool leads = task->vector_leads == (kind == CORE_VECTOR);
+        uint64_t blocks = !op ? 0 : leads ? op->blocks : op->mix_blocks;
+        uint64_t cores = device->cores[kind];
+        uint64_t waves = cores ? (blocks + cores - 1) / cores : 0;
+
+        device->pmu.items[task->pmu[kind]].time_ns *= blocks ? (double)waves / (double)blocks : 0;
+        if (!leads && !blocks)
+            task->pmu[kind] = NO_ROW;
+    }
+}
+
+static void join_task(struct joiner *joiner, struct task *task)
+{
+    task->launch = take_launch(joiner, task->key);
+    if (task->launch != NO_ROW) {
+        struct launch *launch = &joiner->capture->launches.items[task->launch];
+
+        apply_device_blocks(joiner, launch);
+        launch->flags |= LAUNCH_RAN;
+        task->key.stream = launch->key.stream;
+    }
+    if (joiner->capture->chip->family != CHIP_FAMILY_V6)
+        scale_pmu_times(joiner, task);
+}
+
+static const char *likely_cause(const struct device *device, bool only_the_last)
+{
+    if (device->tasks.count == 0)
+        return "the task log's channel gave nothing";
+    if (only_the_last && !device->counter_gaps)
+        return "they are the last ones, so the capture ended first or the driver's ring filled";
+    return "the driver's ring probably overflowed";
+}
+
+static void report_launches(struct capture *capture, struct device *device)
+{
+    struct map broken_streams = {0};
+    bool only_the_last = true;
+
+    array_each (launch, &capture->launches) {
+        if (launch->device != device->id || !(launch->flags & LAUNCH_EXPECTED))
+            continue;
+        device->launched++;
+        if (!(launch->flags & LAUNCH_RAN)) {
+            device->never_seen++;
+            map_put(&broken_streams, launch->key.stream, 0);
+        } else if (map_get(&broken_streams, launch->key.stream) != NO_ROW) {
+            only_the_last = false;
+        }
+    }
+    map_free(&broken_streams);
+    findings_add(&capture->findings, &never_seen, device->never_seen,
+                 "%s: %" PRIu64 " of %" PRIu64 ", %s", device->directory.name, device->never_seen,
+                 device->launched, likely_cause(device, only_the_last));
+}
+
+/* Kernels that were queued before the collection began have no launch, and that is no loss. */
+static void report_tasks(struct capture *capture, const struct device *device)
+{
+    struct map named_streams = {0};
+    uint64_t unnamed = 0, unmeasured = 0;
+    bool host_silent = capture->host.info && capture->launches.count == 0;
+
+    array_each (task, &device->tasks) {
+        if (!task->on_cores || task->encloses)
+            continue;
+        bool named_before = map_get(&named_streams, task->key.stream) != NO_ROW;
+        if (task->launch != NO_ROW && !named_before)
+            map_put(&named_streams, task->key.stream, 0);
+        unnamed += task->launch == NO_ROW && (named_before || host_silent);
+        unmeasured += device->pmu_mode == PMU_PER_TASK && !task->measured &&
+                      task_operator(capture, task) != NULL;
+    }
+    map_free(&named_streams);
+    findings_add(&capture->findings, &never_launched, unnamed, "%s", device->directory.name);
+    findings_add(&capture->findings, &never_measured, unmeasured, "%s", device->directory.name);
+}
+
+void join_launches(struct capture *capture, const struct device_parser *parser)
+{
+    struct device *device = parser->device;
+    struct joiner joiner = {
+        .capture = capture,
+        .device = device,
+        .streamless = capture->chip->family == CHIP_FAMILY_V6,
+        .index = key_index_make(capture->launches.count),
+    };
+
+    for (size_t row = capture->launches.count; row-- > 0;)
+        if (capture->launches.items[row].device == device->id)
+            key_index_add(&joiner.index, device_key(&joiner, &capture->launches.items[row]),
+                          (uint32_t)row);
+    array_each (count, &parser->block_counts)
+        if (count->block_dim != NO_ROW)
+            map_put(&joiner.block_dims, block_key(count->key), count->block_dim);
+    array_each (task, &device->tasks)
+        join_task(&joiner, task);
+    key_index_free(&joiner.index);
+    map_free(&joiner.block_dims);
+    map_free(&joiner.resized);
+
+    if (device->tasks.count > 0 && device->tasks.items[0].start < device->directory.begin)
+        array_keep(task, &device->tasks, task->end >= device->directory.begin);
+    report_launches(capture, device);
+    report_tasks(capture, device);
+}
+
+void report_absent_devices(struct capture *capture)
+{
+    struct map present = {0};
+    uint64_t orphans = 0;
+    unsigned example = 0;
+
+    array_each (device, &capture->devices)
+        map_put(&present, (uint64_t)device->id, 0);
+    array_each (launch, &capture->launches) {
+        if (launch->flags & LAUNCH_EXPECTED && map_get(&present, launch->device) == NO_ROW) {
+            orphans++;
+            example = launch->device;
+        }
+    }
+    map_free(&present);
+    findings_add(&capture->findings, &never_seen, orphans, "there is no usable device_%u", example);
+}

@@ -1,0 +1,47 @@
+/* The operators that ran, in order of start: kernels and collectives, or those of the host. */
+#pragma once
+
+#include "client/parse/capture.h"
+
+struct operator_row {
+    int64_t start;
+    int64_t end;
+    int64_t wait; /* since the end of the row before, or 0 */
+    uint32_t model;
+    const struct operator_info *op;
+    const struct task *task;             /* NULL for a collective or a host operator */
+    const struct host_operator *on_host; /* NULL on a device */
+};
+
+/* Starts as {.capture = capture, .device = device}; a NULL device stands for the host. */
+struct operator_rows {
+    const struct capture *capture;
+    const struct device *device;
+    size_t next;
+    size_t next_collective;
+    struct operator_info collective;
+    struct operator_row row;
+};
+
+/* NULL after the last. A row lasts until the next call. */
+const struct operator_row *operator_rows_next(struct operator_rows *rows);
+
+/* A reading of all zeros where that kind of core was idle; NULL if the task was not measured. */
+const struct pmu_reading *task_pmu(const struct device *device, const struct task *task,
+                                   enum core_kind kind);
+
+/* The share of all cube cores' cycles that a measured task used, in percent. */
+double task_cube_utilization(const struct device *device, const struct task *task);
+
+/* The pipes that tell whether a core waits for memory. */
+struct memory_bound_pipes {
+    const struct metric *vector;
+    const struct metric *cube;
+    const struct metric *loads;
+};
+
+/* False if the set lacks one of them. */
+bool memory_bound_pipes(const struct metric_set *set, struct memory_bound_pipes *pipes);
+
+/* The time spent loading over that of the busier computing unit: above 1, memory is the limit. */
+double memory_bound(const struct memory_bound_pipes *pipes, const struct pmu_reading *reading);

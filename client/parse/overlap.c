@@ -1,0 +1,68 @@
+/* When a device computes, when it communicates, and when it does neither. */
+#include "client/parse/stages.h"
+
+/* Intervals come in order of start. Those that touch become one. */
+static void unite(struct interval_list *list, int64_t start, int64_t end)
+{
+    struct interval *last = list->count ? &list->items[list->count - 1] : NULL;
+
+    if (last && start <= last->end)
+        last->end = MAX_OF(last->end, end);
+    else if (end > start)
+        *array_push(list) = (struct interval){start, end};
+}
+
+static void subtract(struct interval_list *rest, const struct interval_list *whole,
+                     const struct interval_list *taken)
+{
+    size_t next = 0;
+
+    array_each (interval, whole) {
+        int64_t start = interval->start;
+
+        while (next < taken->count && taken->items[next].end <= start)
+            next++;
+        for (size_t i = next; i < taken->count && taken->items[i].start < interval->end; i++) {
+            if (taken->items[i].start > start)
+                *array_push(rest) = (struct interval){start, taken->items[i].start};
+            start = taken->items[i].end;
+        }
+        if (start < interval->end)
+            *array_push(rest) = (struct interval){start, interval->end};
+    }
+}
+
+static void widen(struct interval *span, int64_t start, int64_t end)
+{
+    span->start = MIN_OF(span->start, start);
+    span->end = MAX_OF(span->end, end);
+}
+
+void find_overlap(const struct capture *capture, struct device *device)
+{
+    struct interval_list *rows = device->overlap;
+    struct interval span = {INT64_MAX, 0};
+    struct interval_list whole = {0}, idle = {0};
+
+    for (int kind = 0; kind < OVERLAP_KIND_COUNT; kind++)
+        rows[kind].count = 0;
+    array_each (task, &device->tasks) {
+        const struct launch *launch = task_launch(capture, task);
+        const struct operator_info *op = task_operator(capture, task);
+
+        if (op && op->computes)
+            unite(&rows[OVERLAP_COMPUTING], task->start, task->end);
+        if ((op && op->computes) || !launch || launch->flags & LAUNCH_IN_SPAN)
+            widen(&span, task->start, task->end);
+    }
+    array_each (collective, &device->collectives) {
+        unite(&rows[OVERLAP_COMMUNICATION], collective->start, collective->end);
+        widen(&span, collective->start, collective->end);
+    }
+    subtract(&rows[OVERLAP_EXPOSED], &rows[OVERLAP_COMMUNICATION], &rows[OVERLAP_COMPUTING]);
+    unite(&whole, span.start, span.end);
+    subtract(&idle, &whole, &rows[OVERLAP_COMMUNICATION]);
+    subtract(&rows[OVERLAP_FREE], &idle, &rows[OVERLAP_COMPUTING]);
+    array_free(&whole);
+    array_free(&idle);
+}
