@@ -56,6 +56,9 @@ const struct option_row option_table[] = {
      "Outputs to write, as a comma list. Default: csv,timeline,db."},
     {"summary-format", OPTION_CHOICE, FIELD(summary_format), EXPORTING, "csv|json",
      "The form of the summaries. Default: csv."},
+    {"csv-names", OPTION_CHOICE, FIELD(csv_names), EXPORTING, "text|verbatim",
+     "A name that a spreadsheet would run as a formula gets a leading apostrophe (the default), or "
+     "is written as it is."},
     {"model-id", OPTION_NUMBER, FIELD(model_id), MODE_EXPORT, "ID",
      "With --iteration-id: export one iteration of this model.", 0, UINT32_MAX},
     {"iteration-id", OPTION_NUMBER, FIELD(iteration_id), MODE_EXPORT, "N",

@@ -30,6 +30,11 @@ enum option_summary_format {
     OPTION_SUMMARY_JSON,
 };
 
+enum option_csv_names {
+    OPTION_CSV_NAMES_TEXT,
+    OPTION_CSV_NAMES_VERBATIM,
+};
+
 enum option_format {
     OPTION_FORMAT_CSV = 1 << 0,
     OPTION_FORMAT_TIMELINE = 1 << 1,
@@ -97,6 +102,7 @@ struct options {
     bool clear;
     unsigned type;
     unsigned summary_format;
+    unsigned csv_names;
     unsigned formats;
     unsigned rules;
     struct option_number model_id; /* given together with iteration_id, or not at all */

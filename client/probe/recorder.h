@@ -11,6 +11,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Joins the job and gives the thread its ring, if that is still to do. False if there is no job. */
+bool recorder_ready(void);
+
 /*
  * Room for one record of up to `size` bytes, 8-byte aligned, in the calling thread's ring; at most
  * RECORD_MAX_PAYLOAD. NULL if there is no job, or if the record is dropped, which is counted.

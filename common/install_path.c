@@ -1,0 +1,17 @@
+#include "common/install_path.h"
+
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+bool install_path(const char *relative, char path[PATH_MAX], struct error *error)
+{
+    char program[PATH_MAX] = "";
+
+    if (readlink("/proc/self/exe", program, sizeof(program) - 1) < 0)
+        return error_errno(error, "Cannot find this program through /proc/self/exe");
+    snprintf(path, PATH_MAX, "%s/%s", dirname(dirname(program)), relative);
+    return access(path, F_OK) == 0 ||
+           error_errno(error, "The installation is incomplete; run make again. %s", path);
+}

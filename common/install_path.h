@@ -1,0 +1,16 @@
+/* Files of the installed tree, found from the running program so that the tree can be moved. */
+#pragma once
+
+#include "common/error.h"
+
+#include <limits.h>
+
+#define INSTALL_PROFD "bin/profd"
+#define INSTALL_PROBE "lib/libmsprof_probe.so"
+#define INSTALL_PYTHON "lib/msprof/python"
+#define INSTALL_SIM_ROOT "lib/msprof/sim"
+#define INSTALL_SIM_LIBRARIES INSTALL_SIM_ROOT "/lib64"
+#define INSTALL_SIM_DRIVER INSTALL_SIM_LIBRARIES "/libascend_hal.so"
+
+/* Fails if the file is not there. */
+bool install_path(const char *relative, char path[PATH_MAX], struct error *error);

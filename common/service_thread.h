@@ -1,0 +1,13 @@
+/* Threads that work in the background, also inside an application. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Starts with every signal blocked, so it takes none from its host. A NULL `thread` detaches it. */
+bool service_thread_start(pthread_t *thread, const char *name, void *(*run)(void *),
+                          void *argument);
+
+/* False once `timeout_ns` has passed. */
+bool service_thread_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t timeout_ns);

@@ -1,0 +1,48 @@
+/* The messages, and the names that both ends must agree on. */
+#pragma once
+
+#include "proto/profd.pb-c.h"
+
+#include <stdint.h>
+
+#define PROTOCOL_DEFAULT_SOCKET "/run/profd/profd.sock"
+
+/* How msprof tells the probe which job to join. */
+#define PROTOCOL_SOCKET_VARIABLE "MSPROF_JOB_SOCKET"
+#define PROTOCOL_TOKEN_VARIABLE "MSPROF_JOB_TOKEN"
+
+/* How profd and msprof tell the software device which machine to use. */
+#define PROTOCOL_SIM_MACHINE_VARIABLE "MSPROF_SIM_MACHINE"
+#define PROTOCOL_SIM_MACHINE_SUFFIX ".sim"
+
+enum {
+    PROTOCOL_VERSION = 1,
+    PROTOCOL_FEATURES = 0,
+    PROTOCOL_TOKEN_LENGTH = 32,
+    PROTOCOL_MAX_TEXT = 2048, /* longer commands, paths and notices are cut */
+};
+
+static inline uint64_t device_bit(uint32_t device)
+{
+    return UINT64_C(1) << device;
+}
+
+/* Removes the lowest device from a set that is not empty, and returns it. */
+static inline uint32_t device_take(uint64_t *devices)
+{
+    uint32_t device = (uint32_t)__builtin_ctzll(*devices);
+
+    *devices &= *devices - 1;
+    return device;
+}
+
+/* A Request or Reply on the stack around `value`: PROTOCOL_REQUEST(JOIN, join, &join) */
+#define PROTOCOL_REQUEST(NAME, name, value)                                                        \
+    (&(Profd__Request){.base = PROTOBUF_C_MESSAGE_INIT(&profd__request__descriptor),               \
+                       .body_case = PROFD__REQUEST__BODY_##NAME,                                   \
+                       .name = (value)})
+#define PROTOCOL_REPLY(NAME, name, value)                                                          \
+    (&(Profd__Reply){.base = PROTOBUF_C_MESSAGE_INIT(&profd__reply__descriptor),                   \
+                     .body_case = PROFD__REPLY__BODY_##NAME,                                       \
+                     .name = (value)})
+#define PROTOCOL_EMPTY (&(Profd__Empty)PROFD__EMPTY__INIT)
