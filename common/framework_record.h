@@ -33,6 +33,7 @@ enum framework_kind {
     FRAMEWORK_FUNCTION = 0, /* an operator, or a wrapper that PyTorch puts around some */
     FRAMEWORK_BACKWARD = 1, /* an autograd node */
     FRAMEWORK_SCOPE = 2,    /* record_function, an optimizer step, a TorchScript function */
+    FRAMEWORK_PARALLEL = 3, /* called by a pool thread, as part of another thread's operator */
     FRAMEWORK_KIND_COUNT
 };
 

@@ -99,6 +99,7 @@ struct torch_library {
     /* The rest may be NULL. */
     size_t (*input_count)(const struct torch_call *call);
     size_t (*output_count)(const struct torch_call *call);
+    bool (*in_parallel_region)(void);
     const void *undefined_tensor;
     const void *nested_tensor_methods;
 };

@@ -25,6 +25,7 @@ const char *torch_library_find(struct torch_library *library, const char *extens
         .call_name = dlsym(handle, "_ZNK2at14RecordFunction4nameEv"),
         .input_count = dlsym(handle, "_ZNK2at14RecordFunction10num_inputsEv"),
         .output_count = dlsym(handle, "_ZNK2at14RecordFunction11num_outputsEv"),
+        .in_parallel_region = dlsym(handle, "_ZN2at18in_parallel_regionEv"),
         .undefined_tensor = dlsym(handle, "_ZN3c1019UndefinedTensorImpl10_singletonE"),
         .nested_tensor_methods = nested_vtable ? nested_vtable + VTABLE_HEADER_BYTES : NULL,
     };

@@ -38,6 +38,7 @@ struct spare_calls {
 
 THREAD_LOCAL struct spare_calls spares;
 THREAD_LOCAL struct quick_clock thread_clock;
+THREAD_LOCAL bool seen_outside_pool;
 
 static struct {
     struct torch_library library;
@@ -102,6 +103,16 @@ static struct open_call *take_call(void)
     return call;
 }
 
+/* A pool thread runs operators in parallel regions only, so other threads need ask just once. */
+static bool is_pool_thread(void)
+{
+    if (LIKELY(seen_outside_pool))
+        return false;
+    seen_outside_pool =
+        !observer.library.in_parallel_region || !observer.library.in_parallel_region();
+    return !seen_outside_pool;
+}
+
 /* Scopes are often numbered, and would crowd the operators out of the cache. */
 static uint64_t name_id(const char *name, enum framework_kind kind)
 {
@@ -123,7 +134,7 @@ static inline struct torch_context *start_call(const struct torch_call *source,
     call->record = (struct framework_record){
         .magic = FRAMEWORK_MAGIC,
         .format = FRAMEWORK_FORMAT,
-        .kind = (uint8_t)kind,
+        .kind = kind == FRAMEWORK_FUNCTION && is_pool_thread() ? FRAMEWORK_PARALLEL : kind,
         .thread_id = recorder_thread_id(),
         .name_id = name_id(name ? name : "", kind),
         .sequence = FRAMEWORK_NO_SEQUENCE,
@@ -170,7 +181,7 @@ static void end_call(const struct torch_call *source, struct torch_context *cont
 
     /* On another thread than the start's, the clock may lag a little more. */
     call->record.end_ns = MAX_OF(now, call->record.start_ns);
-    if (observer.calibrated && call->record.kind == FRAMEWORK_FUNCTION)
+    if (observer.calibrated && call->record.kind != FRAMEWORK_SCOPE)
         torch_shapes_add_outputs(&call->shapes, &observer.library, &observer.layout, source);
     commit_call(call);
 }
