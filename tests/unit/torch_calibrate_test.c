@@ -22,9 +22,9 @@ struct object {
 };
 
 static const struct torch_layout layouts[] = {
-    {208, 224, 200, 24, 72, 176, 1, 12},
-    {208, 280, 200, 16, 56, 160, 1, 14},
-    {400, 48, 392, 40, 120, 18, 3, 31},
+    {208, 224, 200, 24, 72, 176, 40, 1, 12},
+    {208, 280, 200, 16, 56, 160, 32, 1, 14},
+    {400, 48, 392, 40, 120, 18, 64, 3, 31},
 };
 
 static const struct torch_sample truths[] = {
@@ -85,6 +85,7 @@ static void make_tensors(const struct torch_layout *chosen)
         samples[i].address = (uintptr_t)tensor;
         fill_with_decoys(&tensors[i]);
         store_u64(tensor, 0, (uintptr_t)&library);
+        memset(tensor + layout->tensor_extras - WORD, 0, 2 * WORD);
         store_u16(tensor, layout->tensor_dtype, (uint16_t)truths[i].dtype);
         store_u64(tensor, layout->tensor_rank, truths[i].rank);
         if (truths[i].rank > TORCH_INLINE_RANK)
@@ -271,6 +272,20 @@ START_TEST(encodes_tensors_and_skips_the_rest)
 }
 END_TEST
 
+START_TEST(tells_symbolic_sizes_from_an_empty_tensor)
+{
+    make_tensors(&layouts[1]);
+
+    struct torch_value value = tensor_value(2);
+
+    store_u64(&tensors[2], layout->tensor_rank, 1);
+    store_u64(&tensors[2], layout->tensor_rank + WORD, 0);
+    assert_inputs(&value, 1, (const uint8_t[]){2, 1, 0}, 3);
+    store_u64(&tensors[2], layout->tensor_extras, (uintptr_t)&value);
+    assert_inputs(&value, 1, (const uint8_t[]){2, FRAMEWORK_RANK_UNKNOWN}, 2);
+}
+END_TEST
+
 START_TEST(marks_a_list_that_does_not_fit)
 {
     static struct torch_value items[FRAMEWORK_MAX_TENSOR_BYTES];
@@ -292,4 +307,4 @@ END_TEST
 
 UNIT_SUITE(torch_calibrate, finds_any_layout, names_what_it_cannot_find,
            peeking_survives_any_number_of_faults, encodes_tensors_and_skips_the_rest,
-           marks_a_list_that_does_not_fit)
+           marks_a_list_that_does_not_fit, tells_symbolic_sizes_from_an_empty_tensor)

@@ -203,6 +203,13 @@ static bool holds_dtype(uintptr_t address, const struct torch_sample *sample)
     return peek_read(&state.peek, address, &dtype, sizeof(dtype)) && dtype == sample->dtype;
 }
 
+/* It follows the pointer to autograd's data, which is null in the samples too. */
+static bool holds_extras(uintptr_t address, const struct torch_sample *sample)
+{
+    (void)sample;
+    return word_is(address - WORD, 0) && word_is(address, 0);
+}
+
 /* The lowest offset that fits every sample, or 0, which is where the virtual table lies. */
 static size_t find_in_tensors(bool (*holds)(uintptr_t, const struct torch_sample *), size_t step)
 {
@@ -241,6 +248,9 @@ static const char *conclude(struct torch_layout *layout)
     layout->tensor_rank = find_in_tensors(holds_shape, WORD);
     if (!layout->tensor_rank)
         return "the shape of a tensor was not found";
+    layout->tensor_extras = find_in_tensors(holds_extras, WORD);
+    if (layout->tensor_extras > layout->tensor_rank)
+        layout->tensor_extras = 0;
     layout->tensor_dtype = find_in_tensors(holds_dtype, sizeof(uint16_t));
     return layout->tensor_dtype ? NULL : "the dtype of a tensor was not found";
 }

@@ -16,6 +16,7 @@ struct torch_layout {
     size_t list_values;   /* ListImpl: first value, end */
     size_t tensor_rank;   /* TensorImpl */
     size_t tensor_dtype;  /* TensorImpl, 16 bits */
+    size_t tensor_extras; /* TensorImpl: a pointer, null in a plain tensor; 0 if not found */
     uint32_t tensor_tag;
     uint32_t list_tag;
 };

@@ -14,8 +14,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-bool recorder_ready(void);
-
 enum {
     MAX_SPARE_CALLS = 64
 };

@@ -1,5 +1,6 @@
 #include "client/probe/torch/shapes.h"
 
+#include "common/bytes.h"
 #include "common/framework_record.h"
 
 #include <stdlib.h>
@@ -51,21 +52,29 @@ static uint8_t *put_dimension(uint8_t *out, uint64_t size)
     return out;
 }
 
+/* Symbolic sizes are kept among a tensor's extras, and leave its shape at the default, [0]. */
+static inline bool has_plain_shape(const struct encoder *encoder, const char *tensor, size_t rank)
+{
+    const struct torch_layout *layout = encoder->layout;
+
+    if (rank == 1 && load_u64(tensor, layout->tensor_rank + sizeof(rank)) == 0 &&
+        layout->tensor_extras && load_u64(tensor, layout->tensor_extras))
+        return false;
+    return rank <= FRAMEWORK_MAX_RANK &&
+           load_u64(tensor, 0) != (uintptr_t)encoder->library->nested_tensor_methods;
+}
+
 /* False when there is no room. */
 static inline bool add_tensor(const struct encoder *encoder, const char *tensor)
 {
     struct torch_shapes *shapes = encoder->shapes;
-    const void *methods;
-    size_t rank;
-    uint16_t dtype;
 
     if (!tensor || tensor == encoder->library->undefined_tensor)
         return true;
-    read_member(&methods, sizeof(methods), tensor, 0);
-    read_member(&rank, sizeof(rank), tensor, encoder->layout->tensor_rank);
-    read_member(&dtype, sizeof(dtype), tensor, encoder->layout->tensor_dtype);
 
-    bool plain = rank <= FRAMEWORK_MAX_RANK && methods != encoder->library->nested_tensor_methods;
+    size_t rank = load_u64(tensor, encoder->layout->tensor_rank);
+    uint16_t dtype = load_u16(tensor, encoder->layout->tensor_dtype);
+    bool plain = has_plain_shape(encoder, tensor, rank);
     size_t dimensions = plain ? rank : 0;
     size_t end =
         shapes->length + TENSOR_HEAD_BYTES + dimensions * FRAMEWORK_MAX_DIGITS + MARK_BYTES;
