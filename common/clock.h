@@ -39,6 +39,19 @@ static inline struct timespec clock_timespec(int64_t ns)
     return (struct timespec){.tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S};
 }
 
+enum {
+    CLOCK_DATE_SIZE = sizeof("YYYY-MM-DD hh:mm:ss")
+};
+
+/* Local time, from seconds since the epoch. */
+static inline void clock_format_date(time_t seconds, char text[CLOCK_DATE_SIZE])
+{
+    struct tm local;
+
+    if (!localtime_r(&seconds, &local) || !strftime(text, CLOCK_DATE_SIZE, "%F %T", &local))
+        text[0] = '\0';
+}
+
 /* A signal may cut it short. */
 static inline void clock_sleep_ns(int64_t ns)
 {

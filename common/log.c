@@ -13,11 +13,17 @@ static const char *const level_names[] = {"INFO", "WARNING", "ERROR"};
 
 static int log_fd = STDOUT_FILENO;
 static const char *log_tag = "";
+static enum log_level threshold;
 
 void log_redirect(int fd, const char *tag)
 {
     log_fd = fd;
     log_tag = tag;
+}
+
+void log_set_threshold(enum log_level level)
+{
+    threshold = level;
 }
 
 void log_line(enum log_level level, const char *format, ...)
@@ -27,6 +33,8 @@ void log_line(enum log_level level, const char *format, ...)
     char line[PIPE_BUF];
     va_list arguments;
 
+    if (level < threshold)
+        return;
     va_start(arguments, format);
     vsnprintf(text, sizeof(text), format, arguments);
     va_end(arguments);

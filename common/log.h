@@ -16,6 +16,9 @@ enum log_level {
  */
 void log_redirect(int fd, const char *tag);
 
+/* Lines below `level` are left out. */
+void log_set_threshold(enum log_level level);
+
 void log_line(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
 
 #define log_info(...) log_line(LOG_LEVEL_INFO, __VA_ARGS__)

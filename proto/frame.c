@@ -136,6 +136,13 @@ enum frame_result frame_reader_next(struct frame_reader *reader, struct frame *f
     return FRAME_READY;
 }
 
+size_t frame_reader_announced(const struct frame_reader *reader)
+{
+    struct frame_header header;
+
+    return peek_header(reader, &header) && header.length <= FRAME_MAX_LENGTH ? header.length : 0;
+}
+
 bool frame_reader_has_part(const struct frame_reader *reader)
 {
     return reader->end > reader->start;

@@ -62,6 +62,9 @@ enum frame_result frame_reader_fill(struct frame_reader *reader, int socket, str
 enum frame_result frame_reader_next(struct frame_reader *reader, struct frame *frame,
                                     struct error *error);
 
+/* The length of the next frame, or 0 while its header is not there. */
+size_t frame_reader_announced(const struct frame_reader *reader);
+
 bool frame_reader_has_part(const struct frame_reader *reader);
 void frame_reader_release(struct frame_reader *reader);
 

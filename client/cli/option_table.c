@@ -76,7 +76,7 @@ const struct option_row option_table[] = {
 
     {"json", OPTION_FLAG, FIELD(json), ASKING, NULL, "Print JSON."},
     {"limit", OPTION_NUMBER, FIELD(limit), MODE_JOBS, "N",
-     "How many of the newest jobs to list. Default: 20.", 1, 1000},
+     "How many of the newest jobs to list. Default: 20.", 1, 900},
     {"help", OPTION_FLAG, FIELD(help), MODE_HELP, NULL, "Print this text."},
     {"version", OPTION_FLAG, FIELD(version), MODE_VERSION, NULL, "Print the version."},
     {0},

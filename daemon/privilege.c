@@ -1,0 +1,85 @@
+#include "daemon/privilege.h"
+
+#include "common/log.h"
+#include "daemon/config.h"
+#include "daemon/identity.h"
+
+#include <grp.h>
+#include <sys/capability.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEFAULT_USER "profd"
+#define FALLBACK_USER "nobody"
+#define DRIVER_NODE "/dev/davinci_manager"
+
+static bool resolve_user(struct privilege *privilege, struct error *error)
+{
+    const char *name = config.user[0] ? config.user : DEFAULT_USER;
+
+    if (identity_find_user(name, &privilege->uid, &privilege->gid))
+        return privilege->uid != 0 ||
+               error_set(error, ERROR_INVALID, "profd does not stay root. Set another \"user\".");
+    if (config.user[0] || !identity_find_user(FALLBACK_USER, &privilege->uid, &privilege->gid))
+        return error_set(error, ERROR_INVALID, "There is no user \"%s\" for profd to become.",
+                         name);
+    log_warning("There is no user " DEFAULT_USER ", so profd runs as " FALLBACK_USER
+                ". Create the user before you serve others.");
+    return true;
+}
+
+static bool resolve_driver_group(struct privilege *privilege, struct error *error)
+{
+    struct stat node;
+
+    if (config.driver_group[0]) {
+        privilege->has_driver_group =
+            identity_find_group(config.driver_group, &privilege->driver_group);
+        return privilege->has_driver_group ||
+               error_set(error, ERROR_INVALID,
+                         "There is no group \"%s\", which driver_group names.",
+                         config.driver_group);
+    }
+    privilege->has_driver_group = stat(DRIVER_NODE, &node) == 0 && node.st_gid != 0;
+    if (privilege->has_driver_group)
+        privilege->driver_group = node.st_gid;
+    return true;
+}
+
+bool privilege_resolve(struct privilege *privilege, struct error *error)
+{
+    *privilege = (struct privilege){.change = geteuid() == 0};
+    return !privilege->change ||
+           (resolve_user(privilege, error) && resolve_driver_group(privilege, error));
+}
+
+static bool become_user(const struct privilege *privilege, struct error *error)
+{
+    uid_t uid = privilege->uid;
+    gid_t gid = privilege->gid;
+
+    /* Needs CAP_SETPCAP; without it, no_new_privs still keeps the set from being used. */
+    for (cap_value_t capability = 0; CAP_IS_SUPPORTED(capability); capability++)
+        cap_drop_bound(capability);
+    /* Groups first and the uid last, since each step needs the privilege that the next gives up. */
+    if (setgroups(privilege->has_driver_group, &privilege->driver_group) < 0 ||
+        setresgid(gid, gid, gid) < 0 || setresuid(uid, uid, uid) < 0)
+        return error_errno(error, "Cannot become uid %u", uid);
+    return true;
+}
+
+/* The driver's profiling calls check no capability, so none is kept. */
+bool privilege_drop(const struct privilege *privilege, struct error *error)
+{
+    if (privilege->change && !become_user(privilege, error))
+        return false;
+
+    cap_t none = cap_init();
+    bool dropped = none && cap_set_proc(none) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
+    cap_free(none);
+    if (!dropped)
+        return error_errno(error, "Cannot give up capabilities");
+    return !privilege->change || setuid(0) < 0 ||
+           error_set(error, ERROR_SYSTEM, "Root could be regained after it was given up.");
+}
