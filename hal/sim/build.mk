@@ -1,0 +1,40 @@
+# The software device: stand-ins for CANN's libraries and headers, in a root of CANN's shape.
+SIM_ROOT := $(BUILD)/lib/msprof/sim
+SIM_HAL := $(SIM_ROOT)/lib64/libascend_hal.so
+SIM_PROFAPI := $(SIM_ROOT)/lib64/libprofapi.so
+SIM_ACL := $(SIM_ROOT)/lib64/libascendcl.so
+SIM_HEADERS := $(patsubst hal/sim/%,$(SIM_ROOT)/%,$(wildcard hal/sim/include/*/*.h))
+SIM_PRODUCTS := $(SIM_HAL) $(SIM_PROFAPI) $(SIM_ACL) $(SIM_ROOT)/bin/simctl $(SIM_HEADERS)
+PRODUCTS += $(SIM_PRODUCTS)
+
+# Whatever is written for the software device includes its headers as it would CANN's.
+BASE_FLAGS += -Ihal/sim/include
+
+# The libraries find each other wherever the root is moved. They run threads, so they never unload.
+SIM_LINK := -Wl,--enable-new-dtags,-rpath,'$$ORIGIN' -Wl,-z,nodelete
+SIM_OWN_CALLS_STAY := -Wl,-Bsymbolic
+
+# For a program in a folder directly under $(BUILD).
+SIM_PROGRAM_LINK := -L$(SIM_ROOT)/lib64 -lascendcl \
+	-Wl,--enable-new-dtags,-rpath,'$$ORIGIN/../lib/msprof/sim/lib64'
+
+$(SIM_HAL): $(call library_objects,$(call sources,hal/sim/driver hal/sim/machine)) \
+		$(COMMON_FOR_LIBRARIES)
+	$(call link_library,$(SIM_LINK) $(SIM_OWN_CALLS_STAY))
+
+$(SIM_PROFAPI): $(call library_objects,$(call sources,hal/sim/profapi))
+	$(call link_library,$(SIM_LINK) $(SIM_OWN_CALLS_STAY))
+
+$(SIM_ACL): $(call library_objects,$(call sources,hal/sim/runtime hal/sim/core) \
+		hal/sim/machine/device_list.c) $(COMMON_FOR_LIBRARIES) $(SIM_HAL) $(SIM_PROFAPI)
+	$(call link_library,$(SIM_LINK) $(filter %.so,$^))
+
+$(SIM_ROOT)/bin/simctl: $(call program_objects,hal/sim/simctl/main.c hal/sim/machine/machine.c) \
+		$(COMMON_FOR_PROGRAMS)
+	$(call link_program)
+
+$(SIM_ROOT)/include/%: hal/sim/include/%
+	mkdir -p $(@D) && cp $< $@
+
+.PHONY: sim
+sim: $(SIM_PRODUCTS)

@@ -1,0 +1,69 @@
+/*
+ * The one model of the software device: from a block's instructions to cycles and counters, and
+ * from those to a task's duration. docs/software-device.md describes it.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "hal/sim/machine/task_report.h"
+#include "sim/kernel.h"
+
+enum {
+    MODEL_PIPES = SIM_PIPE_FIXPIPE + 1
+};
+
+enum opcode {
+    OP_SCALAR,
+    OP_VECTOR,
+    OP_MATMUL,
+    OP_GM_TO_UB,
+    OP_UB_TO_GM,
+    OP_GM_TO_L1,
+    OP_L1_TO_L0A,
+    OP_L1_TO_L0B,
+    OP_L0C_TO_GM,
+    OP_SET_FLAG,
+    OP_WAIT_FLAG,
+};
+
+struct instruction {
+    enum opcode opcode;
+    uint8_t inputs; /* OP_VECTOR */
+    uint8_t flag_from, flag_to, flag_id;
+    uint64_t amount; /* operations (scalar), fractals (matmul), else bytes */
+    /* Filled in by the model; cycles count from the start of the block. */
+    enum sim_pipe pipe;
+    uint64_t start_cycle;
+    uint64_t end_cycle;
+};
+
+/* The 16 x 16 x 16 products that a matrix product is cut into. */
+uint64_t model_fractals(size_t m, size_t k, size_t n);
+
+/*
+ * Times a block's instructions, given in program order, and sets activity to their totals. Returns
+ * NULL, or the first wait whose flag nothing had set.
+ */
+const struct instruction *model_run_block(struct instruction *instructions, size_t count,
+                                          uint64_t activity[ACTIVITY_COUNT]);
+
+unsigned model_core_count(enum device_unit unit);
+/* When, counted from a kernel task's start, its cores reach the given cycle. */
+uint64_t model_kernel_ns(enum device_unit unit, uint64_t cycle);
+uint64_t model_copy_ns(uint64_t bytes, bool crosses_pcie);
+
+/*
+ * A device starts at most one task in this time. That is slower than a real card on purpose: a
+ * channel's ring then takes two thirds of a second to fill, whatever the tasks are.
+ */
+enum {
+    MODEL_DISPATCH_NS = 20000
+};
+
+/* From the end of a task to the earliest start of the next on its stream. */
+enum {
+    MODEL_STREAM_GAP_NS = 800
+};

@@ -1,0 +1,102 @@
+#include "hal/sim/driver/driver.h"
+
+#include "common/clock.h"
+#include "common/text.h"
+#include "hal/sim/machine/device_list.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+#define HANG_CHECK_NS (10 * NS_PER_MS)
+
+static struct driver driver;
+
+static void complain(const char *variable, const char *problem)
+{
+    const char *value = getenv(variable);
+    char shown[256];
+
+    text_printable(shown, sizeof(shown), value ? value : "");
+    fprintf(stderr, "software device: %s=%s: %s\n", variable, shown, problem);
+}
+
+static void draw_process_token(void)
+{
+    if (getrandom(&driver.process, sizeof(driver.process), GRND_NONBLOCK) < 0)
+        driver.process = (uint64_t)clock_raw_ns();
+}
+
+static bool has_repeats(const unsigned *ids, unsigned count)
+{
+    uint64_t seen = 0;
+
+    for (unsigned i = 0; i < count; i++)
+        seen |= UINT64_C(1) << ids[i];
+    return (unsigned)__builtin_popcountll(seen) != count;
+}
+
+static void choose_visible_devices(void)
+{
+    const char *list = getenv("MSPROF_SIM_VISIBLE");
+
+    if (!list) {
+        for (; driver.device_count < driver.machine.device_count; driver.device_count++)
+            driver.physical[driver.device_count] = driver.device_count;
+        return;
+    }
+    unsigned count = device_list_parse(list, driver.machine.device_count, driver.physical, &list);
+    if (*list || has_repeats(driver.physical, count))
+        complain("MSPROF_SIM_VISIBLE", "expected devices of this machine, each once, such as 3,5");
+    else
+        driver.device_count = count;
+}
+
+static void open_machine(void)
+{
+    const char *path = getenv("MSPROF_SIM_MACHINE");
+    const char *wanted = getenv("MSPROF_SIM_DEVICES");
+    uint64_t count = MACHINE_DEFAULT_DEVICES;
+
+    if (wanted && (!text_to_u64(wanted, &count) || count == 0 || count > DRIVER_MAX_DEVICES)) {
+        complain("MSPROF_SIM_DEVICES", "expected a number from 1 to 64");
+        return;
+    }
+    const char *problem = machine_open(&driver.machine, path && *path ? path : NULL, count);
+    if (problem) {
+        complain("MSPROF_SIM_MACHINE", problem);
+        return;
+    }
+    choose_visible_devices();
+    draw_process_token();
+    pthread_atfork(NULL, NULL, draw_process_token);
+}
+
+const struct driver *driver_get(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, open_machine);
+    return &driver;
+}
+
+int driver_enter_host_side(unsigned device, enum fault_call call, struct faults *faults)
+{
+    if (device >= driver_get()->device_count)
+        return driver.device_count ? DRIVER_BAD_DEVICE : DRIVER_NO_DEVICE;
+    for (;;) {
+        machine_read_faults(&driver.machine, driver.physical[device], faults);
+        if (!faults->calls[call].hangs)
+            return faults->calls[call].result;
+        clock_sleep_ns(HANG_CHECK_NS);
+    }
+}
+
+int driver_enter(unsigned device, enum fault_call call)
+{
+    struct faults faults = {0};
+    int result = driver_enter_host_side(device, call, &faults);
+
+    return result == DRIVER_OK && faults.vanished ? DRIVER_NO_DEVICE : result;
+}

@@ -1,0 +1,187 @@
+/* The driver calls that describe devices. */
+#include "common/clock.h"
+#include "common/macros.h"
+#include "common/text.h"
+#include "hal/sim/driver/driver.h"
+#include "hal/sim/machine/chip.h"
+#include "hal/sim/machine/host_counter.h"
+
+#include <pthread.h>
+
+enum {
+    VERSION_CHIP_SHIFT = 8,
+    CORTEX_A55 = 0x41d05,
+    LITTLE_ENDIAN_CPU = 1,
+};
+
+static const struct {
+    enum driver_module module;
+    enum driver_info info;
+    int64_t value;
+} constants[] = {
+    {DRIVER_MODULE_SYSTEM, DRIVER_INFO_VERSION, SIM_CHIP_ID << VERSION_CHIP_SHIFT},
+    {DRIVER_MODULE_SYSTEM, DRIVER_INFO_DEVICE_COUNTER_KHZ, NS_PER_MS / SIM_TICK_NS},
+    {DRIVER_MODULE_AI_CPU, DRIVER_INFO_CORE_COUNT, SIM_AI_CPU_CORES},
+    {DRIVER_MODULE_AI_CPU, DRIVER_INFO_OCCUPANCY,
+     ((1 << SIM_AI_CPU_CORES) - 1) << SIM_FIRST_AI_CPU},
+    {DRIVER_MODULE_AI_CPU, DRIVER_INFO_ID, SIM_FIRST_AI_CPU},
+    {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_CORE_COUNT, 1},
+    {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ID, CORTEX_A55},
+    {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ENDIAN, LITTLE_ENDIAN_CPU},
+    {DRIVER_MODULE_AI_CORE, DRIVER_INFO_CORE_COUNT, SIM_CUBE_CORES},
+    {DRIVER_MODULE_AI_CORE, DRIVER_INFO_RATED_MHZ, SIM_CORE_MHZ},
+    {DRIVER_MODULE_AI_CORE, DRIVER_INFO_ID, 0},
+    {DRIVER_MODULE_TS_CPU, DRIVER_INFO_CORE_COUNT, 0},
+    {DRIVER_MODULE_VECTOR_CORE, DRIVER_INFO_CORE_COUNT, SIM_VECTOR_CORES},
+};
+
+static int enter_with(unsigned device, enum fault_call call, const void *output)
+{
+    return output ? driver_enter(device, call) : DRIVER_BAD_ARGUMENT;
+}
+
+/* Calls that name no device follow the faults of the first. */
+static int enter_machine(enum fault_call call, const void *output)
+{
+    struct faults faults;
+
+    return output ? driver_enter_host_side(0, call, &faults) : DRIVER_BAD_ARGUMENT;
+}
+
+int drvGetDevNum(uint32_t *count)
+{
+    int result = enter_machine(CALL_DEVICE_COUNT, count);
+
+    if (result == DRIVER_OK)
+        *count = driver_get()->device_count;
+    return result;
+}
+
+int drvGetDevIDs(uint32_t *devices, uint32_t capacity)
+{
+    int result = enter_machine(CALL_DEVICE_IDS, devices);
+
+    if (result != DRIVER_OK)
+        return result;
+    if (capacity < driver_get()->device_count)
+        return DRIVER_BAD_ARGUMENT;
+    for (unsigned device = 0; device < driver_get()->device_count; device++)
+        devices[device] = device;
+    return DRIVER_OK;
+}
+
+int drvDeviceGetPhyIdByIndex(uint32_t device, uint32_t *physical)
+{
+    int result = enter_with(device, CALL_PHYSICAL_ID, physical);
+
+    if (result == DRIVER_OK)
+        *physical = driver_get()->physical[device];
+    return result;
+}
+
+int drvDeviceGetIndexByPhyId(uint32_t physical, uint32_t *device)
+{
+    const struct driver *driver = driver_get();
+    unsigned found = 0;
+
+    while (found < driver->device_count && driver->physical[found] != physical)
+        found++;
+    int result = enter_with(found, CALL_LOGICAL_ID, device);
+    if (result == DRIVER_OK)
+        *device = found;
+    return result;
+}
+
+static int64_t host_counter_khz;
+
+static void measure_host_counter(void)
+{
+    const int64_t span_ns = 20 * NS_PER_MS;
+    int64_t start_ns = clock_raw_ns();
+    uint64_t start = host_counter_read();
+
+    while (clock_raw_ns() - start_ns < span_ns)
+        clock_sleep_ns(span_ns);
+    int64_t elapsed_ns = clock_raw_ns() - start_ns;
+    host_counter_khz = (int64_t)((double)(host_counter_read() - start) * NS_PER_MS / elapsed_ns);
+}
+
+static int read_clock(unsigned physical, int32_t info, int64_t *value)
+{
+    static pthread_once_t measured = PTHREAD_ONCE_INIT;
+
+    switch (info) {
+    case DRIVER_INFO_SYSTEM_COUNTER:
+        *value = (int64_t)sim_device_ticks(physical, clock_raw_ns());
+        return DRIVER_OK;
+    case DRIVER_INFO_MONOTONIC_RAW:
+        *value = (int64_t)sim_device_ns(physical, clock_raw_ns());
+        return DRIVER_OK;
+    case DRIVER_INFO_HOST_COUNTER_KHZ:
+        pthread_once(&measured, measure_host_counter);
+        *value = host_counter_khz;
+        return DRIVER_OK;
+    default:
+        return DRIVER_NOT_OFFERED;
+    }
+}
+
+int halGetDeviceInfo(uint32_t device, int32_t module, int32_t info, int64_t *value)
+{
+    int result = enter_with(device, CALL_INFO, value);
+
+    if (result != DRIVER_OK)
+        return result;
+    for (size_t i = 0; i < COUNT_OF(constants); i++) {
+        if ((int32_t)constants[i].module == module && (int32_t)constants[i].info == info) {
+            *value = constants[i].value;
+            return DRIVER_OK;
+        }
+    }
+    if (module != DRIVER_MODULE_SYSTEM)
+        return DRIVER_NOT_OFFERED;
+    return read_clock(driver_get()->physical[device], info, value);
+}
+
+int halGetDeviceInfoByBuff(uint32_t device, int32_t module, int32_t info, void *buffer,
+                           int32_t *size)
+{
+    const int32_t mhz = SIM_CORE_MHZ;
+    int result = enter_with(device, CALL_INFO_BUFFER, buffer);
+
+    if (result != DRIVER_OK)
+        return result;
+    if (module != DRIVER_MODULE_AI_CORE || info != DRIVER_INFO_CURRENT_MHZ)
+        return DRIVER_NOT_OFFERED;
+    if (!size || *size < (int32_t)sizeof(mhz))
+        return DRIVER_BAD_ARGUMENT;
+    memcpy(buffer, &mhz, sizeof(mhz));
+    *size = sizeof(mhz);
+    return DRIVER_OK;
+}
+
+int halGetAPIVersion(int *version)
+{
+    if (!version)
+        return DRIVER_BAD_ARGUMENT;
+    *version = DRIVER_API_VERSION;
+    return DRIVER_OK;
+}
+
+int halGetSocVersion(uint32_t device, char *name, uint32_t size)
+{
+    int result = enter_with(device, CALL_SOC_VERSION, name);
+
+    if (result == DRIVER_OK && (size == 0 || !text_copy(name, size, SIM_SOC_NAME)))
+        return DRIVER_BAD_ARGUMENT;
+    return result;
+}
+
+int halGetChipInfo(unsigned device, struct driver_chip_info *info)
+{
+    int result = enter_with(device, CALL_CHIP_INFO, info);
+
+    if (result == DRIVER_OK)
+        *info = (struct driver_chip_info){"Ascend", SIM_CHIP_NAME, DRIVER_SIMULATED_VERSION};
+    return result;
+}

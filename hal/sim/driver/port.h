@@ -1,0 +1,33 @@
+/*
+ * How the stand-in runtime reaches a device, through the stand-in driver. A real driver has queue
+ * and resource calls for this, which no profiler touches. Devices go by the driver's ids, and an
+ * int is an enum driver_result.
+ */
+#pragma once
+
+#include "hal/sim/machine/task_report.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct simdrv_state {
+    bool vanished;
+    bool wants_block_reports;
+};
+
+#pragma GCC visibility push(default)
+/* Unlike drvGetDevNum, this is not subject to injected faults. */
+unsigned simdrv_device_count(void);
+
+/* The caller keeps opens and closes apart, and uses the other calls only in between. */
+int simdrv_open(unsigned device);
+void simdrv_close(unsigned device);
+
+/* Stream ids come from one pool per device. The caller serialises these two. */
+int simdrv_take_stream_id(unsigned device, uint16_t *id);
+void simdrv_return_stream_id(unsigned device, uint16_t id);
+
+struct simdrv_state simdrv_state(unsigned device);
+/* Hands finished tasks to the device's channels; changes `reports`. One thread per device. */
+void simdrv_publish(unsigned device, struct task_report *reports, size_t count);
+#pragma GCC visibility pop

@@ -1,0 +1,120 @@
+/*
+ * The part of AscendCL that msprof's software device offers, with CANN's names, numbers and
+ * calling conventions. A null stream means the default stream of the calling thread's device.
+ */
+#ifndef ACL_ACL_H
+#define ACL_ACL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef int aclError;
+typedef void *aclrtStream;
+typedef void *aclrtEvent;
+typedef void *aclrtBinHandle;
+typedef void *aclrtFuncHandle;
+/* No options, attributes or placeholders are offered: pass NULL. */
+typedef struct aclrtBinaryLoadOptions aclrtBinaryLoadOptions;
+typedef struct aclrtLaunchKernelCfg aclrtLaunchKernelCfg;
+typedef struct aclrtPlaceHolderInfo aclrtPlaceHolderInfo;
+
+enum {
+    ACL_SUCCESS = 0,
+    ACL_ERROR_INVALID_PARAM = 100000,
+    ACL_ERROR_REPEAT_INITIALIZE = 100002,
+    ACL_ERROR_REPEAT_FINALIZE = 100037,
+    ACL_ERROR_RT_PARAM_INVALID = 107000,
+    ACL_ERROR_RT_INVALID_DEVICEID = 107001,
+    ACL_ERROR_RT_CONTEXT_NULL = 107002,
+    ACL_ERROR_RT_STREAM_CONTEXT = 107003,
+    ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID = 107006,
+    ACL_ERROR_RT_INVALID_HANDLE = 107017,
+    ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000,
+    ACL_ERROR_RT_MEMORY_ALLOCATION = 207001,
+    ACL_ERROR_RT_NO_DEVICE = 207004,
+    ACL_ERROR_RT_NO_STREAM_RESOURCE = 207008,
+    ACL_ERROR_RT_LOST_HEARTBEAT = 507010,
+    ACL_ERROR_RT_AICORE_EXCEPTION = 507015,
+    ACL_ERROR_RT_DRV_INTERNAL_ERROR = 507899,
+};
+
+typedef enum {
+    ACL_FLOAT = 0,
+    ACL_FLOAT16 = 1,
+    ACL_INT8 = 2,
+    ACL_INT32 = 3
+} aclDataType;
+typedef enum {
+    ACL_FORMAT_NCHW = 0,
+    ACL_FORMAT_NHWC = 1,
+    ACL_FORMAT_ND = 2
+} aclFormat;
+
+typedef enum {
+    ACL_MEM_MALLOC_HUGE_FIRST = 0,
+    ACL_MEM_MALLOC_HUGE_ONLY = 1,
+    ACL_MEM_MALLOC_NORMAL_ONLY = 2,
+} aclrtMemMallocPolicy;
+
+typedef enum {
+    ACL_MEMCPY_HOST_TO_HOST = 0,
+    ACL_MEMCPY_HOST_TO_DEVICE = 1,
+    ACL_MEMCPY_DEVICE_TO_HOST = 2,
+    ACL_MEMCPY_DEVICE_TO_DEVICE = 3,
+} aclrtMemcpyKind;
+
+/* No configuration file is read: config_path must be NULL or empty. */
+aclError aclInit(const char *config_path);
+aclError aclFinalize(void);
+
+const char *aclrtGetSocName(void);
+aclError aclrtGetDeviceCount(uint32_t *count);
+/* A device stays open until it has been reset as often as it was set. */
+aclError aclrtSetDevice(int32_t device);
+aclError aclrtGetDevice(int32_t *device);
+aclError aclrtResetDevice(int32_t device);
+aclError aclrtSynchronizeDevice(void);
+
+aclError aclrtCreateStream(aclrtStream *stream);
+aclError aclrtDestroyStream(aclrtStream stream);
+aclError aclrtSynchronizeStream(aclrtStream stream);
+
+aclError aclrtCreateEvent(aclrtEvent *event);
+aclError aclrtDestroyEvent(aclrtEvent event);
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+aclError aclrtSynchronizeEvent(aclrtEvent event);
+aclError aclrtEventElapsedTime(float *milliseconds, aclrtEvent start, aclrtEvent end);
+
+aclError aclrtMalloc(void **address, size_t size, aclrtMemMallocPolicy policy);
+aclError aclrtFree(void *address);
+aclError aclrtMallocHost(void **address, size_t size);
+aclError aclrtFreeHost(void *address);
+aclError aclrtMemcpy(void *to, size_t room, const void *from, size_t size, aclrtMemcpyKind kind);
+aclError aclrtMemcpyAsync(void *to, size_t room, const void *from, size_t size,
+                          aclrtMemcpyKind kind, aclrtStream stream);
+
+/* data is an array of struct sim_kernel (sim/kernel.h) that outlives the binary. */
+aclError aclrtBinaryLoadFromData(const void *data, size_t size,
+                                 const aclrtBinaryLoadOptions *options, aclrtBinHandle *binary);
+aclError aclrtBinaryUnLoad(aclrtBinHandle binary);
+aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char *name, aclrtFuncHandle *function);
+aclError aclrtLaunchKernel(aclrtFuncHandle function, uint32_t blocks, const void *arguments,
+                           size_t size, aclrtStream stream);
+aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle function, uint32_t blocks,
+                                       aclrtStream stream, aclrtLaunchKernelCfg *config,
+                                       void *arguments, size_t size,
+                                       aclrtPlaceHolderInfo *placeholders,
+                                       size_t placeholder_count);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

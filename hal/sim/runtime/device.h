@@ -1,0 +1,15 @@
+/* Opening and closing devices, by the user's ids. These take the lock themselves. */
+#pragma once
+
+#include "hal/sim/runtime/runtime.h"
+
+aclError device_count(uint32_t *count);
+aclError device_set(int32_t user_id);
+aclError device_get(int32_t *user_id);
+aclError device_reset(int32_t user_id);
+
+/* The device that this thread last set, which may since have been closed; NULL if none. */
+struct device *device_current(void);
+
+/* Destroys a stream that the user made. */
+aclError device_destroy_stream(aclrtStream handle);

@@ -1,0 +1,163 @@
+#include "hal/sim/runtime/kernels.h"
+
+#include "common/text.h"
+#include "hal/sim/runtime/device.h"
+#include "hal/sim/runtime/stream.h"
+
+#include <stdlib.h>
+
+/* Records have 16 bits for both. */
+enum {
+    MAX_BLOCKS = UINT16_MAX,
+    MAX_ARGUMENT_BYTES = UINT16_MAX,
+};
+
+struct function {
+    struct object object;
+    const struct sim_kernel *kernel;
+    struct function *next;
+};
+
+struct binary {
+    struct object object;
+    const struct sim_kernel *kernels;
+    size_t count;
+    struct function *functions;
+};
+
+static bool are_kernels(const struct sim_kernel *kernels, size_t size)
+{
+    if (!kernels || size == 0 || size % sizeof(*kernels) != 0)
+        return false;
+    for (size_t i = 0; i < size / sizeof(*kernels); i++) {
+        if (core_unit_of(&kernels[i]) == UNIT_NONE || !kernels[i].name || !kernels[i].run_block)
+            return false;
+    }
+    return true;
+}
+
+aclError kernels_load(const void *data, size_t size, aclrtBinHandle *handle)
+{
+    static const char elf_magic[] = {0x7f, 'E', 'L', 'F'};
+
+    /* Code for a real card cannot run here. */
+    if (data && size >= sizeof(elf_magic) && memcmp(data, elf_magic, sizeof(elf_magic)) == 0)
+        return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+    if (!handle || !are_kernels(data, size))
+        return ACL_ERROR_INVALID_PARAM;
+    struct binary *binary = malloc(sizeof(*binary));
+    if (!binary)
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    *handle = runtime_new_handle();
+    *binary =
+        (struct binary){{OBJECT_BINARY, *handle}, data, size / sizeof(struct sim_kernel), NULL};
+
+    RUNTIME_LOCKED();
+    if (runtime_add_object(&binary->object))
+        return ACL_SUCCESS;
+    free(binary);
+    return ACL_ERROR_RT_MEMORY_ALLOCATION;
+}
+
+aclError kernels_unload(aclrtBinHandle handle)
+{
+    RUNTIME_LOCKED();
+    /* Queued tasks point into the caller's array, which may go once this returns. */
+    for (unsigned i = 0; i < runtime.visible_count; i++)
+        stream_drain_all(&runtime.devices[runtime.visible[i]]);
+
+    struct binary *binary = runtime_find_object(OBJECT_BINARY, handle);
+    if (!binary)
+        return ACL_ERROR_RT_INVALID_HANDLE;
+    while (binary->functions) {
+        struct function *function = binary->functions;
+
+        binary->functions = function->next;
+        runtime_remove_object(&function->object);
+        free(function);
+    }
+    runtime_remove_object(&binary->object);
+    free(binary);
+    return ACL_SUCCESS;
+}
+
+static const struct sim_kernel *kernel_named(const struct binary *binary, const char *name)
+{
+    for (size_t i = 0; name && i < binary->count; i++) {
+        if (text_equal(binary->kernels[i].name, name))
+            return &binary->kernels[i];
+    }
+    return NULL;
+}
+
+static aclError add_function(aclrtBinHandle handle, const char *name, struct object object)
+{
+    RUNTIME_LOCKED();
+    struct binary *binary = runtime_find_object(OBJECT_BINARY, handle);
+
+    if (!binary)
+        return ACL_ERROR_RT_INVALID_HANDLE;
+    const struct sim_kernel *kernel = kernel_named(binary, name);
+    if (!kernel || runtime_find_object(object.kind, object.handle))
+        return ACL_ERROR_RT_PARAM_INVALID;
+
+    struct function *function = malloc(sizeof(*function));
+    if (function)
+        *function = (struct function){object, kernel, binary->functions};
+    if (!function || !runtime_add_object(&function->object)) {
+        free(function);
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    }
+    binary->functions = function;
+    return ACL_SUCCESS;
+}
+
+aclError kernels_get_function(aclrtBinHandle handle, const char *name, aclrtFuncHandle *function)
+{
+    if (!function)
+        return ACL_ERROR_INVALID_PARAM;
+    void *fresh = runtime_new_handle();
+    aclError error = add_function(handle, name, (struct object){OBJECT_FUNCTION, fresh});
+
+    *function = error ? NULL : fresh;
+    return error;
+}
+
+aclError kernels_register_stub(aclrtBinHandle handle, const char *name, const void *stub)
+{
+    if (!stub)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    return add_function(handle, name, (struct object){OBJECT_STUB, stub});
+}
+
+const struct sim_kernel *kernels_find(enum object_kind kind, const void *handle)
+{
+    RUNTIME_LOCKED();
+    const struct function *function = runtime_find_object(kind, handle);
+
+    return function ? function->kernel : NULL;
+}
+
+aclError kernels_launch(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
+                        size_t size, aclrtStream stream)
+{
+    static const enum host_task_type task_types[] = {
+        [SIM_CUBE_CORE] = HOST_TASK_KERNEL_AICORE,
+        [SIM_VECTOR_CORE] = HOST_TASK_KERNEL_AIVEC,
+        [SIM_AI_CPU] = HOST_TASK_KERNEL_AICPU,
+    };
+
+    if (!kernel)
+        return ACL_ERROR_RT_INVALID_HANDLE;
+    if (blocks == 0 || blocks > MAX_BLOCKS || size > MAX_ARGUMENT_BYTES || (size && !arguments))
+        return ACL_ERROR_RT_PARAM_INVALID;
+
+    struct task *task = task_new(task_types[kernel->core_type], size);
+    if (task) {
+        if (size > 0)
+            memcpy(task->arguments, arguments, size);
+        task->launch = (struct kernel_launch){kernel, task->arguments, blocks};
+        task->report.unit = (uint8_t)core_unit_of(kernel);
+    }
+    return stream_submit(device_current(), stream, task, NULL);
+}

@@ -1,0 +1,21 @@
+/* Device memory, which is host memory that the runtime tracks. These take the lock themselves. */
+#pragma once
+
+#include "hal/sim/runtime/runtime.h"
+
+aclError memory_allocate(void **address, size_t size, aclrtMemMallocPolicy policy);
+/* Waits for the tasks that are queued on the memory's device, which may be using it. */
+aclError memory_free(void *address);
+/* The device has no tasks. */
+void memory_free_all(struct device *device);
+
+aclError memory_allocate_host(void **address, size_t size);
+aclError memory_free_host(void *address);
+
+/* The side that `kind` puts on a device must lie within one allocation. */
+aclError memory_copy(void *to, size_t room, const void *from, size_t size, aclrtMemcpyKind kind);
+aclError memory_copy_on_stream(void *to, size_t room, const void *from, size_t size,
+                               aclrtMemcpyKind kind, aclrtStream stream);
+
+/* Its context is the struct device. */
+core_find_allocation memory_find_allocation;

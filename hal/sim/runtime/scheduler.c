@@ -1,0 +1,259 @@
+#include "hal/sim/runtime/scheduler.h"
+
+#include "common/clock.h"
+#include "common/service_thread.h"
+#include "common/text.h"
+#include "hal/sim/core/model.h"
+#include "hal/sim/driver/port.h"
+#include "hal/sim/runtime/memory.h"
+#include "hal/sim/runtime/stream.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define NEVER UINT64_MAX
+
+enum {
+    TASKS_PER_ROUND = 64,
+    /* Queued work is done in rounds this far apart, to spare the host a wake-up for each task. */
+    ROUND_NS = 250000,
+};
+
+struct scheduler {
+    struct device *device;
+    struct sim_core *core;
+    pthread_t thread;
+    pthread_cond_t work;
+    bool stopping;
+    uint64_t dispatch_at_ns;
+    uint64_t unit_free_at_ns[UNIT_COUNT];
+    struct task_queue running;
+};
+
+/* When the stream's next task could start if the dispatcher were free. */
+static uint64_t ready_time(const struct scheduler *scheduler, const struct stream *stream)
+{
+    const struct task *task = stream->waiting.first;
+
+    if (!task)
+        return NEVER;
+    uint64_t ready = MAX_OF(task->submitted_ns, stream->free_at_ns);
+    if (task->report.type == HOST_TASK_EVENT_WAIT)
+        return task->mark->time_ns ? MAX_OF(ready, task->mark->time_ns) : NEVER;
+    return MAX_OF(ready, scheduler->unit_free_at_ns[task->report.unit]);
+}
+
+/* The stream that has been ready longest, or NULL with a start of NEVER. */
+static struct stream *next_stream(const struct scheduler *scheduler, uint64_t *start_ns)
+{
+    struct stream *next = NULL;
+    uint64_t earliest = NEVER;
+
+    for (struct stream *stream = scheduler->device->streams; stream; stream = stream->next) {
+        uint64_t ready = ready_time(scheduler, stream);
+
+        if (ready < earliest) {
+            earliest = ready;
+            next = stream;
+        }
+    }
+    *start_ns = MAX_OF(earliest, scheduler->dispatch_at_ns);
+    return next;
+}
+
+static aclError run_kernel(struct scheduler *scheduler, struct task *task, bool report_blocks)
+{
+    char name[128];
+
+    if (report_blocks)
+        task->block_reports = calloc(task->launch.blocks, sizeof(*task->block_reports));
+    const char *fault =
+        core_run_kernel(scheduler->core, &task->launch, &task->report, task->block_reports);
+    if (!fault)
+        return ACL_SUCCESS;
+    text_printable(name, sizeof(name), task->launch.kernel->name);
+    fprintf(stderr, "software device: kernel %s failed: %s\n", name, fault);
+    free(task->block_reports);
+    task->block_reports = NULL;
+    return ACL_ERROR_RT_AICORE_EXCEPTION;
+}
+
+/* Does the task's work and sets its end. Not under the lock. */
+static aclError run(struct scheduler *scheduler, struct task *task, struct simdrv_state state)
+{
+    task->report.end_ns = task->report.start_ns;
+    if (state.vanished)
+        return ACL_SUCCESS;
+    if (task->launch.kernel)
+        return run_kernel(scheduler, task, state.wants_block_reports);
+    if (task->report.type == HOST_TASK_MEMCPY_ASYNC) {
+        memmove(task->copy.to, task->copy.from, task->copy.size);
+        task->report.end_ns += model_copy_ns(task->copy.size, task->copy.crosses_pcie);
+    }
+    return ACL_SUCCESS;
+}
+
+static void dispatch(struct scheduler *scheduler, struct stream *stream, uint64_t start_ns,
+                     struct simdrv_state state)
+{
+    struct task *task = task_queue_pop(&stream->waiting);
+    struct task_report *report = &task->report;
+
+    report->start_ns = start_ns;
+    pthread_mutex_unlock(&runtime.lock);
+    aclError error = run(scheduler, task, state);
+    pthread_mutex_lock(&runtime.lock);
+
+    if (report->type == HOST_TASK_EVENT_RECORD)
+        task->mark->time_ns = start_ns;
+    if (report->type == HOST_TASK_EVENT_WAIT && stream->free_at_ns < task->mark->time_ns)
+        /* A wait shows in the log from the moment that its stream came to it. */
+        report->start_ns = MAX_OF(task->submitted_ns, stream->free_at_ns);
+    if (report->unit != UNIT_NONE)
+        scheduler->unit_free_at_ns[report->unit] = report->end_ns;
+    if (stream->error == ACL_SUCCESS)
+        stream->error = error;
+    scheduler->dispatch_at_ns = start_ns + MODEL_DISPATCH_NS;
+    stream->free_at_ns = report->end_ns + MODEL_STREAM_GAP_NS;
+    task_queue_push(&scheduler->running, task);
+}
+
+static void publish(unsigned device, const struct task_queue *tasks)
+{
+    struct task_report batch[TASKS_PER_ROUND];
+    size_t count = 0;
+
+    for (const struct task *task = tasks->first; task; task = task->next) {
+        if (count == COUNT_OF(batch) || (count > 0 && task->block_reports)) {
+            simdrv_publish(device, batch, count);
+            count = 0;
+        }
+        if (task->block_reports)
+            simdrv_publish(device, task->block_reports, task->launch.blocks);
+        batch[count++] = task->report;
+    }
+    simdrv_publish(device, batch, count);
+}
+
+/* Returns the earliest end among the tasks that are left running. */
+static uint64_t retire(struct scheduler *scheduler)
+{
+    struct task_queue running = scheduler->running;
+    struct task_queue ended = {0};
+    uint64_t now = clock_raw_ns();
+    uint64_t next_end = NEVER;
+    struct task *task;
+
+    scheduler->running = (struct task_queue){0};
+    while ((task = task_queue_pop(&running))) {
+        bool has_ended = task->report.end_ns <= now;
+
+        task_queue_push(has_ended ? &ended : &scheduler->running, task);
+        if (!has_ended)
+            next_end = MIN_OF(next_end, task->report.end_ns);
+    }
+    if (!ended.first)
+        return next_end;
+
+    /* A task's records exist before any synchronisation with it returns. */
+    if (!scheduler->device->lost) {
+        pthread_mutex_unlock(&runtime.lock);
+        publish(scheduler->device->id, &ended);
+        pthread_mutex_lock(&runtime.lock);
+    }
+    while ((task = task_queue_pop(&ended))) {
+        task->stream->retired++;
+        if (task->report.type == HOST_TASK_EVENT_RECORD)
+            task->mark->retired = true;
+        task_free(task);
+    }
+    pthread_cond_broadcast(&runtime.progress);
+    return next_end;
+}
+
+static void sleep_until(struct scheduler *scheduler, uint64_t raw_ns)
+{
+    if (raw_ns == NEVER) {
+        pthread_cond_wait(&scheduler->work, &runtime.lock);
+        return;
+    }
+    int64_t left = (int64_t)raw_ns - clock_raw_ns();
+    if (left > 0) {
+        struct timespec deadline = clock_timespec(clock_monotonic_ns() + left);
+
+        pthread_cond_clockwait(&scheduler->work, &runtime.lock, CLOCK_MONOTONIC, &deadline);
+    }
+}
+
+static void play_round(struct scheduler *scheduler)
+{
+    struct device *device = scheduler->device;
+    /* Read before the state, so that a task sees every channel started before its launch. */
+    uint64_t now = clock_raw_ns();
+    uint64_t start_ns;
+
+    pthread_mutex_unlock(&runtime.lock);
+    struct simdrv_state state = simdrv_state(device->id);
+    pthread_mutex_lock(&runtime.lock);
+    state.vanished = device->lost = device->lost || state.vanished;
+
+    for (int count = 0; count < TASKS_PER_ROUND; count++) {
+        struct stream *stream = next_stream(scheduler, &start_ns);
+
+        if (!stream || start_ns > now)
+            break;
+        dispatch(scheduler, stream, start_ns, state);
+    }
+    uint64_t next_end = retire(scheduler);
+    if (!next_stream(scheduler, &start_ns))
+        start_ns = next_end;
+    else if (start_ns > now)
+        start_ns = MAX_OF(MIN_OF(start_ns, next_end), now + ROUND_NS);
+    if (!scheduler->stopping)
+        sleep_until(scheduler, start_ns);
+}
+
+static void *play(void *argument)
+{
+    struct scheduler *scheduler = argument;
+
+    RUNTIME_LOCKED();
+    while (!scheduler->stopping)
+        play_round(scheduler);
+    return NULL;
+}
+
+struct scheduler *scheduler_start(struct device *device)
+{
+    struct scheduler *scheduler = malloc(sizeof(*scheduler));
+
+    if (!scheduler)
+        return NULL;
+    *scheduler = (struct scheduler){
+        .device = device,
+        .core = core_create(memory_find_allocation, device),
+        .work = PTHREAD_COND_INITIALIZER,
+    };
+    if (scheduler->core && service_thread_start(&scheduler->thread, "sim-device", play, scheduler))
+        return scheduler;
+    core_destroy(scheduler->core);
+    free(scheduler);
+    return NULL;
+}
+
+void scheduler_stop(struct scheduler *scheduler)
+{
+    pthread_mutex_lock(&runtime.lock);
+    scheduler->stopping = true;
+    scheduler_wake(scheduler);
+    pthread_mutex_unlock(&runtime.lock);
+    pthread_join(scheduler->thread, NULL);
+    pthread_cond_destroy(&scheduler->work);
+    core_destroy(scheduler->core);
+    free(scheduler);
+}
+
+void scheduler_wake(struct scheduler *scheduler)
+{
+    pthread_cond_signal(&scheduler->work);
+}

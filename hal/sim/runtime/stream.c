@@ -1,0 +1,277 @@
+#include "hal/sim/runtime/stream.h"
+
+#include "common/clock.h"
+#include "hal/sim/driver/port.h"
+#include "hal/sim/runtime/reporting.h"
+#include "hal/sim/runtime/scheduler.h"
+#include "hal/sim/runtime/switches.h"
+
+#include <stdlib.h>
+
+enum {
+    STREAM_DEPTH = 1024,
+    /* All ones is never a task's id or a flip's number: it marks the end of a stream. */
+    STREAM_END = UINT16_MAX,
+};
+
+struct task *task_new(enum host_task_type type, size_t argument_size)
+{
+    struct task *task = calloc(1, sizeof(*task) + argument_size);
+
+    if (task) {
+        task->report = (struct task_report){.kind = REPORT_TASK, .type = (uint8_t)type};
+        task->argument_size = argument_size;
+    }
+    return task;
+}
+
+void mark_release(struct mark *mark)
+{
+    if (mark && --mark->shares == 0)
+        free(mark);
+}
+
+void task_free(struct task *task)
+{
+    if (!task)
+        return;
+    mark_release(task->mark);
+    free(task->block_reports);
+    free(task);
+}
+
+void task_queue_push(struct task_queue *queue, struct task *task)
+{
+    task->next = NULL;
+    *(queue->first ? &queue->last->next : &queue->first) = task;
+    queue->last = task;
+}
+
+struct task *task_queue_pop(struct task_queue *queue)
+{
+    struct task *task = queue->first;
+
+    if (task)
+        queue->first = task->next;
+    return task;
+}
+
+/* A stream can go whenever the lock is let go, so it is looked up again after every wait. */
+static struct stream *find(const struct device *device, aclrtStream handle)
+{
+    if (!device || device->uses == 0)
+        return NULL;
+    struct stream *stream = device->streams;
+    while (stream && stream->handle != (handle ? handle : device->default_stream))
+        stream = stream->next;
+    return stream;
+}
+
+static aclError why_not_found(const struct device *device)
+{
+    return device && device->uses ? ACL_ERROR_RT_STREAM_CONTEXT : ACL_ERROR_RT_CONTEXT_NULL;
+}
+
+static struct stream *wait_for_depth(const struct device *device, aclrtStream handle,
+                                     uint64_t depth)
+{
+    struct stream *stream;
+
+    while ((stream = find(device, handle)) && stream->submitted - stream->retired > depth)
+        pthread_cond_wait(&runtime.progress, &runtime.lock);
+    return stream;
+}
+
+aclError stream_create(struct device *device, aclrtStream *handle)
+{
+    uint16_t id;
+
+    RUNTIME_LOCKED();
+    if (!handle)
+        return ACL_ERROR_INVALID_PARAM;
+    if (!device || !device->scheduler)
+        return ACL_ERROR_RT_CONTEXT_NULL;
+    if (simdrv_take_stream_id(device->id, &id) != DRIVER_OK)
+        return ACL_ERROR_RT_NO_STREAM_RESOURCE;
+
+    struct stream *stream = malloc(sizeof(*stream));
+    if (!stream) {
+        simdrv_return_stream_id(device->id, id);
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    }
+    *stream = (struct stream){.next = device->streams, .handle = runtime_new_handle(), .id = id};
+    device->streams = stream;
+    *handle = stream->handle;
+    return ACL_SUCCESS;
+}
+
+/* What a submission has to report once the lock is let go: a flip, then the task. */
+struct tracks {
+    struct host_task_track records[2];
+    size_t count;
+};
+
+static void enqueue(struct device *device, struct stream *stream, struct task *task,
+                    struct tracks *tracks)
+{
+    struct task_report *report = &task->report;
+
+    if (report->flip != STREAM_END) {
+        report->task = stream->next_task++;
+        report->flip = stream->flips;
+    }
+    report->stream = stream->id;
+    task->stream = stream;
+    task->submitted_ns = clock_raw_ns();
+    if (tracks) {
+        /* Readers count flips in order of time, which must be the order of the stream. */
+        stream->last_host_time = reporting_time(stream->last_host_time);
+        tracks->records[tracks->count++] = (struct host_task_track){
+            .info.time = stream->last_host_time,
+            .device = (uint16_t)device->id,
+            .stream = stream->id,
+            .task = report->task,
+            .flips = report->flip,
+            .task_type = report->type,
+            .blocks = (uint16_t)task->launch.blocks,
+            .argument_size = (uint16_t)task->argument_size,
+        };
+    }
+    if (!stream->waiting.first)
+        scheduler_wake(device->scheduler);
+    task_queue_push(&stream->waiting, task);
+    stream->submitted++;
+}
+
+/* Task ids start again at 0, which goes to a flip task if a profiler needs to know. */
+static bool wrap_task_ids(struct device *device, struct stream *stream, struct tracks *tracks)
+{
+    struct task *flip = tracks ? task_new(HOST_TASK_FLIP, 0) : NULL;
+
+    if (tracks && !flip)
+        return false;
+    stream->next_task = 0;
+    stream->flips = (stream->flips + 1) % STREAM_END;
+    if (flip)
+        enqueue(device, stream, flip, tracks);
+    return true;
+}
+
+static aclError submit(struct device *device, aclrtStream handle, struct task *task,
+                       struct tracks *tracks)
+{
+    RUNTIME_LOCKED();
+    struct stream *stream = wait_for_depth(device, handle, STREAM_DEPTH - 1);
+    aclError error = ACL_SUCCESS;
+
+    if (!stream)
+        error = why_not_found(device);
+    else if (device->lost)
+        error = ACL_ERROR_RT_LOST_HEARTBEAT;
+    else if (stream->next_task == STREAM_END && !wrap_task_ids(device, stream, tracks))
+        error = ACL_ERROR_RT_MEMORY_ALLOCATION;
+
+    if (error == ACL_SUCCESS)
+        enqueue(device, stream, task, tracks);
+    else
+        task_free(task);
+    return error;
+}
+
+aclError stream_submit(struct device *device, aclrtStream handle, struct task *task,
+                       uint64_t *host_time)
+{
+    struct tracks tracks = {0};
+
+    if (!task)
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    const char *kernel_name = task->launch.kernel ? task->launch.kernel->name : NULL;
+    aclError error = submit(device, handle, task, switch_is_on(SWITCH_TASK_TRACK) ? &tracks : NULL);
+
+    for (size_t i = 0; i < tracks.count; i++)
+        reporting_task(&tracks.records[i], i + 1 == tracks.count ? kernel_name : NULL);
+    if (host_time)
+        *host_time = tracks.count ? tracks.records[tracks.count - 1].info.time : 0;
+    return error;
+}
+
+aclError stream_destroy(struct device *device, aclrtStream handle)
+{
+    struct task *last = switch_is_on(SWITCH_TASK_TRACK) ? task_new(HOST_TASK_FLIP, 0) : NULL;
+
+    if (last) {
+        last->report.task = last->report.flip = STREAM_END;
+        (void)stream_submit(device, handle, last, NULL);
+    }
+
+    RUNTIME_LOCKED();
+    struct stream *stream = wait_for_depth(device, handle, 0);
+    if (!stream)
+        return why_not_found(device);
+    struct stream **link = &device->streams;
+    while (*link != stream)
+        link = &(*link)->next;
+    *link = stream->next;
+    simdrv_return_stream_id(device->id, stream->id);
+    free(stream);
+    return ACL_SUCCESS;
+}
+
+static aclError take_error(const struct device *device, struct stream *stream)
+{
+    aclError error = stream->error;
+
+    stream->error = ACL_SUCCESS;
+    return device->lost ? ACL_ERROR_RT_LOST_HEARTBEAT : error;
+}
+
+static struct stream *wait_for_queued(const struct device *device, aclrtStream handle)
+{
+    struct stream *stream = find(device, handle);
+    uint64_t queued = stream ? stream->submitted : 0;
+
+    while (stream && stream->retired < queued) {
+        pthread_cond_wait(&runtime.progress, &runtime.lock);
+        stream = find(device, handle);
+    }
+    return stream;
+}
+
+aclError stream_synchronize(struct device *device, aclrtStream handle)
+{
+    RUNTIME_LOCKED();
+    struct stream *stream = wait_for_queued(device, handle);
+
+    return stream ? take_error(device, stream) : why_not_found(device);
+}
+
+void stream_drain_all(struct device *device)
+{
+    /* The list runs from the newest handle to the oldest, and may change during each wait. */
+    for (uintptr_t done = UINTPTR_MAX;;) {
+        const struct stream *stream = device->streams;
+
+        while (stream && (uintptr_t)stream->handle >= done)
+            stream = stream->next;
+        if (!stream)
+            return;
+        done = (uintptr_t)stream->handle;
+        wait_for_queued(device, stream->handle);
+    }
+}
+
+aclError stream_synchronize_all(struct device *device)
+{
+    aclError first = ACL_SUCCESS;
+
+    RUNTIME_LOCKED();
+    if (!device || device->uses == 0)
+        return ACL_ERROR_RT_CONTEXT_NULL;
+    stream_drain_all(device);
+    for (struct stream *stream = device->streams; stream; stream = stream->next) {
+        aclError error = take_error(device, stream);
+
+        first = first ? first : error;
+    }
+    return first;
+}
