@@ -1,0 +1,9 @@
+# Programs for the software device. Their run path leads to it, so they also run alone.
+EXAMPLES := $(BUILD)/examples/add $(BUILD)/examples/model
+EXAMPLE_OBJECTS := $(call program_objects,docs/examples/example.c docs/examples/add_kernel.c)
+PRODUCTS += $(EXAMPLES)
+
+$(BUILD)/examples/model: $(call program_objects,docs/examples/model_kernels.c)
+
+$(EXAMPLES): $(BUILD)/examples/%: $(BUILD)/obj/docs/examples/%.o $(EXAMPLE_OBJECTS) $(SIM_ACL)
+	$(call link_program,$(SIM_PROGRAM_LINK))
