@@ -1,0 +1,212 @@
+/* The figures here are worked out from the tables in docs/software-device.md. */
+#include "common/ascend/metrics.h"
+#include "hal/sim/core/core.h"
+#include "hal/sim/core/model.h"
+#include "hal/sim/driver/records.h"
+#include "hal/sim/machine/chip.h"
+#include "tests/sim/rig.h"
+
+#define FLAG(opcode, from, to)                                                                     \
+    {                                                                                              \
+        opcode, .flag_from = SIM_PIPE_##from, .flag_to = SIM_PIPE_##to                             \
+    }
+
+static float memory[4096];
+
+static struct address_range find_memory(UNUSED void *context, UNUSED const void *address)
+{
+    return (struct address_range){(uintptr_t)memory, sizeof(memory)};
+}
+
+static const char *run(enum sim_core_type type, void (*block)(struct sim_core *, const void *),
+                       uint32_t blocks, const void *arguments, struct task_report *report)
+{
+    struct sim_kernel kernel = {"test", type, block};
+    struct sim_core *core = core_create(find_memory, NULL);
+
+    *report = (struct task_report){0};
+    const char *fault =
+        core_run_kernel(core, &(struct kernel_launch){&kernel, arguments, blocks}, report, NULL);
+    core_destroy(core);
+    return fault;
+}
+
+START_TEST(pipes_overlap_until_a_flag_joins_them)
+{
+    struct instruction list[] = {
+        {OP_GM_TO_UB, .amount = 3200},           {OP_VECTOR, .inputs = 2, .amount = 2560},
+        FLAG(OP_SET_FLAG, MTE2, VECTOR),         FLAG(OP_WAIT_FLAG, MTE2, VECTOR),
+        {OP_VECTOR, .inputs = 1, .amount = 257},
+    };
+    uint64_t activity[ACTIVITY_COUNT];
+
+    ck_assert_ptr_null(model_run_block(list, COUNT_OF(list), activity));
+    ck_assert(list[0].start_cycle == 304 && list[0].end_cycle == 304 + 200 + 100);
+    ck_assert(list[1].start_cycle == 308 && list[1].end_cycle == 308 + 12 + 10);
+    ck_assert(list[4].start_cycle == 604 && list[4].end_cycle == 604 + 12 + 2);
+    ck_assert_uint_eq(activity[ACTIVITY_TOTAL_CYCLES], 618);
+    ck_assert_uint_eq(activity[ACTIVITY_MTE2_CYCLES], 300);
+    ck_assert_uint_eq(activity[ACTIVITY_VECTOR_CYCLES], 22 + 14);
+    ck_assert_uint_eq(activity[ACTIVITY_SCALAR_CYCLES], 300 + 5 * 4);
+    ck_assert_uint_eq(activity[ACTIVITY_VECTOR_READ_BYTES], 2 * 2560 + 257);
+}
+END_TEST
+
+START_TEST(a_wait_uses_up_its_flag)
+{
+    struct instruction list[] = {FLAG(OP_SET_FLAG, CUBE, MTE1), FLAG(OP_WAIT_FLAG, CUBE, MTE1),
+                                 FLAG(OP_WAIT_FLAG, CUBE, MTE1)};
+    uint64_t activity[ACTIVITY_COUNT];
+
+    ck_assert_ptr_eq(model_run_block(list, COUNT_OF(list), activity), &list[2]);
+}
+END_TEST
+
+static void take_one_microsecond(struct sim_core *core, UNUSED const void *arguments)
+{
+    sim_scalar(core, 1650 - 300 - 4);
+}
+
+START_TEST(blocks_beyond_the_cores_take_another_turn)
+{
+    struct task_report report;
+
+    ck_assert_ptr_null(run(SIM_VECTOR_CORE, take_one_microsecond, 40, NULL, &report));
+    ck_assert_uint_eq(report.end_ns, 1000 + 1000);
+    ck_assert_ptr_null(run(SIM_CUBE_CORE, take_one_microsecond, 41, NULL, &report));
+    ck_assert_uint_eq(report.end_ns, 1000 + 3 * 1000);
+    ck_assert_uint_eq(report.activity[ACTIVITY_TOTAL_CYCLES], 41 * 1650);
+}
+END_TEST
+
+/* Five values, so that both the vector loop and its tail run. */
+static void rectify_square_plus_self(struct sim_core *core, UNUSED const void *arguments)
+{
+    float *x = sim_alloc(core, SIM_UB, 5);
+    float *y = sim_alloc(core, SIM_UB, 5);
+
+    sim_copy(core, x, memory, 5);
+    sim_mul(core, y, x, x, 5);
+    sim_relu(core, x, x, 5);
+    sim_add(core, y, y, x, 5);
+    sim_copy(core, memory, y, 5);
+}
+
+START_TEST(vector_operations_compute)
+{
+    const float input[] = {1, -2, 3, -4, 5, 7};
+    const float expected[] = {2, 4, 12, 16, 30, 7};
+    struct task_report report;
+
+    memcpy(memory, input, sizeof(input));
+    ck_assert_ptr_null(run(SIM_VECTOR_CORE, rectify_square_plus_self, 1, NULL, &report));
+    ck_assert(example_equal(memory, expected, COUNT_OF(expected)));
+}
+END_TEST
+
+static void multiply_twice(struct sim_core *core, UNUSED const void *arguments)
+{
+    float *staged = sim_alloc(core, SIM_L1, 4);
+    float *a = sim_alloc(core, SIM_L0A, 4);
+    float *b = sim_alloc(core, SIM_L0B, 4);
+    float *c = sim_alloc(core, SIM_L0C, 4);
+
+    sim_copy_rows(core, staged, 2, memory, 3, 2, 2);
+    sim_copy(core, a, staged, 4);
+    sim_copy(core, b, staged, 4);
+    sim_matmul(core, c, a, b, 2, 2, 2, false);
+    sim_matmul(core, c, a, b, 2, 2, 2, true);
+    sim_copy(core, memory, c, 4);
+}
+
+START_TEST(matrix_products_compute_and_accumulate)
+{
+    const float input[] = {1, 2, 99, 3, 4};
+    const float expected[] = {14, 20, 30, 44};
+    struct task_report report;
+
+    memcpy(memory, input, sizeof(input));
+    ck_assert_ptr_null(run(SIM_CUBE_CORE, multiply_twice, 1, NULL, &report));
+    ck_assert(example_equal(memory, expected, COUNT_OF(expected)));
+    ck_assert_uint_eq(report.activity[ACTIVITY_CUBE_FRACTALS], 2);
+    ck_assert_uint_eq(model_fractals(17, 16, 33), 2 * 1 * 3);
+}
+END_TEST
+
+static const char *const mistakes[] = {
+    "is full",         "no such memory", "outside",
+    "outside",         "no pipe",        "wrong memory",
+    "nothing has set", "no such flag",   "empty or too large",
+};
+
+static void make_mistake(struct sim_core *core, const void *which)
+{
+    float *local = sim_alloc(core, SIM_UB, 8);
+
+    switch (*(const size_t *)which) {
+    case 0:
+        sim_alloc(core, SIM_UB, 192 * KIB / sizeof(float));
+        break;
+    case 1:
+        sim_alloc(core, SIM_L1, 1);
+        break;
+    case 2:
+        sim_copy(core, local, memory, 9);
+        break;
+    case 3:
+        sim_copy(core, memory + COUNT_OF(memory) - 7, local, 8);
+        break;
+    case 4:
+        sim_copy(core, memory, memory + 8, 8);
+        break;
+    case 5:
+        sim_add(core, local, local, memory, 8);
+        break;
+    case 6:
+        sim_wait_flag(core, SIM_PIPE_MTE2, SIM_PIPE_VECTOR, 0);
+        break;
+    case 7:
+        sim_set_flag(core, SIM_PIPE_MTE2, SIM_PIPE_VECTOR, SIM_FLAG_IDS);
+        break;
+    default:
+        sim_copy_rows(core, local, SIZE_MAX, memory, 1, 3, 1);
+    }
+}
+
+START_TEST(a_kernels_mistake_is_named)
+{
+    struct task_report report;
+
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        const char *fault = run(SIM_VECTOR_CORE, make_mistake, 1, &i, &report);
+
+        ck_assert_msg(fault && strstr(fault, mistakes[i]), "mistake %zu: %s", i, fault ?: "none");
+    }
+}
+END_TEST
+
+START_TEST(the_default_metrics_are_all_modelled)
+{
+    enum {
+        INTEGER_CUBE_CYCLES = 0x417
+    }; /* kernels have only float32 */
+    struct metrics_selection selection;
+    uint64_t activity[ACTIVITY_COUNT] = {0};
+    struct error error;
+
+    for (unsigned i = ACTIVITY_NONE + 1; i < ACTIVITY_COUNT; i++)
+        activity[i] = 1;
+    ck_assert(metrics_select(chip_find(SIM_CHIP_ID), "", &selection, &error));
+    for (unsigned slot = 0; slot < CHANNEL_PMU_EVENTS; slot++) {
+        uint16_t cube = selection.cube.events[slot];
+
+        ck_assert_uint_eq(records_count_event(selection.vector.events[slot], activity), 1);
+        ck_assert_uint_eq(records_count_event(cube, activity), cube != INTEGER_CUBE_CYCLES);
+    }
+}
+END_TEST
+
+UNIT_SUITE(model, pipes_overlap_until_a_flag_joins_them, a_wait_uses_up_its_flag,
+           blocks_beyond_the_cores_take_another_turn, vector_operations_compute,
+           matrix_products_compute_and_accumulate, a_kernels_mistake_is_named,
+           the_default_metrics_are_all_modelled)
