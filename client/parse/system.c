@@ -1,0 +1,101 @@
+#include "client/parse/system_decoders.h"
+#include "common/text.h"
+
+static device_decoder *const device_decoders[] = {
+    system_parse_bandwidth, system_parse_links,        system_parse_device_memory,
+    system_parse_levels,    system_parse_task_details,
+};
+
+/* Applies a macro to each table whose rows are instants. */
+#define EACH_SAMPLE_TABLE(apply, system)                                                           \
+    do {                                                                                           \
+        apply(&(system)->hbm);                                                                     \
+        apply(&(system)->ddr);                                                                     \
+        apply(&(system)->llc);                                                                     \
+        apply(&(system)->pcie);                                                                    \
+        apply(&(system)->hccs);                                                                    \
+        apply(&(system)->nic);                                                                     \
+        apply(&(system)->roce);                                                                    \
+        apply(&(system)->memory);                                                                  \
+        apply(&(system)->modules);                                                                 \
+        apply(&(system)->memory_events);                                                           \
+        apply(&(system)->ai_cpu_runs);                                                             \
+        apply(&(system)->queue_events);                                                            \
+        apply(&(system)->queue_waits);                                                             \
+        apply(&(system)->cache_readings);                                                          \
+    } while (0)
+
+bool system_has_new_layouts(const struct directory *directory)
+{
+    return text_equal(metadata_text(directory->info, "version"), "2.0");
+}
+
+void system_parse(struct system_data *system, struct capture *capture)
+{
+    array_each (device, &capture->devices)
+        for (size_t i = 0; i < COUNT_OF(device_decoders); i++)
+            device_decoders[i](system, capture, device);
+    system_parse_operator_memory(system, capture);
+    system_parse_marks(system, capture);
+}
+
+/* The step in force when the window opens moves to that moment. */
+static void restrict_levels(struct level_list *steps, int64_t from, int64_t to)
+{
+    for (size_t i = 0; i + 1 < steps->count; i++) {
+        struct level_step *step = &steps->items[i];
+
+        if (step->time < from && step[1].device == step->device && step[1].time > from)
+            step->time = from;
+    }
+    array_keep(step, steps, step->time >= from && step->time <= to);
+}
+
+void system_restrict(struct system_data *system, int64_t from, int64_t to)
+{
+#define KEEP_INSTANTS(table) array_keep(row, table, row->time >= from && row->time <= to)
+    EACH_SAMPLE_TABLE(KEEP_INSTANTS, system);
+    for (int kind = 0; kind < LEVEL_KINDS; kind++)
+        restrict_levels(&system->levels[kind], from, to);
+    array_keep(block, &system->memory_blocks,
+               block->allocation.time <= to &&
+                   (!block->release.release || block->release.time >= from));
+    array_keep(mark, &system->marks, mark->end >= from && mark->start <= to);
+    array_keep(mark, &system->device_marks, mark->end >= from && mark->start <= to);
+}
+
+void system_free(struct system_data *system)
+{
+    EACH_SAMPLE_TABLE(array_free, system);
+    for (int kind = 0; kind < LEVEL_KINDS; kind++)
+        array_free(&system->levels[kind]);
+    array_free(&system->memory_blocks);
+    array_free(&system->planned_memory);
+    array_free(&system->marks);
+    array_free(&system->device_marks);
+}
+
+const char *mark_event_name(uint32_t event)
+{
+    static const char *const names[] = {"marker", "push/pop", "start/end", "marker_ex"};
+
+    return event < COUNT_OF(names) ? names[event] : NULL;
+}
+
+const char *module_name(uint32_t module)
+{
+    /* clang-format off */
+    static const char *const names[] = {
+        "SLOG", "IDEDD", "SCC", "HCCL", "FMK", "CCU", "DVPP", "RUNTIME", "CCE", "HDC", "DRV", "NET",
+        [22] = "DEVMM", "KERNEL", "LIBMEDIA", "CCECPU",
+        [27] = "ROS", "HCCP", "ROCE", "TEFUSION", "PROFILING", "DP", "APP", "TS", "TSDUMP", "AICPU",
+        "LP", "TDT", "FE", "MD", "MB", "ME", "IMU", "IMP", "GE",
+        [47] = "CAMERA", "ASCENDCL", "TEEOS", "ISP", "SIS", "HSM", "DSS", "PROCMGR", "BBOX",
+        "AIVECTOR", "TBE", "FV",
+        [60] = "TUNE", "HSS", "FFTS", "OP", "UDF", "HICAID", "TSYNC", "AUDIO", "TPRT",
+        "ASCENDCKERNEL", "ASYS", "ATRACE", "RTC", "SYSMONITOR", "AMP", "ADETECT", "MBUFF", "CUSTOM",
+    };
+    /* clang-format on */
+
+    return module < COUNT_OF(names) ? names[module] : NULL;
+}

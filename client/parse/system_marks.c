@@ -1,0 +1,207 @@
+/* The application's annotations: mstx marks and ranges, on the host and on streams, and stamps. */
+#include "client/parse/sort.h"
+#include "client/parse/system_decoders.h"
+#include "common/ascend/device_records.h"
+
+#include <stdlib.h>
+
+#define MARK_STREAM "additional.msproftx"
+
+enum {
+    INFO_STAMP = 0,
+    INFO_MSTX = 1,
+    MESSAGE_SIZE = 156,
+    /* The first CANN release in which ranges have a trace point of their own. */
+    RANGE_POINT_MAJOR = 9,
+    RANGE_POINT_MINOR = 1,
+};
+
+struct PACKED mark_record {
+    struct host_info unused; /* its thread and time are not filled */
+    uint16_t info;
+    uint16_t segment;
+    uint8_t reserved[8];
+    uint32_t process;
+    uint32_t thread;
+    uint32_t category;
+    uint32_t event;
+    uint32_t payload_type;
+    uint64_t payload;
+    uint64_t start;
+    uint64_t end;
+    uint64_t id;
+    uint64_t domain;
+    int32_t message_type;
+    char message[MESSAGE_SIZE];
+};
+
+_Static_assert(sizeof(struct mark_record) == HOST_ADDITIONAL_SIZE, "msproftx");
+
+/* A long mstx message takes several records. */
+struct segment {
+    struct mark mark;
+    uint32_t number;
+    uint32_t size;
+    size_t offset;
+};
+
+struct segment_list ARRAY_OF(struct segment);
+
+static const struct finding_kind lost_segment = {"lost_message_part", "markers",
+                                                 "that lack a part of their message", true};
+static const struct finding_kind open_range = {"open_range", "ranges on streams",
+                                               "skipped for having only one end", true};
+
+DEFINE_SORT(sort_segments, struct segment,
+            a->mark.id != b->mark.id         ? a->mark.id < b->mark.id
+            : a->mark.start != b->mark.start ? a->mark.start < b->mark.start
+                                             : a->number < b->number)
+DEFINE_SORT(sort_marks, struct mark, a->start < b->start)
+DEFINE_SORT(sort_points, struct trace_point, a->index < b->index)
+DEFINE_SORT(sort_device_marks, struct device_mark,
+            a->id != b->id ? a->id < b->id : a->start < b->start)
+
+static struct mark decode_mark(struct capture *capture, const struct mark_record *record)
+{
+    struct mark mark = {
+        .start = timebase_from_ticks(&capture->host.clock, record->start),
+        .end = timebase_from_ticks(&capture->host.clock, MAX_OF(record->start, record->end)),
+        .process = record->process,
+        .thread = record->thread,
+        .event = record->event,
+        .is_stamp = record->info == INFO_STAMP,
+        .id = record->id,
+        .domain = STRING_EMPTY,
+        .category = record->category,
+        .payload_type = record->payload_type,
+        .message_type = record->message_type,
+        .payload = record->payload,
+    };
+
+    if (!mark.is_stamp)
+        mark.domain = dictionary_find(&capture->dictionary, record->domain);
+    if (mark.domain == NO_ROW)
+        mark.domain = pool_add_cstr(&capture->strings, "invalid");
+    return mark;
+}
+
+static bool continues(const struct segment *segment)
+{
+    return segment->number && segment->mark.id == segment[-1].mark.id &&
+           segment->mark.start == segment[-1].mark.start;
+}
+
+static void join_segments(struct system_data *system, struct capture *capture,
+                          const struct segment_list *segments, const char *texts)
+{
+    const struct segment *next = segments->items, *end = next + segments->count;
+    struct byte_list message = {0};
+    uint64_t broken = 0;
+
+    while (next < end) {
+        const struct segment *first = next;
+        struct mark mark = first->mark;
+
+        for (message.count = 0; next == first || (next < end && continues(next)); next++)
+            memcpy(array_extend(&message, next->size), texts + next->offset, next->size);
+        broken += next[-1].number + 1 != (size_t)(next - first);
+        mark.message = pool_add(&capture->strings, message.items, message.count);
+        *array_push(&system->marks) = mark;
+    }
+    stream_report(&capture->host, MARK_STREAM, &lost_segment, broken);
+    array_free(&message);
+}
+
+static void read_marks(struct system_data *system, struct capture *capture)
+{
+    struct record_reader reader = system_open_additional(&capture->host, MARK_STREAM);
+    struct segment_list segments = {0};
+    struct byte_list texts = {0};
+    uint64_t unknown = 0;
+
+    for (const struct mark_record *record; (record = reader_next(&reader));) {
+        uint32_t size = (uint32_t)strnlen(record->message, MESSAGE_SIZE);
+        struct mark mark = decode_mark(capture, record);
+
+        if (record->info > INFO_MSTX || !mark_event_name(record->event)) {
+            unknown++;
+        } else if (mark.is_stamp) {
+            mark.message = pool_add(&capture->strings, record->message, size);
+            *array_push(&system->marks) = mark;
+        } else {
+            *array_push(&segments) = (struct segment){mark, record->segment, size, texts.count};
+            memcpy(array_extend(&texts, size), record->message, size);
+        }
+    }
+    stream_report(&capture->host, MARK_STREAM, &finding_unknown_record, unknown);
+    sort_segments(segments.items, segments.count);
+    if (segments.count)
+        join_segments(system, capture, &segments, texts.items);
+    array_free(&texts);
+    array_free(&segments);
+}
+
+static bool has_range_points(const struct directory *directory)
+{
+    char *rest;
+    unsigned long major = strtoul(metadata_text(directory->info, "cannVersion"), &rest, 10);
+    unsigned long minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
+
+    return major > RANGE_POINT_MAJOR || (major == RANGE_POINT_MAJOR && minor >= RANGE_POINT_MINOR);
+}
+
+/* Two points with one id bound a range. Before ranges had their own point, any two such did. */
+static void pair_points(struct system_data *system, struct capture *capture,
+                        const struct device *device)
+{
+    struct ARRAY_OF(struct trace_point) points = {0};
+    bool marks_pair = !has_range_points(&device->directory);
+    uint64_t open = 0;
+
+    array_each (point, &device->trace_points)
+        if (point->point == DEVICE_POINT_MARK || point->point == DEVICE_POINT_RANGE)
+            *array_push(&points) = *point;
+    sort_points(points.items, points.count);
+    for (size_t row = 0; row < points.count; row++) {
+        const struct trace_point *first = &points.items[row];
+        bool is_range = first->point == DEVICE_POINT_RANGE;
+        bool paired = (is_range || marks_pair) && row + 1 < points.count &&
+                      first[1].index == first->index && first[1].point == first->point;
+
+        row += paired;
+        if (is_range && !paired)
+            open++;
+        else if (points.items[row].time >= device->directory.begin)
+            *array_push(&system->device_marks) =
+                (struct device_mark){first->time,  points.items[row].time, first->index, device->id,
+                                     first->model, first->stream,          first->task,  STRING_NA};
+    }
+    findings_add(&capture->findings, &open_range, open, "%s", device->directory.name);
+    array_free(&points);
+}
+
+static void name_device_marks(struct system_data *system)
+{
+    struct map messages = {0};
+
+    array_each (mark, &system->marks)
+        if (!mark->is_stamp)
+            map_put(&messages, mark->id, mark->message);
+    array_each (mark, &system->device_marks) {
+        string_id message = map_get(&messages, mark->id);
+
+        mark->message = message == NO_ROW ? STRING_NA : message;
+    }
+    map_free(&messages);
+}
+
+void system_parse_marks(struct system_data *system, struct capture *capture)
+{
+    read_marks(system, capture);
+    array_each (device, &capture->devices)
+        pair_points(system, capture, device);
+    sort_device_marks(system->device_marks.items, system->device_marks.count);
+    name_device_marks(system);
+    array_keep(mark, &system->marks, mark->end >= capture->host.begin);
+    sort_marks(system->marks.items, system->marks.count);
+}
