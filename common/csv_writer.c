@@ -47,10 +47,8 @@ static inline bool write_plain(struct out_buffer *out, const char *text, size_t 
     return true;
 }
 
-void csv_write_text(struct out_buffer *out, const char *text, size_t size)
+static inline void write_field(struct out_buffer *out, const char *text, size_t size, bool formula)
 {
-    bool formula = size && starts_formula(text[0]);
-
     if (!formula && write_plain(out, text, size, ','))
         return;
 
@@ -61,6 +59,16 @@ void csv_write_text(struct out_buffer *out, const char *text, size_t size)
         out_literal(out, "'");
     write_escaped(out, text, size);
     out_literal(out, quote);
+}
+
+void csv_write_text(struct out_buffer *out, const char *text, size_t size)
+{
+    write_field(out, text, size, size && starts_formula(text[0]));
+}
+
+void csv_write_verbatim(struct out_buffer *out, const char *text, size_t size)
+{
+    write_field(out, text, size, false);
 }
 
 void csv_write_in_quotes(struct out_buffer *out, const char *text, size_t size)

@@ -9,6 +9,8 @@
 /* Quotes only when needed. Text that a spreadsheet would run as a formula gets a leading
  * apostrophe. */
 void csv_write_text(struct out_buffer *out, const char *text, size_t size);
+/* The same without the apostrophe. */
+void csv_write_verbatim(struct out_buffer *out, const char *text, size_t size);
 
 /* A field whose value is the text inside one pair of literal quotes. */
 void csv_write_in_quotes(struct out_buffer *out, const char *text, size_t size);

@@ -1,6 +1,7 @@
 #include "client/export/stage.h"
 
 #include "common/io.h"
+#include "common/log.h"
 #include "common/xalloc.h"
 
 #include <dirent.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,7 +23,8 @@ void stage_init(struct stage *stage, const char *directory)
     time_t now = time(NULL);
     struct tm local;
 
-    *stage = (struct stage){.directory = xstrdup(directory), .lock = PTHREAD_MUTEX_INITIALIZER};
+    *stage = (struct stage){
+        .directory = xstrdup(directory), .claim_fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER};
     strftime(stage->stamp, sizeof(stage->stamp), "%Y%m%d%H%M%S", localtime_r(&now, &local));
 }
 
@@ -39,11 +42,12 @@ void stage_free(struct stage *stage)
         free(file->name);
         free(file);
     }
+    io_close(&stage->claim_fd);
     free(stage->failed_name);
     free(stage->directory);
 }
 
-void stage_sweep(const struct stage *stage)
+static void sweep(const struct stage *stage)
 {
     DIR *listing = opendir(stage->directory);
 
@@ -53,6 +57,37 @@ void stage_sweep(const struct stage *stage)
         if (strncmp(entry->d_name, HIDDEN_PREFIX, strlen(HIDDEN_PREFIX)) == 0)
             unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);
+}
+
+bool stage_claim(struct stage *stage, struct error *error)
+{
+    stage->claim_fd = open(stage->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (stage->claim_fd < 0 || access(stage->directory, W_OK) != 0)
+        return error_set(error, ERROR_SYSTEM,
+                         "Cannot write results into %s: %s. Make it writable, or export a copy.",
+                         stage->directory, strerror(errno));
+
+    int status = flock(stage->claim_fd, LOCK_EX | LOCK_NB);
+
+    if (status != 0 && errno == EWOULDBLOCK) {
+        log_info("Waiting for another msprof that is writing into %s.", stage->directory);
+        status = flock(stage->claim_fd, LOCK_EX);
+    }
+    /* Where the file system has no locks, a hidden file may belong to a running export. */
+    if (status == 0)
+        sweep(stage);
+    return true;
+}
+
+bool stage_check(const struct stage *stage, struct error *error)
+{
+    int cause = stage->error;
+    bool space = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+
+    return !cause ||
+           error_set(error, ERROR_SYSTEM, "Cannot write %s in %s: %s.%s", stage->failed_name,
+                     stage->directory, strerror(cause),
+                     space ? " Make room, or ask for less with --formats or --time-range." : "");
 }
 
 void staged_file_fail(struct staged_file *file, int error)
@@ -65,6 +100,11 @@ void staged_file_fail(struct staged_file *file, int error)
         stage->error = error;
     }
     pthread_mutex_unlock(&stage->lock);
+}
+
+void staged_file_discard(struct staged_file *file)
+{
+    file->kind = OUTPUT_UNDATED;
 }
 
 void staged_file_set_stem(struct staged_file *file, const char *stem)

@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include "common/error.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -35,6 +37,7 @@ struct staged_file {
 
 struct stage {
     char *directory;
+    int claim_fd;
     char stamp[STAGE_STAMP_DIGITS + 1];
     pthread_mutex_t lock;
     struct staged_file *files;
@@ -47,15 +50,21 @@ struct stage {
 void stage_init(struct stage *stage, const char *directory);
 /* Discards every file that was not published. */
 void stage_free(struct stage *stage);
-/* Removes the hidden files of killed exports. The caller makes sure that no other export is
- * running. */
-void stage_sweep(const struct stage *stage);
+/*
+ * Waits until no other process writes results into the directory, keeps them out until the stage is
+ * freed, and removes the hidden files of killed exports. Fails if the directory cannot be written.
+ */
+bool stage_claim(struct stage *stage, struct error *error);
+/* False if any file has failed. */
+bool stage_check(const struct stage *stage, struct error *error);
 
 /* A file to be named <stem>_<stamp><suffix>. Never NULL; the stage owns it. `suffix` is not copied.
  */
 struct staged_file *stage_create(struct stage *stage, enum output_kind kind, const char *stem,
                                  const char *suffix);
 void staged_file_set_stem(struct staged_file *file, const char *stem);
+/* The file will not be published. */
+void staged_file_discard(struct staged_file *file);
 void staged_file_fail(struct staged_file *file, int error);
 
 /* These return 0 or the stage's first failure. The first is an out_drain_fn. */

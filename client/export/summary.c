@@ -181,6 +181,8 @@ void summary_text(struct summary *summary, const char *text, size_t size)
     out_commit(&summary->out, begin_cell(summary));
     if (summary->all->json)
         json_write_string(&summary->out, text, size);
+    else if (summary->all->verbatim)
+        csv_write_verbatim(&summary->out, text, size);
     else
         csv_write_text(&summary->out, text, size);
 }

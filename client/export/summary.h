@@ -20,6 +20,7 @@ struct summaries {
     struct stage *stage;
     uint64_t slice_rows;
     bool json;
+    bool verbatim;  /* in CSV, a name that looks like a formula gets no apostrophe */
     bool simulated; /* adds a last column that says so */
 };
 

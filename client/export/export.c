@@ -1,0 +1,135 @@
+#include "client/export/export.h"
+
+#include "client/export/outputs.h"
+#include "client/export/publish.h"
+#include "client/export/session.h"
+#include "client/export/verdict.h"
+#include "client/parse/parsed.h"
+#include "common/clock.h"
+#include "common/log.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+
+/* From the earliest start to the latest end of the chosen iteration on any device. */
+static struct window iteration_window(const struct capture *capture)
+{
+    struct window window = {INT64_MAX, 0};
+
+    array_each (device, &capture->devices) {
+        array_each (iteration, &device->iterations) {
+            if (iteration->model == capture->iteration.model &&
+                iteration->number == capture->iteration.number)
+                window = (struct window){MIN_OF(window.from, iteration->start),
+                                         MAX_OF(window.to, iteration->end)};
+        }
+    }
+    return window;
+}
+
+static bool choose_time_range(struct capture *capture, struct window range, struct window *window,
+                              struct error *error)
+{
+    struct window span = session_span(capture);
+
+    *window = (struct window){span.from + range.from, span.from + range.to};
+    if (window->from > span.to)
+        return error_set(
+            error, ERROR_INVALID,
+            "Argument --time-range: %s lasts only %.6f s. Give a start that lies before that.",
+            capture->path, (double)(span.to - span.from) / NS_PER_S);
+    capture_restrict(capture, window->from, window->to);
+    return true;
+}
+
+static bool choose_part(struct parsed *parsed, const struct export_request *request,
+                        struct window *window, struct error *error)
+{
+    if (request->by_iteration) {
+        if (!capture_select_iteration(parsed->capture, request->model_id, request->iteration_id,
+                                      error))
+            return false;
+        *window = iteration_window(parsed->capture);
+    } else if (!request->by_time) {
+        return true;
+    } else if (!choose_time_range(parsed->capture, request->range, window, error)) {
+        return false;
+    }
+    system_restrict(&parsed->system, window->from, window->to);
+    return true;
+}
+
+static bool publish_results(struct stage *stage, const struct export_request *request,
+                            struct error *error)
+{
+    char *part = request_part_name(request);
+    struct publication publication;
+    bool published = publish(stage, request->kinds, part, &publication, error);
+
+    if (publication.archive)
+        log_info("Earlier results that this msprof did not write were moved to %s.",
+                 publication.archive);
+    if (published && !text_equal(publication.directory, stage->directory))
+        log_info("The full export stays as it is. This part is in %s.", publication.directory);
+    free(publication.archive);
+    free(publication.directory);
+    free(part);
+    return published;
+}
+
+static bool stage_results(struct stage *stage, const struct export_request *request,
+                          struct verdict *verdict, struct progress *progress, struct error *error)
+{
+    struct parsed parsed;
+
+    if (!parsed_read(&parsed, stage->directory, error))
+        return false;
+    verdict_make(verdict, parsed.capture, stage);
+
+    struct export export = {request,           parsed.capture, &parsed.system,
+                            &parsed.framework, WINDOW_ALL,     verdict->simulated};
+    bool chosen = choose_part(&parsed, request, &export.window, error);
+
+    progress->activity = "Writing";
+    if (chosen)
+        outputs_write(&export, stage, progress);
+    parsed_free(&parsed);
+    return chosen;
+}
+
+static bool export_into(struct stage *stage, const struct export_request *request,
+                        struct verdict *verdict, struct error *error)
+{
+    struct progress progress;
+
+    progress_start(&progress, "Parsing", 1, &stage->written);
+
+    bool staged = stage_results(stage, request, verdict, &progress, error);
+
+    progress_stop(&progress);
+    if (!staged)
+        return false;
+    staged_file_link(verdict->file);
+    if (request->kinds && !publish_results(stage, request, error))
+        return false;
+    staged_file_publish(verdict->file, stage->directory);
+    return stage_check(stage, error);
+}
+
+bool export_capture(const char *path, const struct export_request *request, bool *complete,
+                    struct error *error)
+{
+    struct stage stage;
+    struct verdict verdict = {0};
+
+    stage_init(&stage, path);
+
+    bool done = stage_claim(&stage, error) && export_into(&stage, request, &verdict, error);
+
+    if (done)
+        verdict_log(&verdict);
+    *complete = verdict_complete(&verdict);
+    verdict_free(&verdict);
+    stage_free(&stage);
+    return done;
+}

@@ -1,0 +1,8 @@
+/* The application's annotations: mstx marks and ranges, and msproftx stamps. */
+#pragma once
+
+#include "client/export/writers.h"
+
+/* Marks on streams, as further rows of the open table TASK. */
+void store_mark_tasks(const struct export *export, struct database *db, struct db_table *tasks,
+                      int64_t first_global_id);

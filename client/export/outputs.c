@@ -1,0 +1,139 @@
+#include "client/export/outputs.h"
+
+#include "client/export/session.h"
+#include "client/export/workers.h"
+#include "common/text.h"
+
+/* One output. A timeline may be that of a layer with a file of its own. */
+struct job {
+    enum output_kind kind;
+    const struct layer_writer *only_layer;
+    summary_writer *write_summary;
+};
+
+struct plan {
+    const struct export *export;
+    struct stage *stage;
+    struct progress *progress;
+    struct ARRAY_OF(struct job) jobs;
+};
+
+static const char *string_at(const void *pool, size_t id, size_t *size)
+{
+    struct string string = pool_get(pool, (string_id)id);
+
+    *size = string.length;
+    return string.text;
+}
+
+static int64_t id_of_string(const void *pool, const char *text, size_t size)
+{
+    string_id id = pool_find(pool, text, size);
+
+    return id == NO_ROW ? -1 : (int64_t)id;
+}
+
+static void write_database(const struct plan *plan)
+{
+    const struct pool *pool = &plan->export->capture->strings;
+    const struct db_strings strings = {pool, pool_count(pool), string_at, id_of_string};
+    struct database *db =
+        database_open(stage_create(plan->stage, OUTPUT_DATABASE, "msprof", ".db"), &strings);
+
+    for (database_writer *const *store = database_writers; *store; store++)
+        (*store)(plan->export, db);
+    database_close(db);
+}
+
+static struct staged_file *create_timeline_file(struct stage *stage, const struct job *job)
+{
+    if (job->kind == OUTPUT_PERFETTO)
+        return stage_create(stage, job->kind, "perfetto", ".json.gz");
+    return stage_create(stage, job->kind, job->only_layer ? job->only_layer->own_file : "msprof",
+                        ".json");
+}
+
+static void write_timeline(const struct plan *plan, const struct job *job)
+{
+    const struct export *export = plan->export;
+    struct staged_file *file = create_timeline_file(plan->stage, job);
+    /* An iteration's calls are made before it begins, and stay. */
+    struct window window = export->request->by_time ? export->window : WINDOW_ALL;
+    struct timeline *timeline =
+        timeline_open(file, export->capture->pid, window, job->kind == OUTPUT_PERFETTO);
+
+    for (const struct layer_writer *layer = layer_writers; layer->draw; layer++) {
+        bool belongs = !job->only_layer ||
+                       (layer->own_file && text_equal(layer->own_file, job->only_layer->own_file));
+
+        if (belongs && request_shows_layer(export->request, layer->key))
+            layer->draw(export, timeline);
+    }
+    if (timeline->events)
+        draw_notice(export, timeline);
+    if (!timeline_close(timeline))
+        staged_file_discard(file);
+}
+
+static void write_summaries(const struct plan *plan, const struct job *job)
+{
+    const struct export_request *request = plan->export->request;
+    struct summaries summaries = {.stage = plan->stage,
+                                  .slice_rows = SUMMARY_SLICE_ROWS,
+                                  .json = request->json_summaries,
+                                  .verbatim = request->verbatim_names,
+                                  .simulated = plan->export->simulated};
+
+    job->write_summary(plan->export, &summaries);
+}
+
+static void run_job(void *context, size_t index)
+{
+    const struct plan *plan = context;
+    const struct job *job = &plan->jobs.items[index];
+
+    if (plan->stage->error)
+        return;
+    if (job->kind == OUTPUT_DATABASE)
+        write_database(plan);
+    else if (job->kind == OUTPUT_SUMMARY)
+        write_summaries(plan, job);
+    else
+        write_timeline(plan, job);
+    plan->progress->done++;
+}
+
+static void add_job(struct plan *plan, struct job job)
+{
+    if (plan->export->request->kinds & 1U << job.kind)
+        *array_push(&plan->jobs) = job;
+}
+
+static bool opens_own_file(const struct layer_writer *layer)
+{
+    for (const struct layer_writer *before = layer_writers; layer->own_file && before < layer;
+         before++) {
+        if (before->own_file && text_equal(before->own_file, layer->own_file))
+            return false;
+    }
+    return layer->own_file != NULL;
+}
+
+void outputs_write(const struct export *export, struct stage *stage, struct progress *progress)
+{
+    struct plan plan = {.export = export, .stage = stage, .progress = progress};
+
+    /* The longest first, so that the threads end together. */
+    add_job(&plan, (struct job){.kind = OUTPUT_PERFETTO});
+    add_job(&plan, (struct job){.kind = OUTPUT_DATABASE});
+    add_job(&plan, (struct job){.kind = OUTPUT_TIMELINE});
+    for (summary_writer *const *write = summary_writers; *write; write++)
+        add_job(&plan, (struct job){.kind = OUTPUT_SUMMARY, .write_summary = *write});
+    for (const struct layer_writer *layer = layer_writers; layer->draw; layer++) {
+        if (opens_own_file(layer))
+            add_job(&plan, (struct job){.kind = OUTPUT_TIMELINE, .only_layer = layer});
+    }
+    progress->total = plan.jobs.count;
+    workers_run(plan.jobs.count, run_job, &plan);
+    array_free(&plan.jobs);
+}

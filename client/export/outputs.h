@@ -1,0 +1,9 @@
+/* Runs the writers: every file that an export asks for, several at a time. */
+#pragma once
+
+#include "client/export/progress.h"
+#include "client/export/stage.h"
+#include "client/export/writers.h"
+
+/* The stage gets the files, and any failure. */
+void outputs_write(const struct export *export, struct stage *stage, struct progress *progress);

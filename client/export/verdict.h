@@ -1,0 +1,27 @@
+/* Whether a capture holds all that was asked for: the collector's account joined with the parser's.
+ */
+#pragma once
+
+#include "client/export/stage.h"
+#include "client/parse/capture.h"
+
+struct sentences ARRAY_OF(char *);
+
+/* Empty when all zeros. */
+struct verdict {
+    cJSON *collection; /* NULL for a capture that the vendor's tool made */
+    bool simulated;
+    struct sentences problems; /* each makes the capture incomplete */
+    struct sentences notes;
+    struct staged_file *file;
+};
+
+/* Judges a capture that is parsed and still whole, and stages verdict.json. */
+void verdict_make(struct verdict *verdict, const struct capture *capture, struct stage *stage);
+void verdict_log(const struct verdict *verdict);
+void verdict_free(struct verdict *verdict);
+
+static inline bool verdict_complete(const struct verdict *verdict)
+{
+    return verdict->problems.count == 0;
+}

@@ -1,0 +1,45 @@
+/*
+ * The writers of an export. Each turns tables of a parsed capture into one or a few summaries,
+ * timeline layers or database tables. They run on several threads and change nothing.
+ */
+#pragma once
+
+#include "client/export/database.h"
+#include "client/export/request.h"
+#include "client/export/summary.h"
+#include "client/export/timeline.h"
+#include "client/parse/framework.h"
+#include "client/parse/system.h"
+
+struct export
+{
+    const struct export_request *request;
+    const struct capture *capture; /* its string ids are those of STRING_IDS */
+    const struct system_data *system;
+    const struct framework *framework;
+    struct window window; /* `capture` and `system` are already cut to it */
+    bool simulated;
+};
+
+typedef void summary_writer(const struct export *export, struct summaries *summaries);
+typedef void timeline_writer(const struct export *export, struct timeline *timeline);
+typedef void database_writer(const struct export *export, struct database *db);
+
+struct layer_writer {
+    timeline_writer *draw;
+    const char *key;      /* in a --reports file; NULL if it cannot be left out */
+    const char *own_file; /* the stem of a further file that repeats the layer, or NULL */
+};
+
+/* Each list ends in NULL. Summaries start in this order, so the longest come first. */
+extern summary_writer *const summary_writers[];
+extern const struct layer_writer layer_writers[];
+extern database_writer *const database_writers[];
+
+static inline void summary_string(struct summary *summary, const struct capture *capture,
+                                  string_id id)
+{
+    struct string string = capture_string(capture, id);
+
+    summary_text(summary, string.text, string.length);
+}
