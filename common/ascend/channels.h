@@ -5,11 +5,25 @@
 #include <stdint.h>
 
 enum channel_id {
+    CHANNEL_HBM = 1,
+    CHANNEL_PCIE = 3,
+    CHANNEL_NIC = 4,
+    CHANNEL_DDR = 7,
+    CHANNEL_LLC = 8,
+    CHANNEL_HCCS = 9,
     CHANNEL_AI_CORE = 43,
     CHANNEL_TS_TRACK = 44,
     CHANNEL_HWTS_LOG = 45,
+    CHANNEL_L2_CACHE = 47,
     CHANNEL_STARS_LOG = 50,
     CHANNEL_FFTS_TASK_PMU = 53,
+    CHANNEL_FFTS_SAMPLED_PMU = 54,
+    CHANNEL_ROCE = 129,
+    CHANNEL_PROCESS_MEMORY = 130,
+    CHANNEL_DEVICE_MEMORY = 131,
+    CHANNEL_FREQUENCY = 132,
+    CHANNEL_MODULE_MEMORY = 142,
+    CHANNEL_AI_CPU = 143,
 };
 
 struct channel_type {
@@ -117,6 +131,54 @@ struct channel_ts_track {
     uint32_t key_points;
     uint32_t task_states;
     uint32_t block_dim;
+};
+
+/* Bits of channel_ts_track.task_states. */
+#define CHANNEL_STATES_MANAGEMENT UINT32_C(0x81000001)
+#define CHANNEL_STATES_AI_CPU UINT32_C(0x82000001)
+#define CHANNEL_STATES_COPY UINT32_C(0x84000001)
+
+/* Only the events that are counted are sent. */
+struct channel_l2_cache {
+    uint32_t event_count;
+    uint32_t events[CHANNEL_PMU_EVENTS];
+};
+
+#define CHANNEL_ANY_MASTER UINT32_MAX
+
+enum channel_bandwidth_event {
+    CHANNEL_BANDWIDTH_READ = 0,
+    CHANNEL_BANDWIDTH_WRITE = 1,
+};
+
+/* HBM and DDR. Only the events that are counted are sent. */
+struct channel_bandwidth {
+    uint32_t period;
+    uint32_t master;
+    uint32_t event_count;
+    uint32_t events[2];
+};
+
+enum channel_llc_mode {
+    CHANNEL_LLC_READ = 1,
+    CHANNEL_LLC_WRITE = 2,
+};
+
+struct channel_llc {
+    uint32_t period;
+    uint32_t mode;
+};
+
+struct channel_memory {
+    uint32_t period;
+    uint32_t host_time_in_ticks; /* CHANNEL_MODULE_MEMORY only */
+    uint32_t whole_device;       /* 1 on CHANNEL_DEVICE_MEMORY */
+    uint32_t reserved;
+};
+
+struct channel_frequency {
+    uint32_t period;
+    uint32_t version;
 };
 
 _Static_assert(sizeof(struct channel_stars_log) == 44, "STARS log");

@@ -28,6 +28,12 @@ enum profapi_hook {
     PROFAPI_HOOK_DEVICE_STATE = 16,
 };
 
+/* Where the settings that a component passes to MsprofInit come from. */
+enum profapi_init {
+    PROFAPI_INIT_ACL_JSON = 1, /* the text of the "profiler" object */
+    PROFAPI_INIT_NO_SETTINGS = 0xff,
+};
+
 enum profapi_action {
     PROFAPI_INIT = 0,
     PROFAPI_START = 1,
@@ -103,6 +109,8 @@ static inline uint64_t profapi_hash(const char *text, size_t length)
 }
 
 #pragma GCC visibility push(default)
+int32_t MsprofInit(uint32_t source, void *settings, uint32_t length);
+int32_t MsprofFinalize(void);
 int32_t MsprofRegisterCallback(uint32_t module, profapi_handler handler);
 int32_t MsprofRegisterProfileCallback(int32_t hook, void *function, uint32_t length);
 int32_t MsprofNotifySetDevice(uint32_t chip, uint32_t device, bool open);

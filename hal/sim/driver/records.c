@@ -2,7 +2,7 @@
 
 #include "common/ascend/chips.h"
 #include "common/ascend/device_records.h"
-#include "common/ascend/stars_layouts.h"
+#include "common/ascend/device_layouts.h"
 #include "hal/sim/machine/chip.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Device records of STARS chips as they lie in memory, for the decoders and the software device. */
+/* Records of tasks and cores as they lie in memory, for the decoders and the software device. */
 #pragma once
 
 #include "common/macros.h"
@@ -28,6 +28,10 @@ enum {
     SQE_PLACE_HOLDER = 3,
     SQE_EVENT_RECORD = 4,
     SQE_EVENT_WAIT = 5,
+    SQE_V6_AI_CPU = 5,
+    SQE_NOTIFY_RECORD = 6,
+    SQE_NOTIFY_WAIT = 7,
+    SQE_HWTS_SDMA = 9,
     SQE_SDMA = 11,
     SUB_TASK_CUBE = 0,
     SUB_TASK_VECTOR = 1,
@@ -78,6 +82,57 @@ struct PACKED stars_pmu {
     uint64_t counters[8];
     uint64_t start;
     uint64_t end;
+};
+
+struct PACKED v6_pmu {
+    struct stars_head head;
+    uint64_t cycles;
+    uint8_t context_type;
+    uint8_t leads : 1;
+    uint8_t mixed : 1;
+    uint8_t overflowed : 1;
+    uint8_t : 5;
+    uint16_t reserved;
+    uint8_t on_vector_core : 1;
+    uint8_t : 7;
+    uint8_t core;
+    uint8_t gap[4];
+    uint16_t block;
+    uint32_t spare;
+    uint64_t counters[10];
+    uint64_t start;
+    uint64_t end;
+};
+
+struct PACKED hwts_log {
+    uint8_t kind : 3; /* 0 start, 1 end */
+    uint8_t : 1;
+    uint8_t counter : 4;
+    uint8_t sqe_type;
+    uint16_t magic;
+    uint16_t reserved;
+    uint16_t task;
+    uint64_t ticks;
+    uint32_t stream;
+};
+
+struct PACKED hwts_pmu {
+    uint8_t head[6];
+    uint16_t task;
+    uint64_t reserved;
+    uint64_t cycles;
+    uint64_t unused;
+    uint64_t counters[8];
+    uint32_t stream;
+};
+
+/* Follows a mode word and the counters. */
+struct PACKED core_sample_tail {
+    uint64_t cycles;
+    uint64_t time;
+    uint8_t counter_count;
+    uint8_t core;
+    uint8_t reserved[6];
 };
 
 struct PACKED ts_track {
