@@ -43,3 +43,20 @@ static inline void summary_string(struct summary *summary, const struct capture 
 
     summary_text(summary, string.text, string.length);
 }
+
+TIMELINE_INLINE void timeline_arg_string(struct timeline *timeline, const char *key,
+                                         const struct capture *capture, string_id id)
+{
+    struct string string = capture_string(capture, id);
+
+    timeline_arg_text(timeline, key, string.text, string.length);
+}
+
+static inline void timeline_string_span(struct timeline *timeline, struct timeline_track track,
+                                        int64_t start, int64_t end, const char *prefix,
+                                        const struct capture *capture, string_id name)
+{
+    struct string string = capture_string(capture, name);
+
+    timeline_span(timeline, track, start, end, prefix, string.text, string.length, NULL);
+}

@@ -12,6 +12,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* An index that names no row. */
 #define NO_ROW UINT32_MAX
@@ -84,4 +85,12 @@ static inline void *storage_fit(struct storage *storage, void *items, size_t cou
     if (LIKELY(items && count <= storage->size / item_size))
         return items;
     return storage_grow(storage, items, count, item_size);
+}
+
+/* Appends the text without its NUL. */
+static inline void bytes_append(struct byte_list *bytes, const char *text)
+{
+    size_t length = strlen(text);
+
+    memcpy(array_extend(bytes, length), text, length);
 }

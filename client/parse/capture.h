@@ -102,6 +102,12 @@ const struct directory *capture_main_directory(const struct capture *capture);
 /* Whether flips divide task ids into batches; if not, launches and tasks are matched in turn. */
 bool capture_has_batches(const struct capture *capture);
 
+/* Whether it was narrowed to an iteration of a model, as opposed to a step or the whole run. */
+static inline bool capture_is_one_graph(const struct capture *capture)
+{
+    return capture->iteration.active && capture->iteration.model != NO_MODEL;
+}
+
 /* An operator of which nothing is known yet. */
 extern const struct operator_info operator_unknown;
 
@@ -139,6 +145,22 @@ static inline const struct launch *task_launch(const struct capture *capture,
                                                const struct task *task)
 {
     return task->launch == NO_ROW ? NULL : &capture->launches.items[task->launch];
+}
+
+/* For such a task, a launch that has no call, model, operator or flags. */
+static inline const struct launch *task_launch_or_none(const struct capture *capture,
+                                                       const struct task *task)
+{
+    static const struct launch none = {
+        .model = NO_MODEL, .op = NO_ROW, .copy = NO_ROW, .transfer = NO_ROW};
+
+    return task->launch == NO_ROW ? &none : &capture->launches.items[task->launch];
+}
+
+/* As the outputs give it: -1 for a launch that no call lies behind. */
+static inline int64_t launch_connection_id(const struct launch *launch)
+{
+    return launch->connection == NO_CONNECTION ? -1 : (int64_t)launch->connection;
 }
 
 /* NULL for a task that is not an operator. */

@@ -16,13 +16,6 @@ struct tensor_texts {
     size_t count;
 };
 
-static void append(struct byte_list *text, const char *piece)
-{
-    size_t length = strlen(piece);
-
-    memcpy(array_extend(text, length), piece, length);
-}
-
 static void append_number(struct byte_list *text, const char *separator, uint32_t number)
 {
     char digits[NUMBER_TEXT_SIZE];
@@ -32,8 +25,8 @@ static void append_number(struct byte_list *text, const char *separator, uint32_
     do
         *--first = (char)('0' + number % 10);
     while (number /= 10);
-    append(text, separator);
-    append(text, first);
+    bytes_append(text, separator);
+    bytes_append(text, first);
 }
 
 static void append_enum(struct byte_list *text, enum ascend_enum which, uint32_t value)
@@ -41,7 +34,7 @@ static void append_enum(struct byte_list *text, enum ascend_enum which, uint32_t
     const char *name = ascend_enum_name(which, value);
 
     if (name)
-        append(text, name);
+        bytes_append(text, name);
     else
         append_number(text, "", value);
 }
@@ -52,9 +45,9 @@ static void append_tensor(struct tensor_texts *texts, const struct host_tensor *
     uint16_t sub_format = undefined ? 0 : (uint16_t)(tensor->format >> 8);
 
     if (texts->count++ > 0) {
-        append(&texts->shapes, ";");
-        append(&texts->types, ";");
-        append(&texts->formats, ";");
+        bytes_append(&texts->shapes, ";");
+        bytes_append(&texts->types, ";");
+        bytes_append(&texts->formats, ";");
     }
     for (size_t i = 0; i < HOST_TENSOR_DIMENSIONS && tensor->shape[i]; i++)
         append_number(&texts->shapes, i ? "," : "", tensor->shape[i]);

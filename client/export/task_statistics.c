@@ -1,0 +1,283 @@
+/* The short summaries: totals by kind, iterations, fusions and sampled cores. */
+#include "client/export/tasks.h"
+
+#include "client/export/pmu_columns.h"
+#include "client/parse/operator_rows.h"
+#include "client/parse/tallies.h"
+#include "common/text.h"
+
+#include <stdio.h>
+
+#define TOTALS_HEADER "Count,Total Time(us),Min Time(us),Avg Time(us),Max Time(us),Ratio(%)"
+#define CORE_LABEL_SIZE 24
+#define KILOBYTE_DECIMALS 3
+
+static void write_totals(struct summary *out, const struct tally *tally)
+{
+    summary_uint(out, tally->count);
+    summary_micros_short(out, tally->total);
+    summary_micros_short(out, tally->shortest);
+    summary_micros_short(out, tally->mean);
+    summary_micros_short(out, tally->longest);
+    summary_real(out, tally->share);
+    summary_end_row(out);
+}
+
+static void write_operator_totals(struct summary *out, const struct capture *capture,
+                                  const struct device *device)
+{
+    struct tally_list tallies = tally_operators(capture, device);
+
+    array_each (tally, &tallies) {
+        if (tally->name == STRING_NA)
+            continue;
+        summary_device(out, device ? device->id : HOST_DEVICE);
+        if (capture_is_one_graph(capture))
+            summary_string(out, capture, capture_model_name(capture, capture->iteration.model));
+        summary_string(out, capture, tally->name);
+        summary_string(out, capture, tally->detail);
+        write_totals(out, tally);
+    }
+    array_free(&tallies);
+}
+
+static void write_op_statistic(const struct capture *capture, struct summaries *summaries)
+{
+    struct summary *out = summary_open(summaries, "op_statistic",
+                                       capture_is_one_graph(capture)
+                                           ? "Device_id,Model Name,OP Type,Core Type," TOTALS_HEADER
+                                           : "Device_id,OP Type,Core Type," TOTALS_HEADER);
+
+    array_each (device, &capture->devices)
+        write_operator_totals(out, capture, device);
+    write_operator_totals(out, capture, NULL);
+    summary_close(out);
+}
+
+static void write_communication_statistic(const struct capture *capture,
+                                          struct summaries *summaries)
+{
+    struct summary *out =
+        summary_open(summaries, "communication_statistic", "Device_id,OP Type," TOTALS_HEADER);
+
+    array_each (device, &capture->devices) {
+        struct tally_list tallies = tally_collectives(capture, device);
+
+        array_each (tally, &tallies) {
+            if (tally->name == STRING_NA)
+                continue;
+            summary_device(out, device->id);
+            summary_string(out, capture, tally->name);
+            write_totals(out, tally);
+        }
+        array_free(&tallies);
+    }
+    summary_close(out);
+}
+
+static void write_api_statistic(const struct capture *capture, struct summaries *summaries)
+{
+    struct summary *out =
+        summary_open(summaries, "api_statistic",
+                     "Device_id,Level,API Name,Time(us),Count,Avg(us),Min(us),Max(us),Variance");
+    struct tally_list tallies = tally_apis(capture);
+
+    array_each (tally, &tallies) {
+        summary_device(out, HOST_DEVICE);
+        summary_string(out, capture, tally->detail);
+        summary_string(out, capture, tally->name);
+        summary_micros_short(out, tally->total);
+        summary_uint(out, tally->count);
+        summary_micros_short(out, tally->mean);
+        summary_micros_short(out, tally->shortest);
+        summary_micros_short(out, tally->longest);
+        summary_real(out, tally->variance / NS_PER_MICROSECOND / NS_PER_MICROSECOND);
+        summary_end_row(out);
+    }
+    array_free(&tallies);
+    summary_close(out);
+}
+
+static uint32_t count_reductions(const struct device *device, const struct iteration *iteration)
+{
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; i < iteration->part_count; i++)
+        count += !device->iteration_parts.items[iteration->first_part + i].get_next;
+    return count;
+}
+
+/* The vendor's readers take a point that was not recorded as 0. */
+static void write_span_between(struct summary *out, int64_t start, int64_t end)
+{
+    summary_micros(out, start && end ? end - start : 0);
+}
+
+static void write_iteration(struct summary *out, const struct device *device,
+                            const struct iteration *iteration, uint32_t reductions)
+{
+    summary_device(out, device->id);
+    summary_uint(out, iteration->number);
+    summary_instant(out, iteration->forward_start);
+    summary_instant(out, iteration->backward_end);
+    summary_instant(out, iteration->end);
+    write_span_between(out, iteration->start, iteration->end);
+    write_span_between(out, iteration->forward_start, iteration->backward_end);
+    write_span_between(out, iteration->backward_end, iteration->end);
+    summary_micros(out, iteration->data_wait);
+    summary_uint(out, iteration->model);
+    for (uint32_t i = 0; i < iteration->part_count; i++) {
+        const struct iteration_part *part =
+            &device->iteration_parts.items[iteration->first_part + i];
+
+        if (!part->get_next) {
+            summary_instant(out, part->start);
+            summary_micros(out, part->end - part->start);
+        }
+    }
+    for (uint32_t i = count_reductions(device, iteration); i < reductions; i++) {
+        summary_missing(out);
+        summary_missing(out);
+    }
+    summary_end_row(out);
+}
+
+static void write_step_trace(const struct capture *capture, struct summaries *summaries)
+{
+    struct byte_list header = {0};
+    uint32_t reductions = 0;
+
+    bytes_append(&header, "Device_id,Iteration ID,FP Start(us),BP End(us),Iteration End(us),"
+                          "Iteration Time(us),FP to BP Time(us),Iteration Refresh(us),"
+                          "Data Aug Bound(us),Model ID");
+    array_each (device, &capture->devices) {
+        array_each (iteration, &device->iterations)
+            for (uint32_t own = count_reductions(device, iteration); reductions < own; reductions++)
+                bytes_append(&header, ",Reduce Start(us),Reduce Duration(us)");
+    }
+    *array_push(&header) = '\0';
+
+    struct summary *out = summary_open(summaries, "step_trace", header.items);
+    array_each (device, &capture->devices) {
+        array_each (iteration, &device->iterations)
+            write_iteration(out, device, iteration, reductions);
+    }
+    summary_close(out);
+    array_free(&header);
+}
+
+static void write_fusions(const struct capture *capture, struct summaries *summaries)
+{
+    struct summary *out =
+        summary_open(summaries, "fusion_op",
+                     "Device_id,Model Name,Model ID,Fusion Op,Original Ops,Memory Input(KB),"
+                     "Memory Output(KB),Memory Weight(KB),Memory Workspace(KB),Memory Total(KB)");
+
+    array_each (fusion, &capture->fusions) {
+        if (capture_is_one_graph(capture) && fusion->model != capture->iteration.model)
+            continue;
+        summary_device(out, HOST_DEVICE);
+        summary_string(out, capture, capture_model_name(capture, fusion->model));
+        summary_uint(out, fusion->model);
+        summary_string(out, capture, fusion->name);
+        summary_string(out, capture, fusion->originals);
+        for (size_t i = 0; i < FUSION_MEMORY_KINDS; i++)
+            summary_fixed(out, (double)fusion->bytes[i] / KIB, KILOBYTE_DECIMALS);
+        summary_end_row(out);
+    }
+    summary_close(out);
+}
+
+/* The columns of one device's sampled cores of one kind. The total time is not among them. */
+struct core_table {
+    struct pmu_columns columns;
+    struct memory_bound_pipes pipes;
+    bool memory_bound;
+    struct byte_list header;
+};
+
+static void lay_out_cores(struct core_table *table, const struct chip *chip,
+                          const struct device *device, enum core_kind kind)
+{
+    pmu_columns_list(&table->columns, chip, device, kind, PMU_VIEW_SAMPLED);
+    table->memory_bound = memory_bound_pipes(&device->metrics[kind], &table->pipes);
+    table->header.count = 0;
+    bytes_append(&table->header, "Device_id,Core ID");
+    for (uint32_t i = 1; i < table->columns.count; i++) {
+        bytes_append(&table->header, ",");
+        bytes_append(&table->header, table->columns.items[i].name);
+        bytes_append(&table->header, table->columns.items[i].unit);
+    }
+    bytes_append(&table->header, table->memory_bound ? ",memory_bound" : "");
+    *array_push(&table->header) = '\0';
+}
+
+static void write_core_row(struct summary *out, int device, const char *label, const double *values,
+                           uint32_t count, uint32_t divisor)
+{
+    summary_device(out, device);
+    summary_cstr(out, label);
+    for (uint32_t i = 1; i < count; i++)
+        summary_real(out, values[i] / divisor);
+    summary_end_row(out);
+}
+
+static void write_cores(struct summary *out, const struct core_table *table,
+                        const struct device *device, enum core_kind kind)
+{
+    uint32_t count = table->columns.count + table->memory_bound, cores = 0;
+    double values[PMU_COLUMNS_MAX + 1], sums[PMU_COLUMNS_MAX + 1] = {0};
+    char label[CORE_LABEL_SIZE];
+
+    array_each (total, &device->core_totals) {
+        if (total->kind != kind)
+            continue;
+        pmu_columns_evaluate(&table->columns, &total->reading, values);
+        values[table->columns.count] =
+            table->memory_bound ? memory_bound(&table->pipes, &total->reading) : 0;
+        for (uint32_t i = 0; i <= table->columns.count; i++)
+            sums[i] += values[i];
+        cores++;
+        snprintf(label, sizeof label, "Core%u", total->core);
+        write_core_row(out, device->id, label, values, count, 1);
+    }
+    if (cores)
+        write_core_row(out, device->id, "Average", sums, count, cores);
+}
+
+/* The devices share the first one's header, so one that counted other events is left out. */
+static void write_core_utilization(const struct capture *capture, struct summaries *summaries,
+                                   enum core_kind kind, const char *name)
+{
+    struct core_table first = {0}, own = {0};
+    struct summary *out = NULL;
+
+    array_each (device, &capture->devices) {
+        if (!device->core_totals.count)
+            continue;
+        if (!out) {
+            lay_out_cores(&first, capture->chip, device, kind);
+            out = summary_open(summaries, name, first.header.items);
+        }
+        lay_out_cores(&own, capture->chip, device, kind);
+        if (text_equal(own.header.items, first.header.items))
+            write_cores(out, &own, device, kind);
+    }
+    if (out)
+        summary_close(out);
+    array_free(&first.header);
+    array_free(&own.header);
+}
+
+void write_statistics(const struct export *export, struct summaries *summaries)
+{
+    const struct capture *capture = export->capture;
+
+    write_op_statistic(capture, summaries);
+    write_api_statistic(capture, summaries);
+    write_communication_statistic(capture, summaries);
+    write_step_trace(capture, summaries);
+    write_fusions(capture, summaries);
+    write_core_utilization(capture, summaries, CORE_CUBE, "ai_core_utilization");
+    write_core_utilization(capture, summaries, CORE_VECTOR, "ai_vector_core_utilization");
+}

@@ -1,0 +1,229 @@
+/* The summaries with a row for each operator or task: op_summary and task_time. */
+#include "client/export/tasks.h"
+
+#include "client/export/pmu_columns.h"
+#include "client/parse/operator_rows.h"
+#include "common/text.h"
+
+#define OPERATOR_HEADER                                                                            \
+    "Op Name,OP Type,OP State,Task Type,Task Start Time(us),Task Duration(us),Task Wait Time(us)," \
+    "Block Num,Mix Block Num,HF32 Eligible,Input Shapes,Input Data Types,Input Formats,"           \
+    "Output Shapes,Output Data Types,Output Formats,Context ID"
+#define PERCENT_DECIMALS 3
+
+/* The PMU columns of one device. */
+struct pmu_layout {
+    int kinds; /* 0 without PMU data */
+    struct pmu_columns columns[CORE_KIND_COUNT];
+    struct memory_bound_pipes pipes;
+    bool memory_bound;
+    bool cube_utilization;
+};
+
+struct operator_table {
+    const struct capture *capture;
+    struct summary *out;
+    bool by_graph;
+    struct pmu_layout layout; /* of the device at hand */
+    struct byte_list pmu_header;
+    size_t pmu_cells;
+};
+
+static void lay_out_pmu(struct pmu_layout *layout, const struct chip *chip,
+                        const struct device *device)
+{
+    const struct metric_set *cube = &device->metrics[CORE_CUBE];
+    const struct metric *mac = metrics_find(cube, "mac");
+
+    layout->kinds = device->pmu.count ? pmu_kind_count(chip) : 0;
+    for (int kind = 0; kind < layout->kinds; kind++)
+        pmu_columns_list(&layout->columns[kind], chip, device, kind, PMU_VIEW_SUMMARY);
+    layout->memory_bound = layout->kinds == 1 && memory_bound_pipes(cube, &layout->pipes);
+    layout->cube_utilization = layout->kinds && mac && text_equal(mac->name, "mac");
+}
+
+/* Returns the number of columns. */
+static size_t list_pmu_header(const struct pmu_layout *layout, struct byte_list *header)
+{
+    size_t cells = (size_t)layout->memory_bound + layout->cube_utilization;
+
+    for (int kind = 0; kind < layout->kinds; kind++) {
+        for (uint32_t i = 0; i < layout->columns[kind].count; i++, cells++) {
+            bytes_append(header, ",");
+            bytes_append(header, layout->columns[kind].items[i].name);
+            bytes_append(header, layout->columns[kind].items[i].unit);
+        }
+    }
+    bytes_append(header, layout->memory_bound ? ",memory_bound" : "");
+    bytes_append(header, layout->cube_utilization ? ",cube_utilization(%)" : "");
+    *array_push(header) = '\0';
+    return cells;
+}
+
+static void write_reading(struct summary *out, const struct pmu_columns *columns,
+                          const struct pmu_reading *reading)
+{
+    double values[PMU_COLUMNS_MAX];
+
+    pmu_columns_evaluate(columns, reading, values);
+    for (uint32_t i = 0; i < columns->count; i++) {
+        enum pmu_quantity quantity = columns->items[i].quantity;
+
+        if (quantity == PMU_CYCLES)
+            summary_uint(out, reading->cycles);
+        else
+            summary_real(out, quantity == PMU_TIME ? values[i] / NS_PER_MICROSECOND : values[i]);
+    }
+}
+
+static void write_pmu(const struct operator_table *table, const struct device *device,
+                      const struct task *task)
+{
+    const struct pmu_layout *layout = &table->layout;
+
+    if (!task || !task->measured || !layout->kinds) {
+        for (size_t i = 0; i < table->pmu_cells; i++)
+            summary_missing(table->out);
+        return;
+    }
+    for (int kind = 0; kind < layout->kinds; kind++)
+        write_reading(table->out, &layout->columns[kind], task_pmu(device, task, kind));
+    if (layout->memory_bound)
+        summary_real(table->out, memory_bound(&layout->pipes, task_pmu(device, task, CORE_CUBE)));
+    if (layout->cube_utilization)
+        summary_fixed(table->out, task_cube_utilization(device, task), PERCENT_DECIMALS);
+}
+
+static void write_number_if(struct summary *out, bool known, uint32_t number)
+{
+    if (known)
+        summary_uint(out, number);
+    else
+        summary_missing(out);
+}
+
+static void write_tensors(const struct operator_table *table, const struct tensor_list *tensors)
+{
+    struct string shapes = capture_string(table->capture, tensors->shapes);
+
+    if (tensors->shapes == STRING_NA)
+        summary_missing(table->out);
+    else
+        summary_shape(table->out, shapes.text, shapes.length);
+    summary_string(table->out, table->capture, tensors->types);
+    summary_string(table->out, table->capture, tensors->formats);
+}
+
+static void write_operator(const struct operator_table *table, const struct device *device,
+                           const struct operator_row *row)
+{
+    const struct capture *capture = table->capture;
+    const struct operator_info *op = row->op;
+    const struct task *task = row->task;
+    struct task_key key = task ? task->key : (struct task_key){.context = NO_CONTEXT};
+    struct summary *out = table->out;
+
+    summary_device(out, device ? device->id : HOST_DEVICE);
+    if (table->by_graph)
+        summary_string(out, capture, capture_model_name(capture, row->model));
+    summary_uint(out, row->model);
+    write_number_if(out, task, key.id);
+    write_number_if(out, task, key.stream);
+    if (table->by_graph)
+        summary_uint(out, capture->iteration.number);
+    summary_string(out, capture, op->name);
+    summary_string(out, capture, op->type);
+    summary_string(out, capture, op->state);
+    summary_string(out, capture, op->task_type);
+    summary_instant(out, row->start);
+    summary_micros(out, row->end - row->start);
+    summary_micros(out, row->wait);
+    summary_uint(out, op->blocks);
+    write_number_if(out, task, op->mix_blocks);
+    summary_string(out, capture, op->hf32);
+    write_tensors(table, &op->inputs);
+    write_tensors(table, &op->outputs);
+    write_number_if(out, key.context != NO_CONTEXT, key.context);
+    write_pmu(table, device, task);
+    summary_end_row(out);
+}
+
+static void write_operators(const struct operator_table *table, const struct device *device)
+{
+    struct operator_rows rows = {.capture = table->capture, .device = device};
+
+    for (const struct operator_row *row; (row = operator_rows_next(&rows));)
+        write_operator(table, device, row);
+}
+
+/* The devices share one header: that of the first with PMU data. */
+static void open_operator_table(struct operator_table *table, struct summaries *summaries)
+{
+    struct byte_list header = {0};
+
+    array_each (device, &table->capture->devices)
+        if (!table->layout.kinds)
+            lay_out_pmu(&table->layout, table->capture->chip, device);
+    table->pmu_cells = list_pmu_header(&table->layout, &table->pmu_header);
+    bytes_append(&header, table->by_graph
+                              ? "Device_id,Model Name,Model ID,Task ID,Stream ID,Infer ID,"
+                              : "Device_id,Model ID,Task ID,Stream ID,");
+    bytes_append(&header, OPERATOR_HEADER);
+    bytes_append(&header, table->pmu_header.items);
+    *array_push(&header) = '\0';
+    table->out = summary_open(summaries, "op_summary", header.items);
+    array_free(&header);
+}
+
+/* A device that counted other events than the header names shows none. */
+static void enter_device(struct operator_table *table, const struct device *device)
+{
+    struct byte_list header = {0};
+
+    lay_out_pmu(&table->layout, table->capture->chip, device);
+    list_pmu_header(&table->layout, &header);
+    if (!text_equal(header.items, table->pmu_header.items))
+        table->layout.kinds = 0;
+    array_free(&header);
+}
+
+void write_op_summary(const struct export *export, struct summaries *summaries)
+{
+    const struct capture *capture = export->capture;
+    struct operator_table table = {.capture = capture, .by_graph = capture_is_one_graph(capture)};
+
+    open_operator_table(&table, summaries);
+    array_each (device, &capture->devices) {
+        enter_device(&table, device);
+        write_operators(&table, device);
+    }
+    write_operators(&table, NULL);
+    summary_close(table.out);
+    array_free(&table.pmu_header);
+}
+
+void write_task_time(const struct export *export, struct summaries *summaries)
+{
+    const struct capture *capture = export->capture;
+    struct summary *out = summary_open(summaries, "task_time",
+                                       "Device_id,kernel_name,kernel_type,stream_id,task_id,"
+                                       "task_time(us),task_start(us),task_stop(us)");
+
+    array_each (device, &capture->devices) {
+        array_each (task, &device->tasks) {
+            /* The table has no column for the context: a divided task shows as its first part. */
+            if (task->encloses || (task->key.context != 0 && task->key.context != NO_CONTEXT))
+                continue;
+            summary_device(out, device->id);
+            summary_string(out, capture, task_launch_or_none(capture, task)->kernel);
+            summary_string(out, capture, task_type(capture, task));
+            summary_uint(out, task->key.stream);
+            summary_uint(out, task->key.id);
+            summary_micros(out, task->end - task->start);
+            summary_instant(out, task->start);
+            summary_instant(out, task->end);
+            summary_end_row(out);
+        }
+    }
+    summary_close(out);
+}
