@@ -62,6 +62,7 @@ static void write_timeline(const struct plan *plan, const struct job *job)
     struct timeline *timeline =
         timeline_open(file, export->capture->pid, window, job->kind == OUTPUT_PERFETTO);
 
+    timeline->one_layer = job->only_layer != NULL;
     for (const struct layer_writer *layer = layer_writers; layer->draw; layer++) {
         bool belongs = !job->only_layer ||
                        (layer->own_file && text_equal(layer->own_file, job->only_layer->own_file));

@@ -107,15 +107,12 @@ static void draw_reduction(const struct step_painter *painter, const struct iter
     timeline_end(timeline);
 }
 
-static void draw_iteration(struct timeline *timeline, const struct device *device,
-                           const struct iteration *iteration)
+static void draw_iteration(struct timeline *timeline, uint32_t pid, const char *row_name,
+                           const struct device *device, const struct iteration *iteration)
 {
-    uint32_t pid = timeline_process(timeline, LAYER_HARDWARE, device->id, HARDWARE_LAYER_NAME);
     struct step_painter painter = {timeline, {pid, FIRST_MODEL_TID + iteration->model}, iteration};
-    char name[LABEL_SIZE];
 
-    snprintf(name, sizeof name, "Step Trace(Model ID:%u)", iteration->model);
-    timeline_thread(timeline, pid, painter.track.tid, name);
+    timeline_thread(timeline, pid, painter.track.tid, row_name);
     draw_whole(&painter);
     if (iteration->forward_start && iteration->backward_end) {
         draw_passes(&painter);
@@ -132,15 +129,31 @@ static void draw_iteration(struct timeline *timeline, const struct device *devic
     }
 }
 
+static bool is_chosen(const struct iteration_choice *choice, const struct iteration *iteration)
+{
+    return !choice->active ||
+           (iteration->model == choice->model && iteration->number == choice->number);
+}
+
 void draw_steps(const struct export *export, struct timeline *timeline)
 {
-    const struct capture *capture = export->capture;
-    const struct iteration_choice *choice = &capture->iteration;
+    const struct iteration_choice *choice = &export->capture->iteration;
+    /* Beside the export of one iteration, the layer's own file shows where it lies among all. */
+    bool overview = choice->active && timeline->one_layer;
+    char name[LABEL_SIZE];
 
-    array_each (device, &capture->devices) {
-        array_each (iteration, &device->iterations)
-            if (!choice->active ||
-                (iteration->model == choice->model && iteration->number == choice->number))
-                draw_iteration(timeline, device, iteration);
+    array_each (device, &export->capture->devices) {
+        array_each (iteration, &device->iterations) {
+            if (!overview && !is_chosen(choice, iteration))
+                continue;
+            uint32_t pid =
+                overview
+                    ? timeline_process(timeline, LAYER_STEP_OVERVIEW, device->id, "Step Trace")
+                    : timeline_process(timeline, LAYER_HARDWARE, device->id, HARDWARE_LAYER_NAME);
+
+            snprintf(name, sizeof name, overview ? "Model ID:%u" : "Step Trace(Model ID:%u)",
+                     iteration->model);
+            draw_iteration(timeline, pid, name, device, iteration);
+        }
     }
 }

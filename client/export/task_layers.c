@@ -140,13 +140,22 @@ void draw_overlap(const struct export *export, struct timeline *timeline)
     }
 }
 
-static void draw_usage(struct timeline *timeline, int device, const char *name, int64_t time,
-                       double usage)
+/* Readers of the vendor's timeline get these samples on whole microseconds of the host's clock. */
+static int64_t sample_moment(const struct device *device, int64_t time)
+{
+    const struct timebase *clock = &device->directory.clock;
+    __int128 late = (__int128)time - clock->wall_offset + NS_PER_MICROSECOND / 2;
+
+    return timebase_from_monotonic(clock, late - late % NS_PER_MICROSECOND);
+}
+
+static void draw_usage(struct timeline *timeline, const struct device *device, const char *name,
+                       int64_t time, double usage)
 {
     uint32_t pid =
-        timeline_process(timeline, LAYER_CORE_UTILIZATION, device, "AI Core Utilization");
+        timeline_process(timeline, LAYER_CORE_UTILIZATION, device->id, "AI Core Utilization");
 
-    timeline_counter(timeline, pid, name, time);
+    timeline_counter(timeline, pid, name, sample_moment(device, time));
     timeline_arg_real(timeline, "Utilization(%)", usage);
     timeline_end(timeline);
 }
@@ -161,12 +170,12 @@ static void draw_cores(struct timeline *timeline, const struct device *device)
     array_each (sample, &device->core_samples) {
         if (sample->kind == CORE_CUBE) {
             snprintf(name, sizeof name, "Core %u", sample->core);
-            draw_usage(timeline, device->id, name, sample->time, sample->usage);
+            draw_usage(timeline, device, name, sample->time, sample->usage);
             sum += sample->usage;
             cores++;
         }
         if (cores && (sample + 1 == sample_end || sample[1].time != sample->time)) {
-            draw_usage(timeline, device->id, "Average", sample->time, sum / cores);
+            draw_usage(timeline, device, "Average", sample->time, sum / cores);
             sum = cores = 0;
         }
     }

@@ -212,37 +212,49 @@ static void lay_out_cores(struct core_table *table, const struct chip *chip,
     *array_push(&table->header) = '\0';
 }
 
-static void write_core_row(struct summary *out, int device, const char *label, const double *values,
-                           uint32_t count, uint32_t divisor)
+static double value_of(const struct core_table *table, const double *values,
+                       const struct metric *metric)
+{
+    uint32_t i = 0;
+
+    while (table->columns.items[i].metric != metric)
+        i++;
+    return values[i];
+}
+
+static void write_core_row(struct summary *out, const struct core_table *table, int device,
+                           const char *label, const double *values)
 {
     summary_device(out, device);
     summary_cstr(out, label);
-    for (uint32_t i = 1; i < count; i++)
-        summary_real(out, values[i] / divisor);
+    for (uint32_t i = 1; i < table->columns.count; i++)
+        summary_real(out, values[i]);
+    if (table->memory_bound)
+        summary_real(out, memory_bound_of(value_of(table, values, table->pipes.loads),
+                                          value_of(table, values, table->pipes.vector),
+                                          value_of(table, values, table->pipes.cube)));
     summary_end_row(out);
 }
 
 static void write_cores(struct summary *out, const struct core_table *table,
                         const struct device *device, enum core_kind kind)
 {
-    uint32_t count = table->columns.count + table->memory_bound, cores = 0;
-    double values[PMU_COLUMNS_MAX + 1], sums[PMU_COLUMNS_MAX + 1] = {0};
+    double values[PMU_COLUMNS_MAX], means[PMU_COLUMNS_MAX] = {0};
     char label[CORE_LABEL_SIZE];
+    uint32_t cores = 0;
 
     array_each (total, &device->core_totals) {
         if (total->kind != kind)
             continue;
         pmu_columns_evaluate(&table->columns, &total->reading, values);
-        values[table->columns.count] =
-            table->memory_bound ? memory_bound(&table->pipes, &total->reading) : 0;
-        for (uint32_t i = 0; i <= table->columns.count; i++)
-            sums[i] += values[i];
         cores++;
+        for (uint32_t i = 0; i < table->columns.count; i++)
+            means[i] += (values[i] - means[i]) / cores;
         snprintf(label, sizeof label, "Core%u", total->core);
-        write_core_row(out, device->id, label, values, count, 1);
+        write_core_row(out, table, device->id, label, values);
     }
     if (cores)
-        write_core_row(out, device->id, "Average", sums, count, cores);
+        write_core_row(out, table, device->id, "Average", means);
 }
 
 /* The devices share the first one's header, so one that counted other events is left out. */

@@ -145,7 +145,8 @@ uint32_t timeline_process(struct timeline *timeline, enum timeline_layer layer, 
         perfetto_name_process(timeline->perfetto, track.pid, layer, name, label);
     } else {
         write_metadata(timeline, track, "process_name", "name", name, 0);
-        write_metadata(timeline, track, "process_labels", "labels", label, 0);
+        if (layer != LAYER_STEP_OVERVIEW)
+            write_metadata(timeline, track, "process_labels", "labels", label, 0);
         write_metadata(timeline, track, "process_sort_index", "sort_index", NULL, layer);
     }
     return track.pid;

@@ -17,6 +17,7 @@ enum timeline_layer {
     LAYER_FRAMEWORK = 5,
     LAYER_MARKERS = 6,
     LAYER_CANN = 7,
+    LAYER_STEP_OVERVIEW = 13, /* has no label */
     LAYER_HARDWARE = 14,
     LAYER_FREQUENCY = 15,
     LAYER_COMMUNICATION = 16,
@@ -52,7 +53,8 @@ struct timeline {
     struct window window;
     uint32_t process_id;
     uint64_t events;
-    void *named; /* the processes and threads that have their names */
+    bool one_layer; /* the file repeats a layer alone */
+    void *named;    /* the processes and threads that have their names */
     struct timeline_track last_named;
     struct perfetto *perfetto;
 };

@@ -95,11 +95,14 @@ bool memory_bound_pipes(const struct metric_set *set, struct memory_bound_pipes 
     return pipes->vector && pipes->cube && pipes->loads;
 }
 
+double memory_bound_of(double loads, double vector, double cube)
+{
+    return MAX_OF(vector, cube) > 0 ? loads / MAX_OF(vector, cube) : 0;
+}
+
 double memory_bound(const struct memory_bound_pipes *pipes, const struct pmu_reading *reading)
 {
-    double vector = metric_value(pipes->vector, reading->counters, reading->cycles, 0);
-    double cube = metric_value(pipes->cube, reading->counters, reading->cycles, 0);
-    double loads = metric_value(pipes->loads, reading->counters, reading->cycles, 0);
-
-    return MAX_OF(vector, cube) > 0 ? loads / MAX_OF(vector, cube) : 0;
+    return memory_bound_of(metric_value(pipes->loads, reading->counters, reading->cycles, 0),
+                           metric_value(pipes->vector, reading->counters, reading->cycles, 0),
+                           metric_value(pipes->cube, reading->counters, reading->cycles, 0));
 }

@@ -44,4 +44,5 @@ struct memory_bound_pipes {
 bool memory_bound_pipes(const struct metric_set *set, struct memory_bound_pipes *pipes);
 
 /* The time spent loading over that of the busier computing unit: above 1, memory is the limit. */
+double memory_bound_of(double loads, double vector, double cube);
 double memory_bound(const struct memory_bound_pipes *pipes, const struct pmu_reading *reading);
