@@ -26,9 +26,11 @@ TIMELINE_INLINE void add_text(struct timeline *timeline, const struct capture *c
     }
 }
 
-void framework_write_timeline(const struct framework *framework, const struct capture *capture,
-                              struct timeline *timeline)
+void draw_framework(const struct export *export, struct timeline *timeline)
 {
+    const struct framework *framework = export->framework;
+    const struct capture *capture = export->capture;
+
     if (!framework->calls.count)
         return;
 
@@ -67,9 +69,10 @@ static inline void put_tensors(struct db_table *table, struct tensor_list tensor
     put_optional(table, tensors.shapes != STRING_NA, tensors.shapes);
 }
 
-void framework_write_database(const struct framework *framework, const struct capture *capture,
-                              struct database *db, struct window window)
+void store_framework(const struct export *export, struct database *db)
 {
+    const struct framework *framework = export->framework;
+
     if (!framework->calls.count)
         return;
 
@@ -81,11 +84,11 @@ void framework_write_database(const struct framework *framework, const struct ca
     array_each (call, &framework->calls) {
         const struct framework_signature *signature = framework_signature(framework, call);
 
-        if (!window_covers(window, call->start, call->end))
+        if (!window_covers(export->window, call->start, call->end))
             continue;
         db_int(table, call->start);
         db_int(table, call->end);
-        db_int(table, (int64_t)((uint64_t)capture->pid << 32 | call->thread));
+        db_int(table, (int64_t)((uint64_t)export->capture->pid << 32 | call->thread));
         db_null(table);
         db_int(table, signature->name);
         put_optional(table, call->sequence >= 0, call->sequence);

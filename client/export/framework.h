@@ -1,13 +1,7 @@
 /* PyTorch calls in the timeline and the database. */
 #pragma once
 
-#include "client/export/database.h"
-#include "client/export/timeline.h"
-#include "client/parse/framework.h"
+#include "client/export/writers.h"
 
-void framework_write_timeline(const struct framework *framework, const struct capture *capture,
-                              struct timeline *timeline);
-
-/* The database's first strings must be the capture's. */
-void framework_write_database(const struct framework *framework, const struct capture *capture,
-                              struct database *db, struct window window);
+timeline_writer draw_framework;
+database_writer store_framework;

@@ -1,5 +1,6 @@
 #include "client/export/writers.h"
 
+#include "client/export/framework.h"
 #include "client/export/session.h"
 #include "client/export/tasks.h"
 
@@ -18,6 +19,7 @@ const struct layer_writer layer_writers[] = {
     {draw_communication, "communication", NULL},
     {draw_overlap, "overlap_analyse", NULL},
     {draw_core_utilization, NULL, NULL},
+    {draw_framework, "framework", NULL},
     {NULL, NULL, NULL},
 };
 
@@ -27,6 +29,7 @@ database_writer *const database_writers[] = {
     store_tasks,
     store_pmu,
     store_communication,
+    store_framework,
     NULL,
 };
 /* clang-format on */

@@ -80,6 +80,9 @@ void framework_parse(struct framework *framework, struct capture *capture)
     framework_records_read(framework, capture);
     sort_calls(framework->calls.items, framework->calls.count);
     nest_calls(framework);
+    /* After a kill there is no end_info, and these may be the only records. */
+    array_each (call, &framework->calls)
+        capture->host.end = MAX_OF(capture->host.end, call->end);
     if (!used_npu(capture))
         list_outermost_operators(framework, capture);
 }
