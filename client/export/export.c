@@ -56,6 +56,7 @@ static bool choose_part(struct parsed *parsed, const struct export_request *requ
         return false;
     }
     system_restrict(&parsed->system, window->from, window->to);
+    usage_restrict(&parsed->usage, window->from, window->to);
     return true;
 }
 
@@ -86,8 +87,8 @@ static bool stage_results(struct stage *stage, const struct export_request *requ
         return false;
     verdict_make(verdict, parsed.capture, stage);
 
-    struct export export = {request,           parsed.capture, &parsed.system,
-                            &parsed.framework, WINDOW_ALL,     verdict->simulated};
+    struct export export = {request,    parsed.capture,     &parsed.system, &parsed.framework,
+                            WINDOW_ALL, verdict->simulated, &parsed.usage};
     bool chosen = choose_part(&parsed, request, &export.window, error);
 
     progress->activity = "Writing";

@@ -88,7 +88,7 @@ void store_framework(const struct export *export, struct database *db)
             continue;
         db_int(table, call->start);
         db_int(table, call->end);
-        db_int(table, (int64_t)((uint64_t)export->capture->pid << 32 | call->thread));
+        db_int(table, (int64_t)map_key(export->capture->pid, call->thread));
         db_null(table);
         db_int(table, signature->name);
         put_optional(table, call->sequence >= 0, call->sequence);

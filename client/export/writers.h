@@ -10,6 +10,7 @@
 #include "client/export/timeline.h"
 #include "client/parse/framework.h"
 #include "client/parse/system.h"
+#include "client/parse/usage.h"
 
 struct export
 {
@@ -19,6 +20,7 @@ struct export
     const struct framework *framework;
     struct window window; /* `capture` and `system` are already cut to it */
     bool simulated;
+    const struct usage *usage; /* cut to the window too */
 };
 
 typedef void summary_writer(const struct export *export, struct summaries *summaries);

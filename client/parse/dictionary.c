@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static const struct finding_kind bad_line = {"bad_dictionary_line", "dictionary lines",
                                              "skipped as cut or malformed", true};
 

@@ -3,11 +3,13 @@
 
 #include "client/parse/framework.h"
 #include "client/parse/system.h"
+#include "client/parse/usage.h"
 
 struct parsed {
     struct capture *capture;
     struct system_data system;
     struct framework framework;
+    struct usage usage;
 };
 
 /* Fails, leaving nothing to free, if the path holds no usable capture. Damage does not fail it. */

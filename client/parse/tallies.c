@@ -80,6 +80,15 @@ struct tally_list tally_collectives(const struct capture *capture, const struct 
     return finish_by_total(&counter);
 }
 
+struct tally_list tally_os_calls(const struct usage *usage)
+{
+    struct counter counter = {0};
+
+    array_each (call, &usage->calls)
+        count(&counter, call->name, call->thread, call->end - call->start);
+    return finish_by_total(&counter);
+}
+
 static int compare_names(const void *first, const void *second, void *capture)
 {
     const struct tally *a = first, *b = second;

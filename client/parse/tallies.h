@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/parse/capture.h"
+#include "client/parse/usage.h"
 
 /* Times are nanoseconds. */
 struct tally {
@@ -24,6 +25,9 @@ struct tally_list tally_operators(const struct capture *capture, const struct de
 
 /* By type, the largest total first. */
 struct tally_list tally_collectives(const struct capture *capture, const struct device *device);
+
+/* By name and thread, which is the detail; the largest total first. */
+struct tally_list tally_os_calls(const struct usage *usage);
 
 /* By name and level, in the byte order of those. */
 struct tally_list tally_apis(const struct capture *capture);

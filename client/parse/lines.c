@@ -1,0 +1,110 @@
+#include "client/parse/lines.h"
+
+#include "client/parse/stream.h"
+#include "common/text.h"
+
+#include <ctype.h>
+
+#define BLANKS " \t\r"
+
+enum {
+    MICRO = 1000000
+};
+
+static const struct finding_kind unreadable = {"bad_host_line", "lines of host samples",
+                                               "skipped as cut or damaged", true};
+
+struct reader {
+    bool (*take)(void *context, struct words *line);
+    void *context;
+    struct byte_list begun; /* the start of a line that goes on in the next slice */
+    uint64_t skipped;
+};
+
+static void take_line(struct reader *reader, char *text)
+{
+    struct words line;
+    char *rest;
+
+    line.count = 0;
+    for (char *word = strtok_r(text, BLANKS, &rest); word && line.count < LINE_MAX_WORDS;
+         word = strtok_r(NULL, BLANKS, &rest))
+        line.at[line.count++] = word;
+    if (line.count && !reader->take(reader->context, &line))
+        reader->skipped++;
+}
+
+static void keep(struct reader *reader, const char *bytes, size_t size)
+{
+    if (size)
+        memcpy(array_extend(&reader->begun, size), bytes, size);
+}
+
+/* A line without its end may have lost digits. */
+static void drop_begun_line(struct reader *reader)
+{
+    reader->skipped += reader->begun.count > 0;
+    reader->begun.count = 0;
+}
+
+static void take_slice(void *context, char *bytes, size_t size, const struct slice_cursor *cursor)
+{
+    struct reader *reader = context;
+    const char *limit = bytes + size;
+
+    if (!cursor->continues)
+        drop_begun_line(reader);
+    if (text_starts_with(bytes, BYTE_ORDER_MARK))
+        bytes += strlen(BYTE_ORDER_MARK);
+    for (char *end; (end = memchr(bytes, '\n', (size_t)(limit - bytes))); bytes = end + 1) {
+        *end = '\0';
+        if (reader->begun.count)
+            keep(reader, bytes, (size_t)(end + 1 - bytes));
+        take_line(reader, reader->begun.count ? reader->begun.items : bytes);
+        reader->begun.count = 0;
+    }
+    keep(reader, bytes, (size_t)(limit - bytes));
+}
+
+void lines_read(const struct directory *directory, const char *stream,
+                bool (*take)(void *context, struct words *line), void *context)
+{
+    struct reader reader = {.take = take, .context = context};
+
+    stream_each_slice(directory, stream, take_slice, &reader);
+    drop_begun_line(&reader);
+    stream_report(directory, stream, &unreadable, reader.skipped);
+    array_free(&reader.begun);
+}
+
+bool words_integer(const struct words *line, size_t place, uint64_t *value)
+{
+    return place < line->count && text_to_u64(line->at[place], value);
+}
+
+bool words_real(const struct words *line, size_t place, double *value)
+{
+    int64_t millionths;
+    const char *end =
+        place < line->count ? parse_scaled(line->at[place], MICRO, &millionths) : NULL;
+
+    if (!end || *end)
+        return false;
+    *value = (double)millionths / MICRO;
+    return true;
+}
+
+const char *parse_scaled(const char *text, int64_t scale, int64_t *value)
+{
+    if (!isdigit((unsigned char)*text))
+        return NULL;
+    for (*value = 0; isdigit((unsigned char)*text); text++) {
+        if (*value >= TIME_LIMIT / 10)
+            return NULL;
+        *value = *value * 10 + (*text - '0') * scale;
+    }
+    if (*text == '.')
+        for (text++; isdigit((unsigned char)*text); text++)
+            *value += (*text - '0') * (scale /= 10);
+    return text;
+}
