@@ -103,3 +103,16 @@ bool io_replace_file(int dir_fd, const char *path, const void *data, size_t size
     unlinkat(dir_fd, partial, 0);
     return false;
 }
+
+void io_move_high(int *fd)
+{
+    enum {
+        HIGH_DESCRIPTOR = 768
+    };
+    int moved = fcntl(*fd, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+
+    if (moved >= 0) {
+        io_close(fd);
+        *fd = moved;
+    }
+}

@@ -17,6 +17,9 @@ bool io_write_all(int fd, const void *data, size_t size);
 /* Closes *fd unless it is negative, and sets it to -1. Keeps errno. */
 void io_close(int *fd);
 
+/* Moves a descriptor away from the low numbers, which programs and shells take without asking. */
+void io_move_high(int *fd);
+
 /*
  * Returns the file's bytes with a NUL after them, for the caller to free; `size` may be NULL.
  * A missing file is ERROR_NOT_FOUND, one over `limit` bytes ERROR_LIMIT.

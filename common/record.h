@@ -6,13 +6,16 @@
 
 /* The numbers travel in the protocol and never change. */
 enum record_kind {
+    RECORD_UNKNOWN = 0,    /* never sent */
     RECORD_API = 1,        /* struct host_api */
     RECORD_COMPACT = 2,    /* a compact host record */
     RECORD_ADDITIONAL = 3, /* an additional host record */
     RECORD_STRING = 4,     /* u64 id, then the text */
-    RECORD_TYPE_NAME = 5,  /* u32 level, u32 type, then the name */
+    RECORD_TYPE_NAME = 5,  /* u64 record_type_key, then the name */
     RECORD_FRAMEWORK = 6,  /* a framework's operator */
     RECORD_CHANNEL = 7,    /* whole records of a device channel */
+    RECORD_NOTE = 8,       /* u64 id, then a line for the user */
+    RECORD_PROBLEM = 9,    /* a line that says what was lost */
     RECORD_KIND_END,
 };
 
@@ -34,6 +37,11 @@ struct record_header {
     uint8_t device; /* RECORD_CHANNEL only: the physical id, and the channel */
     uint8_t channel;
 };
+
+static inline uint64_t record_type_key(uint32_t level, uint32_t type)
+{
+    return (uint64_t)type << 32 | level;
+}
 
 /* Bytes from one header to the next. */
 static inline size_t record_span(size_t payload_size)

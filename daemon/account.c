@@ -45,8 +45,7 @@ struct account *account_acquire(uid_t uid)
 {
     struct account *account;
 
-    LIST_FOREACH(account, &accounts, link)
-    {
+    LIST_FOREACH (account, &accounts, link) {
         if (account->uid == uid)
             return account_retain(account);
     }

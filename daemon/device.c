@@ -106,8 +106,7 @@ static void conclude(struct device *device, const struct error *error)
 
     if (error && device->operation != OPERATION_ARM)
         job_notify(device->holder, 0, PROFD__SEVERITY__SEVERITY_FAILURE, error);
-    LIST_FOREACH(process, &device->holder->processes, link)
-    {
+    LIST_FOREACH (process, &device->holder->processes, link) {
         if (process->flushing & bit) {
             process->flushing &= ~bit;
             process->receiving &= process->open | process->opening | ~bit;
@@ -176,8 +175,7 @@ static bool mark_leavers(struct device *device)
     struct process *process;
     bool any = false;
 
-    LIST_FOREACH(process, &device->holder->processes, link)
-    {
+    LIST_FOREACH (process, &device->holder->processes, link) {
         if (process->receiving & ~process->open & bit) {
             process->flushing |= bit;
             any = true;
@@ -201,8 +199,7 @@ void device_reconcile(uint32_t id)
     }
     if (!device->holder || device->operation != OPERATION_NONE)
         return;
-    LIST_FOREACH(process, &device->holder->processes, link)
-    {
+    LIST_FOREACH (process, &device->holder->processes, link) {
         open |= process->open & device_bit(id);
         opening |= process->opening & device_bit(id);
     }
@@ -223,8 +220,8 @@ bool device_release_idle(const struct job *job)
     uint64_t used = 0;
     bool holds = false;
 
-    LIST_FOREACH(process, &job->processes, link)
-    used |= process->open | process->opening;
+    LIST_FOREACH (process, &job->processes, link)
+        used |= process->open | process->opening;
     for (uint64_t rest = job->record.devices & inventory.present; rest;) {
         struct device *device = &devices[device_take(&rest)];
 

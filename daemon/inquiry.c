@@ -53,8 +53,7 @@ static struct loss_totals describe_live_jobs(struct job_infos *infos, const stru
     struct loss_totals all = {0};
     const struct job *job;
 
-    TAILQ_FOREACH(job, &jobs, link)
-    {
+    TAILQ_FOREACH (job, &jobs, link) {
         struct loss_totals lost = loss_unreported(job);
 
         all.records += lost.records;

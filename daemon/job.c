@@ -146,10 +146,10 @@ void job_abort(struct job *job, enum job_outcome outcome, const char *why)
     drain(job);
 }
 
-void job_finish(struct job *job, int status)
+void job_finish(struct job *job, const Profd__FinishJob *request)
 {
-    job->record.has_status = true;
-    job->record.status = status;
+    job->record.has_status = !request->still_running;
+    job->record.status = request->status;
     if (job->state == JOB_RUNNING)
         drain(job);
 }
@@ -352,8 +352,7 @@ struct job *job_find(uint64_t id)
 {
     struct job *job;
 
-    TAILQ_FOREACH(job, &jobs, link)
-    {
+    TAILQ_FOREACH (job, &jobs, link) {
         if (id != 0 && job->record.id == id)
             break;
     }
@@ -365,8 +364,7 @@ struct job *job_find_token(const char *token, uid_t uid)
     struct job *job;
 
     /* The uid is tested first, so the comparison's timing tells other users nothing. */
-    TAILQ_FOREACH(job, &jobs, link)
-    {
+    TAILQ_FOREACH (job, &jobs, link) {
         if (job->identity.uid == uid && job->state == JOB_RUNNING && text_equal(job->token, token))
             break;
     }

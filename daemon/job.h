@@ -73,7 +73,7 @@ bool job_submit(struct peer *client, const Profd__StartJob *request, int directo
 void job_grant(struct job *job);
 void job_refuse(struct job *job, const struct error *error);
 
-void job_finish(struct job *job, int status);
+void job_finish(struct job *job, const Profd__FinishJob *request);
 
 /* Ends the collection before msprof asks. The application runs on. */
 void job_abort(struct job *job, enum job_outcome outcome, const char *why);

@@ -90,8 +90,7 @@ struct loss_totals loss_unreported(const struct job *job)
     struct loss_totals totals = {0};
     struct process *process;
 
-    LIST_FOREACH(process, &job->processes, link)
-    {
+    LIST_FOREACH (process, &job->processes, link) {
         if (process->reported)
             continue;
         read_rings(process, &totals);

@@ -287,6 +287,7 @@ bool process_join(struct peer *peer, const Profd__Join *request, struct error *e
     announcement.process = process->serial;
     announcement.pid = request->pid;
     announcement.name = name;
+    announcement.rank = strlen(request->rank) < PROCESS_NAME_SIZE ? request->rank : NULL;
     peer_send(job->client, PROTOCOL_REPLY(PROCESS_JOINED, process_joined, &announcement));
     joined.wait_when_full = job->wait_when_full;
     joined.driver_timeout_ms = (uint32_t)job->driver_timeout_ms;
@@ -298,8 +299,7 @@ void process_stop_all(struct job *job)
 {
     struct process *process;
 
-    LIST_FOREACH(process, &job->processes, link)
-    {
+    LIST_FOREACH (process, &job->processes, link) {
         uint64_t devices = process->opening;
 
         if (process->peer)
@@ -352,8 +352,7 @@ void process_report_all(struct job *job)
 {
     struct process *process;
 
-    LIST_FOREACH(process, &job->processes, link)
-    {
+    LIST_FOREACH (process, &job->processes, link) {
         pump_process(process);
         report(process);
     }

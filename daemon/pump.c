@@ -1,5 +1,6 @@
 #include "daemon/pump.h"
 
+#include "common/ascend/channels.h"
 #include "daemon/counters.h"
 #include "daemon/device.h"
 #include "daemon/loss.h"
@@ -92,8 +93,7 @@ void pump_job(struct job *job)
 
     /* Decided once for the round, so that the first rings in the list cannot starve the last. */
     job->rings_flow = pump_has_room(job, job->queue_limit / 2);
-    LIST_FOREACH(process, &job->processes, link)
-    {
+    LIST_FOREACH (process, &job->processes, link) {
         if (pump_process(process) && !process->peer)
             job_settle_soon(job);
     }
@@ -131,10 +131,11 @@ static void forward_chunk(struct task *task)
 {
     struct chunk *chunk = CONTAINER_OF(task, struct chunk, task);
     struct iovec pieces[2] = {{&chunk->header, record_span(chunk->header.size)}, {NULL, 0}};
+    size_t kept_free = channel_is_vital(chunk->header.channel) ? 0 : RING_VITAL_ROOM;
 
     for (struct process *process = NULL;
          (process = next_receiver(chunk->header.device, process));) {
-        if (pump_has_room(process->job, pieces[0].iov_len))
+        if (pump_has_room(process->job, pieces[0].iov_len + kept_free))
             forward(process, pieces);
         else
             loss_count(process, chunk->header, chunk->header.size);

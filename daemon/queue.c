@@ -52,8 +52,7 @@ enum obstacle queue_device_obstacle(const struct job *job, uint64_t devices, str
         if (other && other != job)
             worst = blame(other, (int)device, error);
     }
-    TAILQ_FOREACH(other, &jobs, link)
-    {
+    TAILQ_FOREACH (other, &jobs, link) {
         uint64_t shared = other->named_devices & devices;
 
         if (worst == OBSTACLE_HELD)
@@ -68,8 +67,7 @@ static enum obstacle find_obstacle(const struct job *job, struct error *error)
 {
     const struct job *other;
 
-    TAILQ_FOREACH(other, &jobs, link)
-    {
+    TAILQ_FOREACH (other, &jobs, link) {
         if ((other->holds_directory || waits_ahead(other, job)) && same_directory(job, other))
             return blame(other, -1, error);
     }
@@ -81,8 +79,7 @@ static uint32_t place_of(const struct job *job)
     const struct job *other;
     uint32_t place = 1;
 
-    TAILQ_FOREACH(other, &jobs, link)
-    {
+    TAILQ_FOREACH (other, &jobs, link) {
         if (other == job)
             break;
         place += waits_ahead(other, job) &&
@@ -133,8 +130,7 @@ void queue_advance(void)
 {
     struct job *job;
 
-    TAILQ_FOREACH(job, &jobs, link)
-    {
+    TAILQ_FOREACH (job, &jobs, link) {
         if (job->state == JOB_WAITING)
             consider(job);
     }

@@ -74,7 +74,7 @@ static bool dispatch(struct peer *peer, const Profd__Request *request, int fd, s
             peer_send_refusal(peer, error);
         return true;
     case BODY(FINISH_JOB):
-        job_finish(peer->owner, request->finish_job->status);
+        job_finish(peer->owner, request->finish_job);
         return true;
     case BODY(JOIN):
         return process_join(peer, request->join, error);

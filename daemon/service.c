@@ -80,8 +80,7 @@ static bool all_jobs_told(void)
 {
     const struct job *job;
 
-    TAILQ_FOREACH(job, &jobs, link)
-    {
+    TAILQ_FOREACH (job, &jobs, link) {
         if (job->state != JOB_ENDED || (job->client && peer_backlog(job->client) > 0))
             return false;
     }
@@ -94,8 +93,8 @@ static void on_stop_timer(evutil_socket_t fd UNUSED, short what UNUSED, void *un
 
     if (!stop_deadline && account_total(RESOURCE_CONNECTIONS) > 0)
         return;
-    TAILQ_FOREACH(job, &jobs, link)
-    job_abort(job, JOB_OUTCOME_INTERRUPTED, "profd was stopped, so collection ended.");
+    TAILQ_FOREACH (job, &jobs, link)
+        job_abort(job, JOB_OUTCOME_INTERRUPTED, "profd was stopped, so collection ended.");
     if (all_jobs_told() || clock_monotonic_ns() > stop_deadline)
         event_base_loopbreak(loop);
     else

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Joins the job and gives the thread its ring, if that is still to do. False if there is no job. */
+/* Joins the job and gives the thread its ring, if that is still to do. False without a job. */
 bool recorder_ready(void);
 
 /*
@@ -24,8 +24,16 @@ void *recorder_reserve(enum record_kind kind, size_t size);
 /* Publishes the first `size` bytes of the reserved record. */
 void recorder_commit(size_t size);
 
-/* Reserves, copies and commits. */
-void recorder_append(enum record_kind kind, uint8_t flags, const void *payload, size_t size);
+/* Reserves, copies and commits. False where recorder_reserve gives NULL. */
+bool recorder_put(struct record_header header, const void *payload);
+
+static inline bool recorder_append(enum record_kind kind, uint8_t flags, const void *payload,
+                                   size_t size)
+{
+    return recorder_put(
+        (struct record_header){.size = (uint32_t)size, .kind = (uint8_t)kind, .flags = flags},
+        payload);
+}
 
 /* The calling thread's id, without a system call; right after a fork too. */
 uint32_t recorder_thread_id(void);

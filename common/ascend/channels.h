@@ -36,6 +36,12 @@ struct channel_type {
 /* NULL for a channel that we do not collect. */
 const struct channel_type *channel_type_find(uint32_t id);
 
+/* It carries the wraps of task ids, on which the names of later tasks depend. */
+static inline bool channel_is_vital(uint32_t id)
+{
+    return id == CHANNEL_TS_TRACK;
+}
+
 /* Switches that are not used stay 0. */
 enum channel_switch {
     CHANNEL_SWITCH_ON = 1,

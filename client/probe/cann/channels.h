@@ -1,0 +1,19 @@
+/*
+ * The channels that this process runs for profd when task_channels is "process". Driver calls run
+ * on a thread of their own, so that one that hangs does not take the application with it.
+ */
+#pragma once
+
+#include "hal/hal.h"
+#include "proto/protocol.h"
+
+/* Both tell profd, sooner or later, when the process has no channels on the device any more. */
+bool channels_start(const struct hal_device *device, const Profd__DeviceGranted *grant,
+                    struct error *error);
+bool channels_stop(const struct hal_device *device, struct error *error);
+
+/* Returns once no driver call is left, however long that takes. */
+void channels_await_idle(void);
+
+/* In a forked child. */
+void channels_forget(void);

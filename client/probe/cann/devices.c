@@ -1,0 +1,138 @@
+#include "client/probe/cann/devices.h"
+
+#include "client/probe/cann/channels.h"
+#include "client/probe/cann/components.h"
+#include "client/probe/link.h"
+#include "client/probe/recorder.h"
+#include "client/probe/rings.h"
+#include "client/probe/session.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+/* Recursive, because a component may open a device while it obeys a command. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static uint64_t open_devices;
+static uint64_t profiled;
+static uint32_t left_generation;
+static struct hal_device facts[HAL_MAX_DEVICES];
+static uint64_t switches[HAL_MAX_DEVICES];
+
+static void report_unprofiled(struct error *error)
+{
+    error_format(error, error->code, "%s The application runs on, unprofiled on that device.",
+                 error->text);
+    session_fail(error);
+}
+
+/* profd tells msprof of its own refusals. */
+static Profd__Reply *lease(const struct hal_device *device)
+{
+    Profd__OpenDevice request = PROFD__OPEN_DEVICE__INIT;
+    struct error error;
+
+    request.device = device->physical;
+    request.logical_id = device->index;
+    request.simulated = device->simulated;
+    Profd__Reply *reply = link_call(PROTOCOL_REQUEST(OPEN_DEVICE, open_device, &request), -1,
+                                    PROFD__REPLY__BODY_DEVICE_GRANTED,
+                                    link_terms.driver_timeout_ms + CONNECTION_TIMEOUT_MS, &error);
+    if (!reply && error.code == ERROR_PROTOCOL)
+        report_unprofiled(&error);
+    return reply;
+}
+
+static void stop_channels(uint32_t index)
+{
+    struct error error;
+
+    profiled &= ~device_bit(index);
+    if (!channels_stop(&facts[index], &error))
+        session_fail(&error);
+}
+
+/* CANN announces nothing at exit. It may be half torn down by now, so it gets no command. */
+static void stop_channels_at_exit(void)
+{
+    pthread_mutex_lock(&lock);
+    for (uint64_t rest = profiled; rest;)
+        stop_channels(device_take(&rest));
+    pthread_mutex_unlock(&lock);
+}
+
+static void start(uint32_t index)
+{
+    static bool exit_watched;
+    struct error error;
+
+    if (!recorder_ready() || rings_generation() == left_generation)
+        return;
+    if (!hal_load(NULL, &error) || !hal_describe(index, &facts[index], &error)) {
+        report_unprofiled(&error);
+        return;
+    }
+    Profd__Reply *reply = lease(&facts[index]);
+    if (!reply)
+        return;
+    if (channels_start(&facts[index], reply->device_granted, &error)) {
+        exit_watched = exit_watched || atexit(stop_channels_at_exit) == 0;
+        profiled |= device_bit(index);
+        switches[index] = reply->device_granted->switches;
+        components_start(index, switches[index]);
+    } else {
+        report_unprofiled(&error);
+    }
+    connection_free_reply(reply);
+}
+
+void devices_announce(uint32_t index, bool open)
+{
+    if (index >= HAL_MAX_DEVICES)
+        return;
+    session_watch_forks();
+    pthread_mutex_lock(&lock);
+    if (open != ((open_devices & device_bit(index)) != 0)) {
+        open_devices ^= device_bit(index);
+        if (open) {
+            start(index);
+        } else if (profiled & device_bit(index)) {
+            components_stop(index, switches[index]);
+            stop_channels(index);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void devices_start_late_components(void)
+{
+    pthread_mutex_lock(&lock);
+    for (uint64_t rest = profiled; rest;) {
+        uint32_t index = device_take(&rest);
+
+        components_start_late(index, switches[index]);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void devices_leave_job(void)
+{
+    pthread_mutex_lock(&lock);
+    left_generation = rings_generation();
+    for (uint64_t rest = profiled; rest;) {
+        uint32_t index = device_take(&rest);
+
+        components_stop(index, switches[index]);
+        stop_channels(index);
+    }
+    pthread_mutex_unlock(&lock);
+    channels_await_idle();
+}
+
+void devices_forget(void)
+{
+    static const pthread_mutex_t unlocked = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+    lock = unlocked;
+    open_devices = profiled = 0;
+    channels_forget();
+}

@@ -1,0 +1,17 @@
+/* The devices that the application has open, and which of them are being profiled. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* CANN's announcement, which it may repeat. An open returns once the channels are armed. */
+void devices_announce(uint32_t index, bool open);
+
+/* Switches on the components that have registered since the devices were opened. */
+void devices_start_late_components(void);
+
+/* Stops every device's profiling, and returns when their channels have really stopped. */
+void devices_leave_job(void);
+
+/* In a forked child, which has no device open. */
+void devices_forget(void);

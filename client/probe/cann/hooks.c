@@ -1,0 +1,130 @@
+#include "client/probe/cann/hooks.h"
+
+#include "client/probe/cann/devices.h"
+#include "client/probe/dictionary.h"
+#include "client/probe/recorder.h"
+#include "client/probe/rings.h"
+#include "client/probe/session.h"
+#include "common/ascend/host_records.h"
+#include "common/ascend/profapi_abi.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <string.h>
+
+static atomic_bool installed;
+
+static uint8_t aging_flag(uint32_t aging)
+{
+    return aging ? RECORD_AGING : 0;
+}
+
+/* Hooks answer 0 even for a dropped record, since components fail or log on anything else. */
+static int32_t take_call(uint32_t aging, const void *record)
+{
+    recorder_append(RECORD_API, aging_flag(aging), record, HOST_API_SIZE);
+    return 0;
+}
+
+static bool is_flip(const struct host_task_track *track)
+{
+    return track->info.header.type == HOST_RUNTIME_TASK_TRACK &&
+           track->info.header.level == HOST_LEVEL_RUNTIME && track->task_type == HOST_TASK_FLIP;
+}
+
+static int32_t take_compact(uint32_t aging, const void *record, uint32_t length)
+{
+    bool vital = length >= HOST_COMPACT_SIZE && is_flip(record);
+
+    recorder_append(RECORD_COMPACT, aging_flag(aging) | (vital ? RECORD_VITAL : 0), record,
+                    MIN_OF(length, HOST_COMPACT_SIZE));
+    return 0;
+}
+
+static int32_t take_additional(uint32_t aging, const void *record, uint32_t length)
+{
+    if (length <= RECORD_MAX_PAYLOAD)
+        recorder_append(RECORD_ADDITIONAL, aging_flag(aging), record, length);
+    else
+        session_fail(&(struct error){ERROR_LIMIT, "A CANN record over 64 KiB was dropped."});
+    return 0;
+}
+
+static int32_t take_type_name(uint16_t level, uint32_t type, const char *name, size_t length)
+{
+    dictionary_add_type(level, type, name, length);
+    return 0;
+}
+
+static int8_t use_counter_ticks(void)
+{
+    return false;
+}
+
+static int32_t take_device_state(void *data, uint32_t length)
+{
+    const struct profapi_device_state *state = data;
+
+    if (state && length >= sizeof(*state))
+        devices_announce(state->device, state->open);
+    return 0;
+}
+
+/* Python loads extensions with RTLD_LOCAL, where RTLD_NEXT does not look. */
+void *hooks_find_original(const char *name)
+{
+    void *library = dlopen(PROFAPI_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
+    void *function = dlsym(library ? library : RTLD_NEXT, name);
+
+    dlerror(); /* or the application would find our error */
+    return function;
+}
+
+/* Releases before 9.1 have no hook for devices, but a function of their own. */
+static bool watch_devices(__typeof__(MsprofRegisterProfileCallback) *install)
+{
+    int32_t (*older)(void *) = hooks_find_original("profRegDeviceStateCallback");
+
+    return install(PROFAPI_HOOK_DEVICE_STATE, take_device_state, sizeof(void *)) == 0 ||
+           (older && older(take_device_state) == 0);
+}
+
+void hooks_install(void)
+{
+    static const struct {
+        enum profapi_hook id;
+        void *function;
+    } hooks[] = {
+        {PROFAPI_HOOK_HASH, recorder_intern}, {PROFAPI_HOOK_TYPE_NAME, take_type_name},
+        {PROFAPI_HOOK_API, take_call},        {PROFAPI_HOOK_EVENT, take_call},
+        {PROFAPI_HOOK_COMPACT, take_compact}, {PROFAPI_HOOK_ADDITIONAL, take_additional},
+    };
+
+    if (atomic_exchange(&installed, true))
+        return;
+    __typeof__(MsprofRegisterProfileCallback) *install =
+        hooks_find_original("MsprofRegisterProfileCallback");
+    bool whole = install != NULL;
+
+    for (size_t i = 0; whole && i < COUNT_OF(hooks); i++)
+        whole = install(hooks[i].id, hooks[i].function, sizeof(void *)) == 0;
+    if (whole)
+        install(PROFAPI_HOOK_COUNTER_TICKS, use_counter_ticks, sizeof(void *));
+    if ((!whole || !watch_devices(install)) && recorder_ready())
+        session_fail(&(struct error){ERROR_DEVICE, "This CANN's libprofapi lacks the hooks that "
+                                                   "msprof needs. Use CANN 8.1 or later."});
+}
+
+/* Batches bypass the hooks, so they are taken by name. */
+int32_t MsprofReportBatchAdditionalInfo(uint32_t aging, const void *records, uint32_t length)
+{
+    if (!installed || !records) {
+        __typeof__(MsprofReportBatchAdditionalInfo) *original = hooks_find_original(__func__);
+
+        return original ? original(aging, records, length) : -1;
+    }
+    for (uint32_t at = 0; at < length; at += HOST_ADDITIONAL_SIZE)
+        take_additional(aging, (const char *)records + at,
+                        MIN_OF(length - at, HOST_ADDITIONAL_SIZE));
+    return 0;
+}

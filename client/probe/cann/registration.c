@@ -1,0 +1,48 @@
+/*
+ * The way into CANN. Without the vendor's collector nothing ever calls the handlers that components
+ * register, so the probe takes them by name and calls them itself.
+ */
+#include "client/probe/cann/components.h"
+#include "client/probe/cann/devices.h"
+#include "client/probe/cann/hooks.h"
+#include "client/probe/rings.h"
+#include "client/probe/session.h"
+#include "common/clock.h"
+#include "common/service_thread.h"
+
+#define LATE_START_WAIT_NS NS_PER_S
+
+static void *start_late(void *unused UNUSED)
+{
+    devices_start_late_components();
+    return NULL;
+}
+
+/*
+ * On another thread, since the component may register under a lock that its handler takes. Waiting
+ * for that thread keeps the first records of every component that does not.
+ */
+static void start_late_component(void)
+{
+    struct timespec deadline = clock_timespec(clock_wall_ns() + LATE_START_WAIT_NS);
+    pthread_t thread;
+
+    if (service_thread_start(&thread, "msprof-start", start_late, NULL) &&
+        pthread_timedjoin_np(thread, NULL, &deadline) != 0)
+        pthread_detach(thread);
+}
+
+int32_t MsprofRegisterCallback(uint32_t module, profapi_handler handler)
+{
+    __typeof__(MsprofRegisterCallback) *original = hooks_find_original(__func__);
+    int32_t result = original ? original(module, handler) : 0;
+    bool in_job = rings_generation() != 0;
+
+    if (!components_add(module, handler))
+        return result;
+    if (in_job || session_is_invited())
+        hooks_install();
+    if (in_job)
+        start_late_component();
+    return result;
+}

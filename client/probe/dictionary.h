@@ -1,0 +1,17 @@
+/*
+ * What later records refer to: strings, type names and notes. All of it is kept, because a forked
+ * child and every later job need it again.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+void dictionary_add_type(uint32_t level, uint32_t type, const char *name, size_t length);
+
+/* Sends what the present job has not had. */
+void dictionary_flush(void);
+
+/* Around a fork. */
+void dictionary_lock(void);
+void dictionary_unlock(void);

@@ -1,0 +1,154 @@
+#include "client/probe/link.h"
+
+#include "common/io.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct link_terms link_terms;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct connection connection = {.fd = -1};
+static ino_t socket_inode;
+/* A call timed out, so the next reply would be taken for the wrong one. */
+static bool out_of_step;
+static atomic_bool dead = true;
+
+/* An application may close every descriptor and reuse the number for a file of its own. */
+static bool is_ours(void)
+{
+    struct stat status;
+
+    return connection.fd >= 0 && fstat(connection.fd, &status) == 0 && S_ISSOCK(status.st_mode) &&
+           status.st_ino == socket_inode;
+}
+
+static void disconnect(void)
+{
+    if (!is_ours())
+        connection.fd = -1;
+    connection_close(&connection);
+    dead = true;
+}
+
+static bool join(const char *token, struct error *error)
+{
+    Profd__Join request = PROFD__JOIN__INIT;
+
+    request.token = (char *)token;
+    request.pid = (uint32_t)getpid();
+    request.name = program_invocation_short_name;
+    request.rank = getenv("RANK_ID");
+    Profd__Reply *reply = connection_call(&connection, PROTOCOL_REQUEST(JOIN, join, &request), -1,
+                                          PROFD__REPLY__BODY_JOINED, CONNECTION_TIMEOUT_MS, error);
+    if (!reply)
+        return false;
+    link_terms =
+        (struct link_terms){reply->joined->wait_when_full, (int)reply->joined->driver_timeout_ms};
+    connection_free_reply(reply);
+    return true;
+}
+
+bool link_open(const char *socket_path, const char *token, struct error *error)
+{
+    struct stat status;
+
+    pthread_mutex_lock(&lock);
+    bool joined = connection_open(&connection, socket_path, error);
+    if (joined) {
+        io_move_high(&connection.fd);
+        socket_inode = fstat(connection.fd, &status) == 0 ? status.st_ino : 0;
+        out_of_step = false;
+        joined = join(token, error);
+        dead = false;
+    }
+    if (!joined)
+        disconnect();
+    pthread_mutex_unlock(&lock);
+    return joined;
+}
+
+void link_close(void)
+{
+    pthread_mutex_lock(&lock);
+    disconnect();
+    pthread_mutex_unlock(&lock);
+}
+
+/* Another thread may have been changing the connection's buffers, so they are left alone. */
+void link_forget(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    if (is_ours())
+        close(connection.fd);
+    connection = (struct connection){.fd = -1};
+    dead = true;
+}
+
+Profd__Reply *link_call(const Profd__Request *request, int fd, Profd__Reply__BodyCase expected,
+                        int timeout_ms, struct error *error)
+{
+    Profd__Reply *reply = NULL;
+
+    pthread_mutex_lock(&lock);
+    if (!is_ours())
+        error_format(error, ERROR_PROTOCOL, "The application closed the connection to profd.");
+    else if (out_of_step)
+        error_format(error, ERROR_PROTOCOL, "profd has stopped answering.");
+    else if (!(reply = connection_call(&connection, request, fd, expected, timeout_ms, error)))
+        out_of_step = error->code == ERROR_PROTOCOL;
+    pthread_mutex_unlock(&lock);
+    return reply;
+}
+
+bool link_send(const Profd__Request *request)
+{
+    pthread_mutex_lock(&lock);
+    bool sent = is_ours() && connection_send(&connection, request, -1, &(struct error){0});
+    pthread_mutex_unlock(&lock);
+    return sent;
+}
+
+bool link_notify(Profd__Severity severity, const struct error *notice)
+{
+    Profd__Notice message = PROFD__NOTICE__INIT;
+
+    message.severity = severity;
+    message.code = notice->code;
+    message.text = (char *)notice->text;
+    return link_send(PROTOCOL_REQUEST(NOTICE, notice, &message));
+}
+
+/* A bell that is skipped costs only time: profd also reads the rings on a timer. */
+void link_ring_bell(void)
+{
+    static const struct frame_header bell = {.type = FRAME_DOORBELL};
+
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    if (is_ours() && send(connection.fd, &bell, sizeof(bell), MSG_DONTWAIT | MSG_NOSIGNAL) < 0 &&
+        (errno == EPIPE || errno == ECONNRESET))
+        dead = true;
+    pthread_mutex_unlock(&lock);
+}
+
+bool link_is_dead(void)
+{
+    return dead;
+}
+
+void link_await_end(void)
+{
+    struct pollfd watched = {connection.fd, POLLRDHUP, 0};
+
+    while (poll(&watched, 1, -1) < 0 && errno == EINTR)
+        continue;
+    if (watched.revents & (POLLHUP | POLLERR | POLLNVAL))
+        dead = true;
+}
