@@ -7,6 +7,7 @@
 
 int command_help(const struct options *options);
 int command_version(const struct options *options);
+int command_run(const struct options *options);
 int command_parse(const struct options *options);
 int command_query(const struct options *options);
 int command_export(const struct options *options);

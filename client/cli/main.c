@@ -5,8 +5,9 @@ static const struct {
     enum mode mode;
     int (*run)(const struct options *options);
 } commands[] = {
-    {MODE_PARSE, command_parse},     {MODE_QUERY, command_query}, {MODE_EXPORT, command_export},
-    {MODE_ANALYZE, command_analyze}, {MODE_HELP, command_help},   {MODE_VERSION, command_version},
+    {MODE_RUN, command_run},         {MODE_PARSE, command_parse},     {MODE_QUERY, command_query},
+    {MODE_EXPORT, command_export},   {MODE_ANALYZE, command_analyze}, {MODE_HELP, command_help},
+    {MODE_VERSION, command_version},
 };
 
 int main(int argc, char **argv)

@@ -1,0 +1,9 @@
+/* What the command line asks profd to collect. */
+#pragma once
+
+#include "client/cli/options.h"
+#include "proto/protocol.h"
+
+/* The settings point into the options. Refuses what no chip can do. */
+bool job_settings_from(const struct options *options, Profd__Settings *settings,
+                       struct error *error);

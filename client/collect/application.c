@@ -1,0 +1,130 @@
+#include "client/collect/application.h"
+
+#include "client/collect/process_tree.h"
+#include "common/io.h"
+#include "common/log.h"
+#include "common/path.h"
+#include "common/xalloc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SPACES " \t\r\n"
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+
+static bool explain_no_program(const char *name, struct error *error)
+{
+    int cause = errno;
+    const char *cure = cause == EACCES ? "Name an executable file, or its interpreter first"
+                       : !strchr(name, '/') && access(name, X_OK) == 0
+                           ? "Put ./ in front of a program in this directory"
+                           : "Check its path";
+
+    return error_set(error, ERROR_INVALID, "Cannot run the application %s: %s. %s.", name,
+                     strerror(cause), cure);
+}
+
+bool application_init(struct application *application, const char *command, char *const *words,
+                      const struct environment *environment, struct error *error)
+{
+    const char *directories = environment_get(environment, "PATH");
+
+    *application = (struct application){0};
+    if (command && *words)
+        log_warning("%s and what follows it is useless with --application.", *words);
+    for (size_t length; command && *(command += strspn(command, SPACES)); command += length) {
+        length = strcspn(command, SPACES);
+        *array_push(&application->arguments) = xstrndup(command, length);
+    }
+    for (; !command && *words; words++)
+        *array_push(&application->arguments) = xstrdup(*words);
+    *array_push(&application->arguments) = NULL;
+
+    const char *name = application->arguments.items[0];
+    if (!name || !*name)
+        return error_set(error, ERROR_INVALID, "The application's name is empty. Name a program.");
+    return path_find_program(name, directories ? directories : DEFAULT_PATH,
+                             application->program) ||
+           explain_no_program(name, error);
+}
+
+void application_free(struct application *application)
+{
+    array_each (argument, &application->arguments)
+        free(*argument);
+    array_free(&application->arguments);
+}
+
+char *application_command_line(const struct application *application)
+{
+    struct byte_list line = {0};
+
+    for (char **argument = application->arguments.items; *argument; argument++) {
+        memcpy(array_extend(&line, strlen(*argument)), *argument, strlen(*argument));
+        *array_push(&line) = argument[1] ? ' ' : '\0';
+    }
+    char *text = xstrdup(line.items ? line.items : "");
+    array_free(&line);
+    return text;
+}
+
+bool application_start(struct application *application, const struct environment *environment,
+                       const sigset_t *signal_mask, struct error *error)
+{
+    int report[2];
+    int cause;
+
+    if (pipe2(report, O_CLOEXEC) < 0)
+        return error_errno(error, "Cannot start the application");
+    pid_t pid = fork();
+    if (pid == 0) {
+        sigprocmask(SIG_SETMASK, signal_mask, NULL);
+        execvpe(application->program, application->arguments.items, environment->entries.items);
+        cause = errno;
+        io_write_all(report[1], &cause, sizeof(cause));
+        _exit(EXIT_OTHER);
+    }
+    cause = errno;
+    close(report[1]);
+    bool started = pid > 0 && read(report[0], &cause, sizeof(cause)) == 0;
+    close(report[0]);
+    if (started) {
+        application->pid = pid;
+        return true;
+    }
+    if (pid > 0)
+        waitpid(pid, NULL, 0);
+    return error_set(error, ERROR_SYSTEM, "Cannot run the application %s: %s.%s",
+                     application->program, strerror(cause),
+                     cause == ENOENT ? " Check its #! line or its loader." : "");
+}
+
+void application_reap(struct application *application)
+{
+    int status;
+
+    if (!application->pid || waitpid(application->pid, &status, WNOHANG) <= 0)
+        return;
+    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    application->pid = 0;
+    application->ending =
+        (struct ending){true, signal ? EXIT_SIGNAL_BASE + signal : WEXITSTATUS(status), signal};
+}
+
+void application_interrupt(struct application *application, int signal, bool from_terminal)
+{
+    if (!application->pid)
+        return;
+    if (application->interruptions++ > 0) {
+        log_warning("Killing the application.");
+        process_tree_signal(application->pid, SIGKILL, PROCESS_TREE_ANY_GROUP);
+        return;
+    }
+    log_info("Stopping the application; a second signal kills it.");
+    if (!from_terminal || getpgid(application->pid) != getpgrp())
+        process_tree_signal(application->pid, signal, getpgid(application->pid));
+}

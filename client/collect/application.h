@@ -1,0 +1,39 @@
+/* The program that msprof runs, and the signals that msprof passes on to it. */
+#pragma once
+
+#include "client/collect/environment.h"
+
+#include <limits.h>
+#include <signal.h>
+
+struct ending {
+    bool known;
+    int status; /* 128 + signal if one ended it */
+    int signal;
+};
+
+struct application {
+    struct ARRAY_OF(char *) arguments; /* ends in NULL */
+    char program[PATH_MAX];
+    pid_t pid; /* 0 unless it runs */
+    struct ending ending;
+    unsigned interruptions;
+};
+
+/* From `command`, split at spaces, unless that is NULL; else from `words`. Finds the program. */
+bool application_init(struct application *application, const char *command, char *const *words,
+                      const struct environment *environment, struct error *error);
+void application_free(struct application *application);
+
+/* The caller frees it. */
+char *application_command_line(const struct application *application);
+
+/* It starts with `signal_mask`. */
+bool application_start(struct application *application, const struct environment *environment,
+                       const sigset_t *signal_mask, struct error *error);
+
+/* Notes the ending, if it has ended. */
+void application_reap(struct application *application);
+
+/* Passes a signal on, unless the terminal has sent it to the application too. A second kills. */
+void application_interrupt(struct application *application, int signal, bool from_terminal);

@@ -1,0 +1,217 @@
+#include "client/collect/collection.h"
+
+#include "client/collect/records.h"
+#include "common/clock.h"
+#include "common/io.h"
+#include "common/log.h"
+#include "common/text.h"
+#include "common/xalloc.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+
+#define BODY(name) PROFD__REPLY__BODY_##name
+
+static Profd__Reply *await_grant(struct connection *connection, struct error *error)
+{
+    Profd__Reply *reply;
+
+    while ((reply = connection_receive(connection, CONNECTION_FOREVER, error)) &&
+           reply->body_case != BODY(JOB_GRANTED)) {
+        if (reply->body_case == BODY(QUEUED))
+            log_info("Waiting at place %u in the queue. %s", reply->queued->place,
+                     reply->queued->obstacle);
+        connection_free_reply(reply);
+    }
+    return reply;
+}
+
+bool collection_start(struct collection *collection, Profd__StartJob *request,
+                      struct results *results, struct error *error)
+{
+    struct job_facts *facts = &collection->facts;
+    int64_t asked = clock_monotonic_ns();
+
+    if (!connection_send(collection->connection, PROTOCOL_REQUEST(START_JOB, start_job, request),
+                         results->fd, error))
+        return false;
+    Profd__Reply *reply = await_grant(collection->connection, error);
+    if (!reply)
+        return false;
+    facts->id = reply->job_granted->job;
+    text_copy(collection->token, sizeof(collection->token), reply->job_granted->token);
+    connection_free_reply(reply);
+
+    int64_t left = (int64_t)request->wait_seconds - (clock_monotonic_ns() - asked) / NS_PER_S;
+    if (!results_lock(results,
+                      !request->wait          ? 0
+                      : request->wait_seconds ? MAX_OF(left, 1)
+                                              : -1,
+                      error))
+        return false;
+    facts->results = results;
+    facts->settings = request->settings;
+    facts->process_channels = collection->connection->welcome->process_channels;
+    facts->began_raw_ns = clock_raw_ns();
+    facts->wall_offset_ns = clock_wall_ns() - facts->began_raw_ns;
+    return true;
+}
+
+static void fail(struct collection *collection, struct remarks *remarks, const struct error *error)
+{
+    if (text_list_add(&remarks->problems, error->text))
+        log_error("%s", error->text);
+    if (!collection->failure)
+        collection->failure = error->code ? error->code : ERROR_SYSTEM;
+}
+
+/* profd then stops the job's channels, and no ring is left waiting for us. */
+void collection_abandon(struct collection *collection, const struct error *why)
+{
+    fail(collection, &collection->facts.remarks, why);
+    shutdown(collection->connection->fd, SHUT_RDWR);
+    collection->ended = true;
+}
+
+/* NULL for the whole job, and for a process that has left. */
+static struct recording *find_recording(const struct collection *collection, uint32_t serial)
+{
+    struct recording *recording = serial > 0 && serial <= collection->recordings.count
+                                      ? collection->recordings.items[serial - 1]
+                                      : NULL;
+
+    return recording && !recording->left ? recording : NULL;
+}
+
+static void take_notice(struct collection *collection, const Profd__Notice *notice)
+{
+    struct recording *recording = find_recording(collection, notice->process);
+    struct remarks *remarks = recording ? &recording->remarks : &collection->facts.remarks;
+    struct error error;
+
+    error_format(&error, (enum error_code)notice->code, "%s", notice->text);
+    if (notice->severity == PROFD__SEVERITY__SEVERITY_FAILURE)
+        fail(collection, remarks, &error);
+    else if (notice->severity == PROFD__SEVERITY__SEVERITY_NOTE)
+        text_list_add(&remarks->notes, notice->text);
+    else if (text_list_add(&remarks->problems, notice->text))
+        log_warning("%s", notice->text);
+}
+
+/* Returns the recording that the reply wrote to, if any. */
+static struct recording *take_reply(struct collection *collection, const Profd__Reply *reply)
+{
+    struct recording *recording = NULL;
+
+    if (reply->body_case == BODY(PROCESS_JOINED)) {
+        *array_push(&collection->recordings) =
+            recording_create(&collection->facts, reply->process_joined);
+    } else if (reply->body_case == BODY(DEVICE_OPENED)) {
+        if ((recording = find_recording(collection, reply->device_opened->process)))
+            recording_add_device(recording, reply->device_opened);
+    } else if (reply->body_case == BODY(PROCESS_LEFT)) {
+        if ((recording = find_recording(collection, reply->process_left->process))) {
+            recording_add_losses(recording, reply->process_left);
+            recording_end(recording);
+        }
+    } else if (reply->body_case == BODY(NOTICE)) {
+        take_notice(collection, reply->notice);
+    } else if (reply->body_case == BODY(JOB_ENDED)) {
+        collection->ended = true;
+    }
+    return recording;
+}
+
+static bool take_frame(struct collection *collection, struct frame *frame, struct error *error)
+{
+    struct recording *recording;
+    struct frame_batch batch;
+
+    io_close(&frame->fd);
+    if (frame->type == FRAME_BATCH && frame->length >= sizeof(batch)) {
+        memcpy(&batch, frame->data, sizeof(batch));
+        if ((recording = find_recording(collection, batch.process)))
+            records_take(recording, frame->data + sizeof(batch), frame->length - sizeof(batch));
+    } else {
+        Profd__Reply *reply = connection_decode(frame, error);
+
+        if (!reply)
+            return false;
+        recording = take_reply(collection, reply);
+        connection_free_reply(reply);
+    }
+    if (!recording || !recording->failure.code)
+        return true;
+    *error = recording->failure;
+    return false;
+}
+
+static bool take_frames(struct collection *collection, struct error *error)
+{
+    enum frame_result result = FRAME_AGAIN;
+    struct frame frame;
+
+    while (!collection->ended && (result = frame_reader_next(&collection->connection->reader,
+                                                             &frame, error)) == FRAME_READY) {
+        if (!take_frame(collection, &frame, error))
+            return false;
+    }
+    return result != FRAME_FAILED;
+}
+
+void collection_receive(struct collection *collection)
+{
+    struct connection *connection = collection->connection;
+    struct error error;
+    struct error frame_error;
+    enum frame_result result = frame_reader_fill(&connection->reader, connection->fd, &error);
+
+    if (result == FRAME_CLOSED)
+        error_format(&error, ERROR_PROTOCOL,
+                     "profd went away, so collection ended early. Ask its administrator.");
+    if (!take_frames(collection, &frame_error))
+        collection_abandon(collection, &frame_error);
+    else if (!collection->ended && (result == FRAME_CLOSED || result == FRAME_FAILED))
+        collection_abandon(collection, &error);
+}
+
+/* If profd has gone, the next receive finds out, after what it had sent. */
+void collection_finish(struct collection *collection, struct ending ending)
+{
+    Profd__FinishJob request = PROFD__FINISH_JOB__INIT;
+
+    if (collection->finishing)
+        return;
+    collection->finishing = true;
+    collection->facts.ending = ending;
+    request.status = ending.status;
+    request.still_running = !ending.known;
+    connection_send(collection->connection, PROTOCOL_REQUEST(FINISH_JOB, finish_job, &request), -1,
+                    &(struct error){0});
+}
+
+void collection_conclude(struct collection *collection, struct text_list *captures)
+{
+    array_each (each, &collection->recordings) {
+        struct recording *recording = *each;
+        bool failed_before = recording->failure.code != ERROR_NONE;
+
+        recording_end(recording);
+        if (recording->failure.code && !failed_before)
+            fail(collection, &recording->remarks, &recording->failure);
+        failed_before = recording->failure.code != ERROR_NONE;
+        recording_conclude(recording);
+        if (recording->failure.code && !failed_before)
+            fail(collection, &recording->remarks, &recording->failure);
+        if (recording->path)
+            *array_push(captures) = xstrdup(recording->path);
+    }
+}
+
+void collection_free(struct collection *collection)
+{
+    array_each (recording, &collection->recordings)
+        recording_free(*recording);
+    array_free(&collection->recordings);
+    remarks_free(&collection->facts.remarks);
+}

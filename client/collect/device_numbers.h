@@ -1,0 +1,16 @@
+/* Turns this process's device numbers into physical ids, since a container renumbers its cards. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+/* Loads the software device's driver if `sim_machine` is not NULL, else the real one. */
+bool device_numbers_load_driver(const char *sim_machine, struct error *error);
+
+/*
+ * Every device in `named` must exist. `visible` is ASCEND_RT_VISIBLE_DEVICES or NULL; as in CANN,
+ * it counts up to its first entry that is not a device.
+ */
+bool device_numbers_resolve(uint64_t named, const char *visible, const char *sim_machine,
+                            uint64_t *physical, struct error *error);

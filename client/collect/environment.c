@@ -1,0 +1,150 @@
+#include "client/collect/environment.h"
+
+#include "client/probe/torch/interpreter.h"
+#include "common/install_path.h"
+#include "common/log.h"
+#include "common/text.h"
+#include "common/xalloc.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The variable's entry, or the NULL at the end. */
+static char **find(const struct environment *environment, const char *name)
+{
+    char **entry = environment->entries.items;
+
+    while (*entry && !(text_starts_with(*entry, name) && (*entry)[strlen(name)] == '='))
+        entry++;
+    return entry;
+}
+
+const char *environment_get(const struct environment *environment, const char *name)
+{
+    const char *entry = *find(environment, name);
+
+    return entry ? entry + strlen(name) + 1 : NULL;
+}
+
+void environment_set(struct environment *environment, const char *name, const char *value)
+{
+    char *fresh = value ? xasprintf("%s=%s", name, value) : NULL;
+    char **entry = find(environment, name);
+    char *old = *entry;
+
+    *entry = fresh;
+    if (fresh && !old)
+        *array_push(&environment->entries) = NULL;
+    if (old && !fresh) {
+        char **end = environment->entries.items + --environment->entries.count;
+
+        memmove(entry, entry + 1, (size_t)(end - entry) * sizeof(*entry));
+    }
+    free(old);
+}
+
+static bool take_extra(struct environment *environment, char *list, struct error *error)
+{
+    for (char *item; (item = strsep(&list, ";"));) {
+        item += strspn(item, " \t\r\n");
+        char *equals = strchr(item, '=');
+
+        if (equals == item)
+            return error_set(error, ERROR_INVALID,
+                             "Argument --environment: %s has no name. Write NAME=VALUE;NAME=VALUE.",
+                             item);
+        if (equals) {
+            *equals = '\0';
+            environment_set(environment, item, equals + 1);
+        } else if (*item) {
+            log_warning("Argument --environment: %s is left out, since it has no =.", item);
+        }
+    }
+    return true;
+}
+
+bool environment_init(struct environment *environment, const char *extra, struct error *error)
+{
+    char *list = xstrdup(extra ? extra : "");
+
+    *environment = (struct environment){0};
+    for (char **entry = environ; *entry; entry++)
+        *array_push(&environment->entries) = xstrdup(*entry);
+    *array_push(&environment->entries) = NULL;
+    bool taken = take_extra(environment, list, error);
+    free(list);
+    return taken;
+}
+
+void environment_free(struct environment *environment)
+{
+    array_each (entry, &environment->entries)
+        free(*entry);
+    array_free(&environment->entries);
+}
+
+enum place {
+    FIRST,
+    LAST,
+};
+
+static void add_to_list(struct environment *environment, const char *name, const char *item,
+                        enum place place)
+{
+    const char *old = environment_get(environment, name);
+    char *list = !old || !*old    ? xstrdup(item)
+                 : place == FIRST ? xasprintf("%s:%s", item, old)
+                                  : xasprintf("%s:%s", old, item);
+
+    environment_set(environment, name, list);
+    free(list);
+}
+
+static bool find_listable(const char *relative, char path[PATH_MAX], struct error *error)
+{
+    return install_path(relative, path, error) &&
+           (!strpbrk(path, ":;") ||
+            error_set(error, ERROR_INVALID,
+                      "The loader cannot name %s, since it has a : or ; in it. Move msprof.",
+                      path));
+}
+
+bool environment_add_probe(struct environment *environment, bool framework, struct error *error)
+{
+    char path[PATH_MAX];
+    char *preload = path;
+
+    if (!find_listable(INSTALL_PROBE, path, error))
+        return false;
+    /* LD_PRELOAD splits at spaces and LD_LIBRARY_PATH does not. */
+    if (strchr(path, ' ')) {
+        preload = strrchr(path, '/');
+        *preload++ = '\0';
+        add_to_list(environment, "LD_LIBRARY_PATH", path, LAST);
+    }
+    add_to_list(environment, "LD_PRELOAD", preload, LAST);
+    /* Or a program built with AddressSanitizer refuses to start behind a preloaded library. */
+    add_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", FIRST);
+
+    environment_set(environment, PYTHON_HOOK_VARIABLE, NULL);
+    if (!framework)
+        return true;
+    if (!find_listable(INSTALL_PYTHON, path, error))
+        return false;
+    environment_set(environment, PYTHON_HOOK_VARIABLE, path);
+    add_to_list(environment, "PYTHONPATH", path, FIRST);
+    return true;
+}
+
+bool environment_add_sim_libraries(struct environment *environment, struct error *error)
+{
+    char path[PATH_MAX];
+
+    if (!install_path(INSTALL_SIM_ROOT, path, error))
+        return false;
+    environment_set(environment, "ASCEND_HOME_PATH", path);
+    if (!find_listable(INSTALL_SIM_LIBRARIES, path, error))
+        return false;
+    add_to_list(environment, "LD_LIBRARY_PATH", path, FIRST);
+    return true;
+}

@@ -1,0 +1,23 @@
+/* The environment that the application gets. */
+#pragma once
+
+#include "client/parse/array.h"
+#include "common/error.h"
+
+/* `entries` ends in NULL, for execve. */
+struct environment {
+    struct ARRAY_OF(char *) entries;
+};
+
+/* Ours, overridden by `extra`, the value of --environment, which may be NULL. */
+bool environment_init(struct environment *environment, const char *extra, struct error *error);
+void environment_free(struct environment *environment);
+
+const char *environment_get(const struct environment *environment, const char *name);
+
+/* A NULL value removes the variable. */
+void environment_set(struct environment *environment, const char *name, const char *value);
+
+/* These keep what the user has in the same variables. */
+bool environment_add_probe(struct environment *environment, bool framework, struct error *error);
+bool environment_add_sim_libraries(struct environment *environment, struct error *error);

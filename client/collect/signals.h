@@ -1,0 +1,25 @@
+/* While a job runs, msprof's signals arrive on a descriptor, so that none interrupts a write. */
+#pragma once
+
+#include "common/error.h"
+
+#include <signal.h>
+
+struct signals {
+    int fd;
+    sigset_t earlier_mask;
+    bool interrupt_was_ignored;
+};
+
+struct arrival {
+    int signal; /* SIGCHLD, or the one to stop the application with */
+    bool from_terminal;
+};
+
+bool signals_take(struct signals *signals, struct error *error);
+
+/* False when none is left. */
+bool signals_next(const struct signals *signals, struct arrival *arrival);
+
+/* Signals end msprof again, except that a closed console still does not. Harmless twice. */
+void signals_give_back(struct signals *signals);
