@@ -6,8 +6,6 @@
 #include "client/export/verdict.h"
 #include "client/parse/parsed.h"
 #include "common/clock.h"
-#include "common/log.h"
-#include "common/text.h"
 
 #include <stdlib.h>
 
@@ -64,16 +62,8 @@ static bool publish_results(struct stage *stage, const struct export_request *re
                             struct error *error)
 {
     char *part = request_part_name(request);
-    struct publication publication;
-    bool published = publish(stage, request->kinds, part, &publication, error);
+    bool published = publish(stage, request->kinds, part, error);
 
-    if (publication.archive)
-        log_info("Earlier results that this msprof did not write were moved to %s.",
-                 publication.archive);
-    if (published && !text_equal(publication.directory, stage->directory))
-        log_info("The full export stays as it is. This part is in %s.", publication.directory);
-    free(publication.archive);
-    free(publication.directory);
     free(part);
     return published;
 }

@@ -3,6 +3,7 @@
 #include "common/io.h"
 #include "common/json_read.h"
 #include "common/json_writer.h"
+#include "common/log.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -17,6 +18,8 @@
 
 #define MANIFEST_STEM "exports"
 #define MANIFEST_FORMAT 1
+#define TEXT_DIRECTORY "mindstudio_profiler_output"
+#define ANALYSIS_DIRECTORY "analyze"
 #define ARCHIVE_DIRECTORY "archive"
 #define DIGITS "+([0-9])"
 
@@ -27,6 +30,7 @@ static const struct {
 } result_names[] = {
     {"msprof_" DIGITS ".db", OUTPUT_DATABASE},
     {"@(msprof|msprof_tx|step_trace)?(_slice)+(_" DIGITS ").json", OUTPUT_TIMELINE},
+    {"communication?(_matrix|_analyzer)?(_device_" DIGITS ").@(json|db)", OUTPUT_ANALYSIS},
     {"perfetto_" DIGITS ".json.gz", OUTPUT_PERFETTO},
     {"+([a-z0-9_])_20[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9].@(csv|json)",
      OUTPUT_SUMMARY},
@@ -72,7 +76,8 @@ static enum output_kind kind_of(const char *name)
 
 static const char *directory_for(const struct site *site, enum output_kind kind)
 {
-    return kind == OUTPUT_DATABASE ? site->directory : site->text_directory;
+    return kind == OUTPUT_DATABASE || kind == OUTPUT_ANALYSIS ? site->directory
+                                                              : site->text_directory;
 }
 
 static void find_results(struct site *site, const char *directory)
@@ -103,7 +108,7 @@ static void site_open(struct site *site, char *directory)
     struct error ignored;
 
     *site = (struct site){.directory = directory,
-                          .text_directory = xasprintf("%s/" PUBLISH_TEXT_DIRECTORY, directory),
+                          .text_directory = xasprintf("%s/" TEXT_DIRECTORY, directory),
                           .manifest = json_read_file(AT_FDCWD, path, &ignored)};
     site->part = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(site->manifest, "part"));
     if (!site->part)
@@ -176,7 +181,7 @@ static struct staged_file *stage_manifest(struct stage *stage, const struct site
     return manifest;
 }
 
-bool publish_make_directory(const char *path, struct error *error)
+static bool make_directory(const char *path, struct error *error)
 {
     struct stat status;
 
@@ -193,7 +198,7 @@ static char *make_archive(const struct site *site, const char *stamp, struct err
 {
     char *parent = xasprintf("%s/" ARCHIVE_DIRECTORY, site->directory);
     char *path = NULL;
-    bool usable = publish_make_directory(parent, error);
+    bool usable = make_directory(parent, error);
 
     for (unsigned attempt = 0; usable; attempt++) {
         path = attempt ? xasprintf("%s/%s_%u", parent, stamp, attempt)
@@ -256,9 +261,9 @@ static bool publish_at(struct site *site, struct stage *stage, unsigned kinds, c
         if (is_result(file))
             staged_file_link(file);
     }
-    if (!stage_check(stage, error) || !publish_make_directory(site->directory, error))
+    if (!stage_check(stage, error) || !make_directory(site->directory, error))
         return false;
-    if (kinds != 1U << OUTPUT_DATABASE && !publish_make_directory(site->text_directory, error))
+    if (kinds & ~(1U << OUTPUT_DATABASE) && !make_directory(site->text_directory, error))
         return false;
     if (!archive_foreign(site, stage->stamp, archive, error))
         return false;
@@ -273,8 +278,23 @@ static bool publish_at(struct site *site, struct stage *stage, unsigned kinds, c
     return stage_check(stage, error);
 }
 
-bool publish(struct stage *stage, unsigned kinds, const char *part, struct publication *result,
-             struct error *error)
+/* Closes the site. */
+static bool publish_and_tell(struct site *site, struct stage *stage, unsigned kinds,
+                             const char *part, struct error *error)
+{
+    char *archive = NULL;
+    bool done = publish_at(site, stage, kinds, part, &archive, error);
+
+    if (archive)
+        log_info("Earlier results of another tool were moved to %s.", archive);
+    if (done && *part && !text_equal(site->directory, stage->directory))
+        log_info("The full export stays as it is. This part is in %s.", site->directory);
+    free(archive);
+    site_close(site);
+    return done;
+}
+
+bool publish(struct stage *stage, unsigned kinds, const char *part, struct error *error)
 {
     struct site site;
 
@@ -283,10 +303,13 @@ bool publish(struct stage *stage, unsigned kinds, const char *part, struct publi
         site_close(&site);
         site_open(&site, xasprintf("%s/%s", stage->directory, part));
     }
-    *result = (struct publication){.directory = xstrdup(site.directory)};
+    return publish_and_tell(&site, stage, kinds, part, error);
+}
 
-    bool done = publish_at(&site, stage, kinds, part, &result->archive, error);
+bool publish_analysis(struct stage *stage, struct error *error)
+{
+    struct site site;
 
-    site_close(&site);
-    return done;
+    site_open(&site, xasprintf("%s/" ANALYSIS_DIRECTORY, stage->directory));
+    return publish_and_tell(&site, stage, 0, "", error);
 }

@@ -110,7 +110,7 @@ void staged_file_discard(struct staged_file *file)
 void staged_file_set_stem(struct staged_file *file, const char *stem)
 {
     free(file->name);
-    if (file->kind == OUTPUT_UNDATED)
+    if (file->kind > OUTPUT_KINDS)
         file->name = xasprintf("%s%s", stem, file->suffix);
     else
         file->name = xasprintf("%s_%s%s", stem, file->stage->stamp, file->suffix);

@@ -21,6 +21,7 @@ enum output_kind {
     OUTPUT_DATABASE,
     OUTPUT_PERFETTO,
     OUTPUT_KINDS,
+    OUTPUT_ANALYSIS, /* has no stamp in its name */
     /* These are published one by one under their plain names, or never. */
     OUTPUT_UNDATED,
 };

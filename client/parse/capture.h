@@ -108,6 +108,10 @@ static inline bool capture_is_one_graph(const struct capture *capture)
     return capture->iteration.active && capture->iteration.model != NO_MODEL;
 }
 
+/* How many tasks after a run of RDMA payloads still belong to the transfer. */
+size_t collective_acknowledgements(const struct capture *capture,
+                                   const struct collective *collective);
+
 /* An operator of which nothing is known yet. */
 extern const struct operator_info operator_unknown;
 

@@ -159,13 +159,20 @@ static void rate_payloads(const struct capture *capture, struct transfer *transf
     }
 }
 
+size_t collective_acknowledgements(const struct capture *capture,
+                                   const struct collective *collective)
+{
+    const char *name = capture_cstr(capture, collective->name);
+
+    return strcasestr(name, "send") || strcasestr(name, "receive")
+               ? TASKS_AFTER_POINT_TO_POINT_PAYLOAD
+               : TASKS_AFTER_PAYLOAD;
+}
+
 static void find_rates(const struct capture *capture, struct device *device,
                        const struct collective *collective, struct plane_list *planes)
 {
-    const char *name = capture_cstr(capture, collective->name);
-    size_t followers = strcasestr(name, "send") || strcasestr(name, "receive")
-                           ? TASKS_AFTER_POINT_TO_POINT_PAYLOAD
-                           : TASKS_AFTER_PAYLOAD;
+    size_t followers = collective_acknowledgements(capture, collective);
 
     planes->count = 0;
     for (uint32_t i = 0; i < collective->transfer_count; i++) {
