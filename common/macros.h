@@ -11,5 +11,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+#define PERCENT 100.0
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)

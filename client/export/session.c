@@ -14,13 +14,8 @@ enum {
 struct window session_span(const struct capture *capture)
 {
     const struct directory *main = capture_main_directory(capture);
-    struct window span = {main->begin, main->end};
 
-    array_each (device, &capture->devices) {
-        span.from = MIN_OF(span.from, device->directory.begin);
-        span.to = MAX_OF(span.to, device->directory.end);
-    }
-    return span;
+    return (struct window){main->begin, main->end};
 }
 
 static struct window exported_span(const struct export *export)
@@ -144,7 +139,7 @@ static void store_named(struct database *db, const char *name, const char *name_
     db_table_close(table);
 }
 
-static void store_levels(struct database *db)
+static void store_api_levels(struct database *db)
 {
     static const uint32_t levels[] = {HOST_LEVEL_RUNTIME, HOST_LEVEL_HCCL, HOST_LEVEL_NODE,
                                       HOST_LEVEL_MODEL, HOST_LEVEL_ACL};
@@ -169,7 +164,7 @@ static void store_overlap_kinds(struct database *db)
 
 void store_enums(const struct export *export UNUSED, struct database *db)
 {
-    store_levels(db);
+    store_api_levels(db);
     store_overlap_kinds(db);
     store_named(db, "ENUM_MSTX_EVENT_TYPE", mark_event_name);
     store_named(db, "ENUM_MODULE", module_name);

@@ -3,7 +3,7 @@
 
 #include "client/export/writers.h"
 
-/* From the start of the first raw directory to the end of the last. */
+/* From the start of the collection to its end. */
 struct window session_span(const struct capture *capture);
 
 /* A row at the top of the timeline that marks a simulated capture. */

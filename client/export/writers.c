@@ -1,6 +1,8 @@
 #include "client/export/writers.h"
 
 #include "client/export/framework.h"
+#include "client/export/marks.h"
+#include "client/export/samples.h"
 #include "client/export/session.h"
 #include "client/export/tasks.h"
 #include "client/export/usage.h"
@@ -11,6 +13,12 @@ summary_writer *const summary_writers[] = {
     write_task_time,
     write_statistics,
     write_usage,
+    write_marks,
+    write_memory,
+    write_task_details,
+    write_bandwidths,
+    write_links,
+    write_ports,
     NULL,
 };
 
@@ -27,6 +35,20 @@ const struct layer_writer layer_writers[] = {
     {draw_network_usage, "network_usage", NULL},
     {draw_disk_usage, "disk_usage", NULL},
     {draw_os_calls, "os_runtime_api", NULL},
+    {draw_host_marks, "msproftx", "msprof_tx"},
+    {draw_device_marks, "device_tx", "msprof_tx"},
+    /* The vendor's timeline holds each of these events twice; ours matches it event for event. */
+    {draw_frequency, "freq", NULL},
+    {draw_frequency, "freq", NULL},
+    {draw_voltages, "freq", NULL},
+    {draw_memory, "npu_mem", NULL},
+    {draw_hbm, "hbm", NULL},
+    {draw_ddr, "ddr", NULL},
+    {draw_llc, "llc", NULL},
+    {draw_pcie, "pcie", NULL},
+    {draw_hccs, "hccs", NULL},
+    {draw_nic, "nic", NULL},
+    {draw_roce, "roce", NULL},
     {NULL, NULL, NULL},
 };
 
@@ -38,6 +60,12 @@ database_writer *const database_writers[] = {
     store_communication,
     store_framework,
     store_usage,
+    store_marks,
+    store_levels,
+    store_memory,
+    store_bandwidths,
+    store_links,
+    store_ports,
     NULL,
 };
 /* clang-format on */

@@ -62,3 +62,9 @@ static inline void timeline_string_span(struct timeline *timeline, struct timeli
 
     timeline_span(timeline, track, start, end, prefix, string.text, string.length, NULL);
 }
+
+/* The value of a globalTid column. */
+static inline void db_thread(struct db_table *table, const struct capture *capture, uint32_t thread)
+{
+    db_int(table, (int64_t)map_key(capture->pid, thread));
+}

@@ -6,7 +6,6 @@
 #include "client/parse/stream.h"
 
 #define CLOCK_STEPS_PER_RECORD 55
-#define PERCENT 100.0
 
 /* A core's first sample has none before it to measure from; the vendor's tools assume a second. */
 #define FIRST_SAMPLE_NS 1e9

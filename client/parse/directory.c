@@ -156,6 +156,9 @@ static bool anchor_clock(struct directory *directory, int capture_fd, struct err
     clock->anchor_monotonic =
         time_clamp((__int128)host.monotonic + tick_rate_span(clock->rate, host.late_ticks));
     clock->anchor_ticks = host.ticks;
+    directory->host_clock = *clock;
+    if (ticks_are_monotonic)
+        directory->host_clock.anchor_ticks = (uint64_t)clock->anchor_monotonic;
     return directory->device == HOST_DEVICE || anchor_device(directory, capture_fd, error);
 }
 

@@ -31,8 +31,9 @@ struct directory {
     cJSON *sample; /* NULL if it is missing */
     cJSON *start_info;
     struct timebase clock;
-    int64_t begin; /* of the collection, in epoch ns */
-    int64_t end;   /* without end_info: the last call or task once parsed, until then `begin` */
+    struct timebase host_clock; /* for host ticks in a device's streams */
+    int64_t begin;              /* of the collection, in epoch ns */
+    int64_t end; /* without end_info: the last call or task once parsed, until then `begin` */
 };
 
 /*

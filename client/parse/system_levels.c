@@ -1,6 +1,7 @@
 /* The core clock and the voltages, which the device reports when they change. */
 #include "client/parse/sort.h"
 #include "client/parse/system_decoders.h"
+#include "common/clock.h"
 
 #define LEVEL_STREAM "lpmInfoConv.data"
 #define CLOCK_STREAM "lpmFreqConv.data"
@@ -77,7 +78,11 @@ static void add_steps(struct level_list *out, const struct level_list *recorded,
 /* What was reported before the device was started becomes one step at that moment. */
 static void fold_early_steps(struct level_list *recorded, const struct device *device)
 {
-    int64_t started = system_time_since_start(&device->directory, 0);
+    const struct timebase *clock = &device->directory.clock;
+    /* The vendor keeps the counter in seconds, which can cost a tick; ours marks the same one. */
+    double ticks = (double)clock->anchor_ticks / NS_PER_S * NS_PER_S;
+    int64_t started = timebase_from_ticks(clock, ticks < (double)TIME_LIMIT ? (uint64_t)ticks
+                                                                            : clock->anchor_ticks);
     struct level_step first = {started, device->id,
                                level_before(recorded, started, device->megahertz[CORE_CUBE])};
 

@@ -65,15 +65,14 @@ static void parse_usage(struct system_data *system, const struct directory *dire
     stream_report(directory, stream, &finding_unknown_record, unknown);
 }
 
-static void parse_modules(struct system_data *system, const struct directory *directory,
-                          const struct timebase *host_clock)
+static void parse_modules(struct system_data *system, const struct directory *directory)
 {
     struct record_reader reader =
         system_open_samples(directory, "npu_module_mem.data", sizeof(struct module_record));
     size_t first = system->modules.count;
 
     for (const struct module_record *record; (record = reader_next(&reader));) {
-        int64_t time = timebase_from_ticks(host_clock, record->host_ticks);
+        int64_t time = timebase_from_ticks(&directory->host_clock, record->host_ticks);
 
         if (time >= directory->begin)
             *array_push(&system->modules) =
@@ -84,14 +83,12 @@ static void parse_modules(struct system_data *system, const struct directory *di
         sort_modules(system->modules.items + first, system->modules.count - first);
 }
 
-void system_parse_device_memory(struct system_data *system, struct capture *capture,
+void system_parse_device_memory(struct system_data *system, struct capture *capture UNUSED,
                                 const struct device *device)
 {
     parse_usage(system, &device->directory, "npu_mem.data");
     parse_usage(system, &device->directory, "npu_mem.app");
-    /* Without the host's clock the stream stays undecoded, which the verdict says. */
-    if (capture->host.info)
-        parse_modules(system, &device->directory, &capture->host.clock);
+    parse_modules(system, &device->directory);
 }
 
 static void read_events(struct system_data *system, struct capture *capture)

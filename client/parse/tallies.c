@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define PERCENT 100.0
-
 /* While a list is being counted, `mean` is its first duration and `variance` a sum of squares. */
 struct counter {
     struct map rows;
