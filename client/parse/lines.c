@@ -11,7 +11,7 @@ enum {
     MICRO = 1000000
 };
 
-static const struct finding_kind unreadable = {"bad_host_line", "lines of host samples",
+static const struct finding_kind unreadable = {"bad_sample_line", "lines of samples",
                                                "skipped as cut or damaged", true};
 
 struct reader {

@@ -1,7 +1,5 @@
 #include "client/parse/operator_rows.h"
 
-#define PERCENT 100.0
-
 static bool next_on_host(struct operator_rows *rows, struct operator_row *row)
 {
     const struct capture *capture = rows->capture;

@@ -6,10 +6,6 @@
 #include <math.h>
 
 enum {
-    HBM_BYTES_PER_EVENT = 32,
-    DDR_BYTES_PER_EVENT_HWTS = 32,
-    DDR_BYTES_PER_EVENT = 16,
-    LLC_BYTES_PER_EVENT = 4096,
     LLC_RATIO_STEPS = 1000,
 };
 

@@ -3,7 +3,7 @@
 
 #include "client/parse/stream.h"
 #include "client/parse/system.h"
-#include "common/ascend/host_records.h"
+#include "common/ascend/sample_layouts.h"
 
 typedef void device_decoder(struct system_data *system, struct capture *capture,
                             const struct device *device);

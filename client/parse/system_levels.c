@@ -6,20 +6,6 @@
 #define LEVEL_STREAM "lpmInfoConv.data"
 #define CLOCK_STREAM "lpmFreqConv.data"
 
-enum {
-    STEPS_PER_RECORD = 55
-};
-
-struct PACKED level_record {
-    uint32_t count;
-    uint32_t kind;
-    struct PACKED {
-        uint64_t ticks;
-        uint32_t value;
-        uint32_t reserved;
-    } steps[STEPS_PER_RECORD];
-};
-
 DEFINE_SORT(sort_steps, struct level_step, a->time < b->time)
 
 /* Returns whether any record was about the clock. */
@@ -31,7 +17,7 @@ static bool read_levels(const struct directory *directory, struct level_list rec
     bool has_clock = false;
 
     for (const struct level_record *record; (record = reader_next(&reader));) {
-        if (record->kind >= LEVEL_KINDS || record->count > STEPS_PER_RECORD) {
+        if (record->kind >= LEVEL_KINDS || record->count > LEVEL_STEPS_PER_RECORD) {
             ++*(record->kind >= LEVEL_KINDS ? &unknown : &overruns);
             continue;
         }

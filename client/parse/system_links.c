@@ -1,14 +1,13 @@
 /* Samples of the device's links: PCIe records, and lines of text for HCCS, NIC and RoCE. */
+#include "client/parse/lines.h"
 #include "client/parse/sort.h"
 #include "client/parse/system_decoders.h"
+#include "common/text.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum {
-    PCIE_RECORD_SIZE = 96,
-    PCIE_AT_VALUES = 12,
     /* A minimum keeps this starting value when nothing was sent. */
     PCIE_UNSET_MINIMUM = 0xFFFFF,
 
@@ -18,78 +17,56 @@ enum {
     LINE_FIELDS = PORT_FIELDS + 2,
 };
 
-#define BLANKS " \t\r"
-
-static const struct finding_kind bad_line = {"bad_sample_line", "lines",
-                                             "skipped as not a whole sample", true};
-
 /* "<device's monotonic ns>: <number> <number> ..." */
 struct line {
     int64_t time;
     size_t count;
     double fields[LINE_FIELDS];
-    uint64_t integers[HCCS_FIELDS]; /* exact, for counters that only grow */
+    uint64_t integers[LINE_FIELDS]; /* exact, for counters that only grow */
 };
 
 struct line_reader {
     struct ARRAY_OF(struct line) lines;
+    const struct timebase *clock;
     size_t least_fields;
-    uint64_t bad;
 };
 
 DEFINE_SORT(sort_lines, struct line, a->time < b->time)
 DEFINE_SORT(sort_pcie, struct pcie_sample, a->time < b->time)
 
-static bool parse_line(const struct timebase *clock, char *text, struct line *line)
+/* Header lines, which begin with a letter, are passed over. */
+static bool take_line(void *context, struct words *words)
 {
-    line->time = timebase_from_device_monotonic(clock, strtoull(text, &text, 10));
-    text += *text == ':';
-    for (line->count = 0; *(text += strspn(text, BLANKS)); line->count++) {
-        if (line->count == LINE_FIELDS || !isdigit((unsigned char)*text))
-            return false;
-        if (line->count < HCCS_FIELDS)
-            line->integers[line->count] = strtoull(text, NULL, 10);
-        line->fields[line->count] = strtod(text, &text);
-        if (line->fields[line->count] > (double)UINT64_MAX)
+    struct line_reader *reader = context;
+    struct line line = {.count = words->count - 1};
+    char *stamp = words->at[0];
+    uint64_t time;
+
+    if (isalpha((unsigned char)*stamp))
+        return true;
+    if (text_ends_with(stamp, ":"))
+        stamp[strlen(stamp) - 1] = '\0';
+    if (!text_to_u64(stamp, &time) || line.count < reader->least_fields || line.count > LINE_FIELDS)
+        return false;
+    line.time = timebase_from_device_monotonic(reader->clock, time);
+    for (size_t i = 0; i < line.count; i++) {
+        if (words_integer(words, i + 1, &line.integers[i]))
+            line.fields[i] = (double)line.integers[i];
+        else if (words_real(words, i + 1, &line.fields[i]))
+            line.integers[i] = (uint64_t)line.fields[i];
+        else
             return false;
     }
+    *array_push(&reader->lines) = line;
     return true;
 }
 
-static void take_slice(void *context, char *bytes, size_t size, const struct slice_cursor *cursor)
-{
-    struct line_reader *reader = context;
-
-    for (char *text = bytes, *end; text < bytes + size; text = end + 1) {
-        struct line line;
-
-        end = memchr(text, '\n', (size_t)(bytes + size - text));
-
-        /* A last line without its end may have lost digits. */
-        bool whole = end != NULL;
-
-        end = whole ? end : bytes + size;
-        *end = '\0';
-        text += strspn(text, BLANKS);
-        if (text == end || isalpha((unsigned char)*text))
-            continue;
-        if (whole && isdigit((unsigned char)*text) &&
-            parse_line(&cursor->directory->clock, text, &line) &&
-            line.count >= reader->least_fields)
-            *array_push(&reader->lines) = line;
-        else
-            reader->bad++;
-    }
-}
-
-/* Header lines, which begin with a letter, are passed over. */
 static struct line_reader read_lines(const struct directory *directory, const char *stream,
                                      size_t least_fields)
 {
-    struct line_reader reader = {.least_fields = least_fields};
+    struct line_reader reader = {.clock = &directory->clock, .least_fields = least_fields};
 
-    stream_each_slice(directory, stream, take_slice, &reader);
-    stream_report(directory, stream, &bad_line, reader.bad);
+    lines_read(directory, stream, take_line, &reader);
     sort_lines(reader.lines.items, reader.lines.count);
     return reader;
 }
@@ -135,7 +112,8 @@ static void parse_ports(struct port_list *samples, const struct directory *direc
 
 static void parse_pcie(struct system_data *system, const struct directory *directory)
 {
-    struct record_reader reader = system_open_samples(directory, "pcie.data", PCIE_RECORD_SIZE);
+    struct record_reader reader =
+        system_open_samples(directory, "pcie.data", sizeof(struct pcie_record));
     size_t first = system->pcie.count;
 
     for (const uint8_t *record; (record = reader_next(&reader));) {
@@ -143,7 +121,8 @@ static void parse_pcie(struct system_data *system, const struct directory *direc
             .time = timebase_from_device_monotonic(&directory->clock, load_u64(record, 0)),
             .device = directory->device};
 
-        memcpy(sample.values, record + PCIE_AT_VALUES, sizeof(sample.values));
+        memcpy(sample.values, record + offsetof(struct pcie_record, tx_posted),
+               sizeof(sample.values));
         sample.idle =
             sample.values[PCIE_TX_POSTED][PCIE_MAX] < sample.values[PCIE_TX_POSTED][PCIE_MIN];
         for (int measure = 0; measure < PCIE_MEASURES; measure++) {

@@ -5,31 +5,6 @@
 /* Both this number and the next mean "to the end of the graph". */
 #define LAST_NODE_OPEN (UINT32_MAX - 1)
 
-struct PACKED memory_record {
-    uint32_t time_us;
-    uint32_t whole_device;
-    uint64_t new_time_us;
-    uint64_t ddr;
-    uint64_t hbm;
-};
-
-struct PACKED module_record {
-    uint32_t module;
-    uint32_t reserved;
-    uint64_t host_ticks;
-    uint64_t bytes;
-};
-
-struct PACKED allocation_record {
-    struct host_info info;
-    uint64_t address;
-    int64_t change;
-    uint64_t name;
-    uint64_t total_allocated;
-    uint64_t total_reserved;
-    uint32_t device;
-};
-
 struct PACKED plan_record {
     struct host_info info;
     int64_t bytes;

@@ -14,57 +14,7 @@
 enum {
     OLD_AI_CPU_SIZE = 128,
     OLD_AI_CPU_TAG = 60,
-    CACHE_COUNTERS = 8,
     HWTS_STREAM_MASK = 0x7FF,
-};
-
-enum ai_cpu_type {
-    AI_CPU_KERNEL = 0,
-    AI_CPU_QUEUE = 1,
-    AI_CPU_GET_NEXT = 3,
-    AI_CPU_LAST_KNOWN = 13,
-};
-
-struct PACKED kernel_phases {
-    uint64_t start_us;
-    uint64_t start_ticks;
-    uint64_t compute_us;
-    uint64_t copy_us;
-    uint64_t copied_us;
-    uint64_t end_us;
-    uint64_t end_ticks;
-    uint32_t thread;
-    uint32_t device;
-    uint64_t submit_ticks;
-    uint64_t schedule_ticks;
-    uint64_t before_ticks;
-    uint64_t after_ticks;
-    uint32_t kernel_type;
-    uint32_t dispatch_us;
-};
-
-struct PACKED ai_cpu_record {
-    struct host_info info;
-    union PACKED {
-        struct PACKED {
-            uint16_t stream;
-            uint16_t task;
-            uint32_t reserved;
-            struct kernel_phases phases;
-        } kernel;
-        struct PACKED {
-            char action[16];
-            char source[64];
-            uint64_t index;
-            uint64_t size;
-        } queue;
-        struct PACKED {
-            uint64_t kind;
-            uint64_t size;
-            uint64_t start_us;
-            uint64_t end_us;
-        } get_next;
-    };
 };
 
 struct PACKED old_ai_cpu_record {
@@ -73,14 +23,6 @@ struct PACKED old_ai_cpu_record {
     uint16_t stream;
     uint16_t task;
     struct kernel_phases phases;
-};
-
-struct PACKED cache_record {
-    uint16_t task_type;
-    uint16_t stream;
-    uint16_t task;
-    uint16_t reserved;
-    uint64_t counters[CACHE_COUNTERS];
 };
 
 /* A device's operators by their ids, which repeat: each id has a chain of runs in time order. */
