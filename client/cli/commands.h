@@ -8,6 +8,10 @@
 int command_help(const struct options *options);
 int command_version(const struct options *options);
 int command_run(const struct options *options);
+int command_status(const struct options *options);
+int command_jobs(const struct options *options);
+int command_cancel(const struct options *options);
+int command_doctor(const struct options *options);
 int command_parse(const struct options *options);
 int command_query(const struct options *options);
 int command_export(const struct options *options);
