@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define SLICE_MARK ".slice_"
+#define DONE_SUFFIX ".done"
 #define LARGEST_LOG_SIZE (64 * KIB)
 #define FILE_NAME_SIZE 64
 #define NUMBER_TEXT_SIZE 32
@@ -210,7 +211,7 @@ static bool slice_before(const struct slice *a, const struct slice *b)
 
 DEFINE_SORT(sort_slices, struct slice, slice_before(a, b))
 
-static void add_slice(struct directory *directory, const char *file)
+static void add_slice(struct directory *directory, const char *file, bool absent)
 {
     const char *mark = strstr(file, SLICE_MARK);
     char suffix[NUMBER_TEXT_SIZE];
@@ -227,8 +228,22 @@ static void add_slice(struct directory *directory, const char *file)
     snprintf(suffix, sizeof suffix, ".%d", directory->device);
     if (text_ends_with(stream, suffix))
         stream[strlen(stream) - strlen(suffix)] = '\0';
-    *array_push(&directory->slices) = (struct slice){xstrdup(file), stream, number,
-                                                     regular ? (uint64_t)status.st_size : 0, false};
+    *array_push(&directory->slices) = (struct slice){
+        xstrdup(file), stream, number, regular ? (uint64_t)status.st_size : 0, absent, false};
+}
+
+/* A lost slice at the end of a stream leaves no gap in the numbers, but it may leave its .done. */
+static void add_file(struct directory *directory, const char *name)
+{
+    if (!text_ends_with(name, DONE_SUFFIX)) {
+        add_slice(directory, name, false);
+        return;
+    }
+    char *file = xstrndup(name, strlen(name) - strlen(DONE_SUFFIX));
+
+    if (faccessat(directory->data_fd, file, F_OK, AT_SYMLINK_NOFOLLOW) != 0 && errno == ENOENT)
+        add_slice(directory, file, true);
+    free(file);
 }
 
 static void list_slices(struct directory *directory, int capture_fd)
@@ -247,7 +262,7 @@ static void list_slices(struct directory *directory, int capture_fd)
         return;
     }
     for (const struct dirent *entry; (entry = readdir(listing));)
-        add_slice(directory, entry->d_name);
+        add_file(directory, entry->d_name);
     closedir(listing);
     sort_slices(directory->slices.items, directory->slices.count);
 }

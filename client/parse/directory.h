@@ -17,6 +17,7 @@ struct slice {
     char *stream; /* the file's name without the device and the slice number */
     uint64_t number;
     uint64_t size;
+    bool absent;      /* only its .done file is there */
     atomic_bool read; /* some decoder took it */
 };
 

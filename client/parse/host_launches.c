@@ -225,8 +225,7 @@ static bool is_node_operator(const struct launcher *launcher)
 }
 
 /* Flags that depend on what a launch turned out to be. */
-static void settle_flags(const struct launcher *launcher, struct launch *launch, uint32_t call,
-                         bool began)
+static void settle_flags(const struct launcher *launcher, struct launch *launch, uint32_t call)
 {
     const struct api_kind *kind =
         call == NO_ROW ? NULL : api_kind(launcher->capture, call_at(launcher, call));
@@ -235,7 +234,7 @@ static void settle_flags(const struct launcher *launcher, struct launch *launch,
     if (kind && (copies || kind->event || (launch->op != NO_ROW && kind->level == HOST_LEVEL_NODE)))
         launch->flags |= LAUNCH_ENDS_FLOW;
     /* A graph's tasks may never run, and those launched early may be over before the log begins. */
-    if (began && launch->model == NO_MODEL &&
+    if (launch->time >= launcher->capture->host.begin && launch->model == NO_MODEL &&
         (copies || launch->op != NO_ROW || launch->transfer != NO_ROW))
         launch->flags |= LAUNCH_EXPECTED;
 }
@@ -250,6 +249,7 @@ static void launch_track(struct launcher *launcher)
     size_t first = capture->launches.count;
 
     launcher->launch = (struct launch){
+        .time = timebase_from_ticks(&capture->host.clock, (uint64_t)track->time),
         .key = {track->stream, track->task, NO_CONTEXT, track->batch},
         .connection = connection_of(call),
         .model = model_of(launcher),
@@ -270,10 +270,8 @@ static void launch_track(struct launcher *launcher)
     if (!computes && !communicates)
         emit_plain(launcher);
 
-    bool began =
-        timebase_from_ticks(&capture->host.clock, (uint64_t)track->time) >= capture->host.begin;
     for (size_t i = first; i < capture->launches.count; i++)
-        settle_flags(launcher, &capture->launches.items[i], call, began);
+        settle_flags(launcher, &capture->launches.items[i], call);
 }
 
 void host_make_launches(struct host_parser *parser)

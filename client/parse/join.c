@@ -5,6 +5,13 @@
 
 #include <inttypes.h>
 
+/* How much earlier than its launch a task may seem to run: the clocks' offset, and their drift. */
+#define CLOCK_SLACK_NS 1000000
+#define CLOCK_DRIFT_DIVISOR 10000
+
+static const struct finding_kind out_of_step = {
+    "unequal_batches", "streams", "matched by time, as host and device logged unequal id wraps",
+    false};
 static const struct finding_kind never_seen = {
     "launch_without_task", "tasks", "launched on the host that have no device record", true};
 static const struct finding_kind never_launched = {"task_without_launch", "kernels",
@@ -15,25 +22,57 @@ static const struct finding_kind never_measured = {"task_without_pmu", "kernels"
 struct joiner {
     struct capture *capture;
     struct device *device;
-    bool streamless; /* the device's records do not say the stream */
+    bool streamless;          /* the device's records do not say the stream */
+    struct map timed_streams; /* those whose batches cannot be trusted */
     struct key_index index;
     struct map block_dims;
     struct map resized; /* operator row and block dim, to the row with those blocks */
 };
 
-static struct task_key device_key(const struct joiner *joiner, const struct launch *launch)
+static bool is_timed(const struct joiner *joiner, uint32_t stream)
 {
-    struct task_key key = launch->key;
+    return map_get(&joiner->timed_streams, stream) != NO_ROW;
+}
 
+/* The part of a key that both sides agree on. */
+static struct task_key common_key(const struct joiner *joiner, struct task_key key)
+{
+    key.batch = is_timed(joiner, key.stream) ? 0 : key.batch;
     key.stream = joiner->streamless ? 0 : key.stream;
     return key;
+}
+
+/* After a flip that one side lacks, a batch would give each task the name of another. */
+static void find_timed_streams(struct joiner *joiner)
+{
+    struct last_batches {
+        uint32_t stream, launched, ran;
+    };
+    struct ARRAY_OF(struct last_batches) streams = {0};
+    struct map rows = {0};
+
+    array_each (launch, &joiner->capture->launches)
+        if (launch->key.batch && launch->device == joiner->device->id)
+            map_item(&rows, launch->key.stream, &streams, launch->key.stream, 0, 0)->launched =
+                launch->key.batch;
+    array_each (task, &joiner->device->tasks)
+        if (task->key.batch)
+            map_item(&rows, task->key.stream, &streams, task->key.stream, 0, 0)->ran =
+                task->key.batch;
+    array_each (stream, &streams)
+        if (stream->launched != stream->ran)
+            map_put(&joiner->timed_streams, stream->stream, 0);
+    findings_add(&joiner->capture->findings, &out_of_step, joiner->timed_streams.used, "%s",
+                 joiner->device->directory.name);
+    array_free(&streams);
+    map_free(&rows);
 }
 
 static uint32_t *find_link(const struct joiner *joiner, uint32_t *link, struct task_key key)
 {
     const struct launch *launches = joiner->capture->launches.items;
 
-    while (*link != NO_ROW && !task_keys_equal(device_key(joiner, &launches[*link]), key))
+    while (*link != NO_ROW && !task_keys_equal(common_key(joiner, launches[*link].key), key))
         link = key_index_next(&joiner->index, *link);
     return link;
 }
@@ -49,16 +88,38 @@ static uint32_t take_launch(const struct joiner *joiner, struct task_key key)
     return row;
 }
 
+/* The latest launch before the task, if it is still to run; else one just after the task. */
+static uint32_t take_launch_by_time(const struct joiner *joiner, const struct task *task)
+{
+    const struct launch *launches = joiner->capture->launches.items;
+    struct task_key key = common_key(joiner, task->key);
+    int64_t latest = task->start + CLOCK_SLACK_NS +
+                     (task->start - joiner->device->directory.begin) / CLOCK_DRIFT_DIVISOR;
+
+    for (uint32_t *link = key_index_first(&joiner->index, key);
+         *(link = find_link(joiner, link, key)) != NO_ROW;
+         *link = *key_index_next(&joiner->index, *link)) {
+        const struct launch *launch = &launches[*link];
+        uint32_t next = *find_link(joiner, key_index_next(&joiner->index, *link), key);
+        bool spent = launch->flags & LAUNCH_RAN && launch->model == NO_MODEL;
+
+        if (!spent && (next == NO_ROW || launches[next].time > task->start))
+            return launch->time <= latest ? *link : NO_ROW;
+    }
+    return NO_ROW;
+}
+
 static uint64_t block_key(struct task_key key)
 {
     return map_key(key.batch, key.stream << 16 | (key.id & UINT16_MAX));
 }
 
 /* Some kernels decide on the device how many blocks they take. */
-static void apply_device_blocks(struct joiner *joiner, struct launch *launch)
+static void apply_device_blocks(struct joiner *joiner, const struct task *task,
+                                struct launch *launch)
 {
     struct capture *capture = joiner->capture;
-    uint32_t block_dim = map_get(&joiner->block_dims, block_key(launch->key));
+    uint32_t block_dim = map_get(&joiner->block_dims, block_key(task->key));
 
     if (block_dim == NO_ROW || launch->op == NO_ROW || launch->flags & LAUNCH_RAN)
         return;
@@ -92,13 +153,14 @@ static void scale_pmu_times(const struct joiner *joiner, struct task *task)
 
 static void join_task(struct joiner *joiner, struct task *task)
 {
-    task->launch = take_launch(joiner, task->key);
+    task->launch = is_timed(joiner, task->key.stream) ? take_launch_by_time(joiner, task)
+                                                      : take_launch(joiner, task->key);
     if (task->launch != NO_ROW) {
         struct launch *launch = &joiner->capture->launches.items[task->launch];
 
-        apply_device_blocks(joiner, launch);
-        launch->flags |= LAUNCH_RAN;
         task->key.stream = launch->key.stream;
+        apply_device_blocks(joiner, task, launch);
+        launch->flags |= LAUNCH_RAN;
     }
     if (joiner->capture->chip->family != CHIP_FAMILY_V6)
         scale_pmu_times(joiner, task);
@@ -140,7 +202,7 @@ static void report_tasks(struct capture *capture, const struct device *device)
 {
     struct map named_streams = {0};
     uint64_t unnamed = 0, unmeasured = 0;
-    bool host_silent = capture->host.info && capture->launches.count == 0;
+    bool host_silent = capture->launches.count == 0;
 
     array_each (task, &device->tasks) {
         if (!task->on_cores || task->encloses)
@@ -167,9 +229,10 @@ void join_launches(struct capture *capture, const struct device_parser *parser)
         .index = key_index_make(capture->launches.count),
     };
 
+    find_timed_streams(&joiner);
     for (size_t row = capture->launches.count; row-- > 0;)
         if (capture->launches.items[row].device == device->id)
-            key_index_add(&joiner.index, device_key(&joiner, &capture->launches.items[row]),
+            key_index_add(&joiner.index, common_key(&joiner, capture->launches.items[row].key),
                           (uint32_t)row);
     array_each (count, &parser->block_counts)
         if (count->block_dim != NO_ROW)
@@ -177,6 +240,7 @@ void join_launches(struct capture *capture, const struct device_parser *parser)
     array_each (task, &device->tasks)
         join_task(&joiner, task);
     key_index_free(&joiner.index);
+    map_free(&joiner.timed_streams);
     map_free(&joiner.block_dims);
     map_free(&joiner.resized);
 

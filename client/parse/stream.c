@@ -106,11 +106,11 @@ static bool next_slice(struct slice_cursor *cursor)
     struct slice *slice = cursor->slice;
     bool same_stream = before && text_equal(before->stream, slice->stream);
     uint64_t expected = same_stream ? before->number + 1 : 0;
-    uint64_t missing = slice->number > expected ? slice->number - expected : 0;
-    uint64_t cut = bytes_cut_from(cursor->directory, slice);
+    uint64_t missing = (slice->number > expected ? slice->number - expected : 0) + slice->absent;
+    uint64_t cut = slice->absent ? 0 : bytes_cut_from(cursor->directory, slice);
 
     cursor->continues = same_stream && !missing && !cursor->cut;
-    cursor->cut = cut > 0;
+    cursor->cut = cut > 0 || slice->absent;
     if (!atomic_exchange(&slice->read, true)) {
         stream_report(cursor->directory, slice->stream, &missing_slice, missing);
         stream_report(cursor->directory, slice->file, &cut_slice, cut);
@@ -147,6 +147,8 @@ static size_t read_slice(struct slice_cursor *cursor, int *fd, uint8_t *bytes, s
 
 static int open_slice(struct slice_cursor *cursor)
 {
+    if (cursor->slice->absent)
+        return -1;
     int fd = open_file(cursor->directory, cursor->slice->file);
 
     if (fd < 0) {

@@ -151,6 +151,7 @@ struct task_key {
 
 /* A task as the host handed it to a device. In a graph it runs many times. */
 struct launch {
+    int64_t time;
     struct task_key key;
     uint32_t connection; /* of the call behind it */
     uint32_t model;
