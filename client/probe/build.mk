@@ -8,3 +8,14 @@ PROBE_LIBS := -Wl,-z,nodelete -l:libprotobuf-c.a -ldl
 
 $(PROBE): $(PROBE_OBJECTS) $(PROBE_ARCHIVES)
 	$(call link_library,$(PROBE_LIBS))
+
+# The headers for applications. The software device's root has them too, as CANN's has.
+PROBE_HEADERS := $(patsubst client/probe/%,%,$(wildcard client/probe/include/*/*.h))
+PRODUCTS += $(addprefix $(BUILD)/,$(PROBE_HEADERS)) $(addprefix $(SIM_ROOT)/,$(PROBE_HEADERS))
+BASE_FLAGS += -Iclient/probe/include
+
+$(BUILD)/include/%: client/probe/include/%
+	install -D -m 644 $< $@
+
+$(SIM_ROOT)/include/%: client/probe/include/%
+	install -D -m 644 $< $@
