@@ -1,5 +1,5 @@
 # Programs for the software device. Their run path leads to it, so they also run alone.
-EXAMPLES := $(BUILD)/examples/add $(BUILD)/examples/model
+EXAMPLES := $(addprefix $(BUILD)/examples/,add model all_reduce)
 EXAMPLE_OBJECTS := $(call program_objects,docs/examples/example.c docs/examples/add_kernel.c)
 PRODUCTS += $(EXAMPLES)
 

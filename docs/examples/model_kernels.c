@@ -42,7 +42,8 @@ struct sim_operator matmul_operator(const char *name)
                                  BANDS,
                                  .input_count = 2,
                                  .output_count = 1,
-                                 .tensors = {matrix, matrix, matrix}};
+                                 .tensors = {matrix, matrix, matrix},
+                                 .attributes = "transpose_x1:false|transpose_x2:false"};
 }
 
 static void relu_block(struct sim_core *core, const void *arguments)

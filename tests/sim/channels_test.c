@@ -67,7 +67,25 @@ START_TEST(bad_user_data_is_refused)
         {53, 72, {0, 9}, 3},
         {53, 72, {1, 9, 0, 0, 9}, 3},
         {53, 72, {1, 0x10}, 3},
-        {53, 72, {1, 0xa}, 0xfffe},
+        {53, 72, {1, 0xa, 10}, 3},
+        {54, 72, {1, 0x9, 10}, 3},
+        {54, 72, {1, 0xa, 0}, 3},
+        {54, 72, {1, 0xa, 10}, 0},
+        {47, 4, {0}, 3},
+        {47, 8, {2}, 3},
+        {47, 40, {9}, 3},
+        {47, 12, {2}, 0},
+        {1, 20, {20, 0, 2, 0, 1}, 3},
+        {1, 20, {20, UINT32_MAX, 2, 0, 2}, 3},
+        {1, 20, {20, UINT32_MAX, 1}, 3},
+        {1, 20, {20, UINT32_MAX, 2, 0, 1}, 0},
+        {8, 8, {20, 0}, 3},
+        {8, 8, {20, 2}, 0},
+        {3, 4, {20}, 3},
+        {130, 16, {20, 0, 1}, 3},
+        {131, 16, {20, 0, 1}, 0},
+        {7, 20, {20, UINT32_MAX, 2, 0, 1}, 0xfffe},
+        {143, 0, {0}, 0xfffe},
         {53, 72, {3, 9, 0, 0, 8}, 0},
         {45, 4, {0}, 0xfffe},
         {160, 4, {0}, 3},
@@ -87,8 +105,8 @@ START_TEST(the_channel_list_has_only_ids)
 
     memset(&list, 0xff, sizeof(list));
     OK(prof_drv_get_channels(0, &list));
-    ck_assert_uint_eq(list.count, 3);
-    ck_assert_uint_eq(list.channels[1].id, 50);
+    ck_assert_uint_eq(list.count, 15);
+    ck_assert_uint_eq(list.channels[7].id, 50);
     ck_assert_uint_eq(list.channels[1].kind, UINT32_MAX);
     ck_assert_uint_eq(list.chip, UINT32_MAX);
     ck_assert_int_eq(prof_drv_get_channels(8, &list), DRIVER_BAD_DEVICE);

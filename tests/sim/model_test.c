@@ -1,8 +1,9 @@
 /* The figures here are worked out from the tables in docs/software-device.md. */
 #include "common/ascend/metrics.h"
+#include "hal/sim/core/cache.h"
 #include "hal/sim/core/core.h"
 #include "hal/sim/core/model.h"
-#include "hal/sim/driver/records.h"
+#include "hal/sim/driver/events.h"
 #include "hal/sim/machine/chip.h"
 #include "tests/sim/rig.h"
 
@@ -13,16 +14,18 @@
 
 static float memory[4096];
 
-static struct address_range find_memory(UNUSED void *context, UNUSED const void *address)
+static uint64_t cache_lines[sizeof(memory) / MODEL_CACHE_LINE_BYTES];
+
+static struct allocation find_memory(UNUSED void *context, UNUSED const void *address)
 {
-    return (struct address_range){(uintptr_t)memory, sizeof(memory)};
+    return (struct allocation){{(uintptr_t)memory, sizeof(memory)}, cache_lines};
 }
 
 static const char *run(enum sim_core_type type, void (*block)(struct sim_core *, const void *),
                        uint32_t blocks, const void *arguments, struct task_report *report)
 {
     struct sim_kernel kernel = {"test", type, block};
-    struct sim_core *core = core_create(find_memory, NULL);
+    struct sim_core *core = core_create(sim_chip_default(), find_memory, NULL);
 
     *report = (struct task_report){0};
     const char *fault =
@@ -38,7 +41,7 @@ START_TEST(pipes_overlap_until_a_flag_joins_them)
         FLAG(OP_SET_FLAG, MTE2, VECTOR),         FLAG(OP_WAIT_FLAG, MTE2, VECTOR),
         {OP_VECTOR, .inputs = 1, .amount = 257},
     };
-    uint64_t activity[ACTIVITY_COUNT];
+    uint64_t activity[ACTIVITY_COUNT] = {0};
 
     ck_assert_ptr_null(model_run_block(list, COUNT_OF(list), activity));
     ck_assert(list[0].start_cycle == 304 && list[0].end_cycle == 304 + 200 + 100);
@@ -56,7 +59,7 @@ START_TEST(a_wait_uses_up_its_flag)
 {
     struct instruction list[] = {FLAG(OP_SET_FLAG, CUBE, MTE1), FLAG(OP_WAIT_FLAG, CUBE, MTE1),
                                  FLAG(OP_WAIT_FLAG, CUBE, MTE1)};
-    uint64_t activity[ACTIVITY_COUNT];
+    uint64_t activity[ACTIVITY_COUNT] = {0};
 
     ck_assert_ptr_eq(model_run_block(list, COUNT_OF(list), activity), &list[2]);
 }
@@ -185,23 +188,91 @@ START_TEST(a_kernels_mistake_is_named)
 }
 END_TEST
 
-START_TEST(the_default_metrics_are_all_modelled)
+static void add_in_three_places(struct sim_core *core, UNUSED const void *arguments)
 {
-    enum {
-        INTEGER_CUBE_CYCLES = 0x417
-    }; /* kernels have only float32 */
-    struct metrics_selection selection;
+    float *values = sim_alloc(core, SIM_UB, 1024);
+
+    sim_add(core, values + 512, values, values + 64, 64);
+    sim_add(core, values + 512, values, values + 128, 128);
+    sim_add(core, values, values, values + 320, 256);
+}
+
+START_TEST(a_bank_conflict_costs_a_cycle_for_each_repeat)
+{
+    struct task_report report;
+
+    ck_assert_ptr_null(run(SIM_VECTOR_CORE, add_in_three_places, 1, NULL, &report));
+    ck_assert_uint_eq(report.activity[ACTIVITY_GROUP_CONFLICTS], 2);
+    ck_assert_uint_eq(report.activity[ACTIVITY_BANK_CONFLICTS], 4);
+    ck_assert_uint_eq(report.activity[ACTIVITY_VECTOR_CYCLES], 3 * 12 + (1 + 2 + 4) + 2 + 4);
+}
+END_TEST
+
+START_TEST(the_cache_drops_its_oldest_line)
+{
+    struct cache cache = {.capacity = 2};
     uint64_t activity[ACTIVITY_COUNT] = {0};
-    struct error error;
 
-    for (unsigned i = ACTIVITY_NONE + 1; i < ACTIVITY_COUNT; i++)
-        activity[i] = 1;
-    ck_assert(metrics_select(chip_find(SIM_CHIP_ID), "", &selection, &error));
-    for (unsigned slot = 0; slot < CHANNEL_PMU_EVENTS; slot++) {
-        uint16_t cube = selection.cube.events[slot];
+    cache_access(&cache, cache_lines, 511, 2, false, activity);
+    cache_access(&cache, cache_lines, 0, 1024, false, activity);
+    ck_assert_uint_eq(activity[ACTIVITY_CACHE_READ_MISSES], 2);
+    ck_assert_uint_eq(activity[ACTIVITY_CACHE_READ_HITS], 2);
+    ck_assert_uint_eq(activity[ACTIVITY_CACHE_VICTIMS], 0);
 
-        ck_assert_uint_eq(records_count_event(selection.vector.events[slot], activity), 1);
-        ck_assert_uint_eq(records_count_event(cube, activity), cube != INTEGER_CUBE_CYCLES);
+    cache_access(&cache, cache_lines, 512, 1000, true, activity);
+    cache_access(&cache, cache_lines, 0, 1, false, activity);
+    ck_assert_uint_eq(activity[ACTIVITY_CACHE_WRITE_HITS], 1);
+    ck_assert_uint_eq(activity[ACTIVITY_CACHE_WRITE_MISSES], 1);
+    ck_assert_uint_eq(activity[ACTIVITY_CACHE_VICTIMS], 2);
+    ck_assert_uint_eq(activity[ACTIVITY_MEMORY_READ_BYTES], 3 * 512);
+    ck_assert_uint_eq(activity[ACTIVITY_MEMORY_WRITE_BYTES], 1000);
+}
+END_TEST
+
+static size_t modelled_events(const struct sim_chip *chip, const struct metrics_events *events)
+{
+    uint64_t activity[ACTIVITY_COUNT];
+    size_t modelled = 0;
+
+    for (unsigned i = 0; i < ACTIVITY_COUNT; i++)
+        activity[i] = MIB;
+    for (unsigned slot = 0; slot < events->count; slot++)
+        modelled += events_count_on_core(chip, events->events[slot], activity) > 0;
+    return modelled;
+}
+
+/* The rest are of data types and paths that kernels here lack. */
+START_TEST(every_metric_group_of_every_chip_has_modelled_events)
+{
+    static const char *const chips[] = {"910B", "910A", "310P", "310B", "950"};
+    static const struct {
+        const char *name;
+        size_t modelled[COUNT_OF(chips)]; /* 0: the chip has no such group */
+    } groups[] = {
+        {"PipeUtilization", {8, 8, 8, 8, 9}},
+        {"PipelineExecuteUtilization", {0, 0, 0, 7, 0}},
+        {"ArithmeticUtilization", {2, 2, 2, 2, 1}},
+        {"Memory", {8, 8, 8, 8, 8}},
+        {"MemoryL0", {7, 7, 7, 7, 6}},
+        {"MemoryUB", {6, 6, 6, 4, 4}},
+        {"ResourceConflictRatio", {2, 2, 2, 2, 3}},
+        {"L2Cache", {4, 0, 0, 4, 5}},
+        {"MemoryAccess", {6, 0, 0, 0, 0}},
+    };
+
+    for (size_t c = 0; c < COUNT_OF(chips); c++) {
+        for (size_t g = 0; g < COUNT_OF(groups); g++) {
+            const struct sim_chip *chip = sim_chip_named(chips[c]);
+            struct metrics_selection selection;
+            struct error error;
+            size_t modelled =
+                metrics_select(sim_chip_facts(chip), groups[g].name, &selection, &error)
+                    ? modelled_events(chip, &selection.vector)
+                    : 0;
+
+            ck_assert_msg(modelled == groups[g].modelled[c], "%s on %s: %zu", groups[g].name,
+                          chips[c], modelled);
+        }
     }
 }
 END_TEST
@@ -209,4 +280,5 @@ END_TEST
 UNIT_SUITE(model, pipes_overlap_until_a_flag_joins_them, a_wait_uses_up_its_flag,
            blocks_beyond_the_cores_take_another_turn, vector_operations_compute,
            matrix_products_compute_and_accumulate, a_kernels_mistake_is_named,
-           the_default_metrics_are_all_modelled)
+           a_bank_conflict_costs_a_cycle_for_each_repeat, the_cache_drops_its_oldest_line,
+           every_metric_group_of_every_chip_has_modelled_events)

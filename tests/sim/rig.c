@@ -1,10 +1,18 @@
 #include "tests/sim/rig.h"
 
+#include "common/clock.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct rig_heard rig_heard;
 static profapi_handler handlers[PROFAPI_MODULE_ACL + 1];
+
+void rig_pose_as(const char *chip)
+{
+    OK(setenv("MSPROF_SIM_CHIP", chip, true));
+}
 
 void rig_open(void)
 {
@@ -40,7 +48,8 @@ void rig_run_empty(unsigned count)
 
 int rig_start(unsigned channel, void *data, size_t size)
 {
-    struct driver_start start = {.real_time = 1, .user_data = data, .user_data_size = size};
+    struct driver_start start = {
+        .period_ms = RIG_PERIOD_MS, .real_time = 1, .user_data = data, .user_data_size = size};
 
     return prof_drv_start(0, channel, &start);
 }
@@ -62,6 +71,12 @@ size_t rig_read(unsigned channel, const uint8_t **bytes)
     if (bytes)
         *bytes = (const uint8_t *)buffer;
     return waiting;
+}
+
+size_t rig_read_all_samples(unsigned channel, const uint8_t **bytes)
+{
+    clock_sleep_ns(RIG_PERIOD_MS * NS_PER_MS);
+    return rig_read(channel, bytes);
 }
 
 static int32_t hear_api(UNUSED uint32_t aging, const void *record)
@@ -97,6 +112,7 @@ static int32_t hear_device(void *data, UNUSED uint32_t length)
 void rig_listen(void)
 {
     OK(MsprofRegisterProfileCallback(PROFAPI_HOOK_API, hear_api, 0));
+    OK(MsprofRegisterProfileCallback(PROFAPI_HOOK_EVENT, hear_api, 0));
     OK(MsprofRegisterProfileCallback(PROFAPI_HOOK_COMPACT, hear_info, 0));
     OK(MsprofRegisterProfileCallback(PROFAPI_HOOK_ADDITIONAL, hear_info, 0));
     OK(MsprofRegisterProfileCallback(PROFAPI_HOOK_TYPE_NAME, hear_type_name, 0));
@@ -109,6 +125,14 @@ int32_t __wrap_MsprofRegisterCallback(uint32_t module, profapi_handler handler)
 {
     handlers[module] = handler;
     return 0;
+}
+
+int32_t __wrap_MsprofInit(uint32_t source, void *settings, uint32_t length);
+int32_t __wrap_MsprofInit(uint32_t source, void *settings, uint32_t length)
+{
+    snprintf(rig_heard.settings, sizeof(rig_heard.settings), "%u %.*s", source, (int)length,
+             settings ? (char *)settings : "");
+    return strstr(rig_heard.settings, "refused") ? -1 : 0;
 }
 
 profapi_handler rig_handler(enum profapi_module module)

@@ -9,6 +9,12 @@
 
 #define OK(call) ck_assert_int_eq(call, 0)
 
+enum {
+    RIG_PERIOD_MS = 5
+};
+
+/* Before any call of the driver. */
+void rig_pose_as(const char *chip);
 /* Opens device 0 and launches on its default stream. */
 void rig_open(void);
 void rig_launch_adds(unsigned count);
@@ -19,6 +25,8 @@ int rig_start(unsigned channel, void *data, size_t size);
 void rig_start_task_log(void);
 /* Flushes a channel of device 0 and reads all of it. The bytes last until the next call. */
 size_t rig_read(unsigned channel, const uint8_t **bytes);
+/* The same, once a sample has covered everything that has ended. */
+size_t rig_read_all_samples(unsigned channel, const uint8_t **bytes);
 
 /* What the components have reported since rig_listen, in order. */
 extern struct rig_heard {
@@ -30,6 +38,7 @@ extern struct rig_heard {
     size_t info_count;
     size_t type_names;
     char announcements[64]; /* "+0-0" */
+    char settings[64];      /* MsprofInit's source and text; it fails if that says "refused" */
 } rig_heard;
 
 void rig_listen(void);

@@ -6,14 +6,14 @@ $(BUILD)/tests/workload: $(call program_objects,tests/e2e/programs/workload.c) $
 	$(call link_program,$(SIM_PROGRAM_LINK))
 
 # The stand-ins define the vendor's symbols, so their unit tests are a program of their own. The
-# wrapped symbol stands for the preloaded one by which a profiler gets the components' handlers.
+# wrapped symbols stand for the preloaded ones by which a profiler gets handlers and settings.
 TEST_PRODUCTS += $(BUILD)/tests/sim-unit
-SIM_WRAP := -Wl,--wrap=MsprofRegisterCallback
+SIM_WRAP := -Wl,--wrap=MsprofRegisterCallback,--wrap=MsprofInit
 
 $(BUILD)/tests/sim-unit: $(call program_objects,tests/unit/main.c $(call sources,tests/sim) \
 		$(filter-out hal/sim/simctl/%,$(call sources,hal/sim))) $(EXAMPLE_OBJECTS) \
 		$(COMMON_FOR_PROGRAMS)
-	$(call link_program,$(SIM_WRAP) -lm $$(pkg-config --libs check))
+	$(call link_program,$(SIM_WRAP) -lm -lcjson $$(pkg-config --libs check))
 
 .PHONY: check-sim-unit
 check-unit: check-sim-unit

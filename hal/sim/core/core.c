@@ -1,10 +1,10 @@
 #include "hal/sim/core/core.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/macros.h"
 #include "hal/sim/core/core_state.h"
-#include "hal/sim/machine/chip.h"
 
 enum {
     FIRST_INSTRUCTION_ROOM = 256
@@ -19,11 +19,13 @@ static const struct {
     [SIM_L0C] = {SIM_CUBE_CORE, 128 * KIB},
 };
 
-struct sim_core *core_create(core_find_allocation *find, void *context)
+struct sim_core *core_create(const struct sim_chip *chip, core_find_allocation *find, void *context)
 {
     struct sim_core *core = calloc(1, sizeof(*core));
     if (!core)
         return NULL;
+    core->chip = chip;
+    core->cache.capacity = cache_line_count(chip->cache_mib * MIB);
     core->find_allocation = find;
     core->find_context = context;
     for (unsigned memory = 0; memory < CORE_MEMORIES; memory++) {
@@ -64,15 +66,28 @@ float *sim_alloc(struct sim_core *core, enum sim_memory memory, size_t count)
     return core->memories[memory].values + used;
 }
 
-static bool is_device_memory(struct sim_core *core, const void *address, size_t size)
+/* NULL unless all of it is device memory. */
+static const struct allocation *allocation_of(struct sim_core *core, const void *address,
+                                              size_t size)
 {
     for (size_t i = 0; i < MIN_OF(core->known_count, CORE_KNOWN_ALLOCATIONS); i++) {
-        if (address_range_holds(core->known[i], address, size))
-            return true;
+        if (address_range_holds(core->known[i].range, address, size))
+            return &core->known[i];
     }
-    struct address_range found = core->find_allocation(core->find_context, address);
-    core->known[core->known_count++ % CORE_KNOWN_ALLOCATIONS] = found;
-    return address_range_holds(found, address, size);
+    struct allocation *found = &core->known[core->known_count++ % CORE_KNOWN_ALLOCATIONS];
+    *found = core->find_allocation(core->find_context, address);
+    return address_range_holds(found->range, address, size) ? found : NULL;
+}
+
+void core_access(struct sim_core *core, const float *first, size_t stride, size_t rows,
+                 size_t columns, bool writes)
+{
+    const struct allocation *allocation = allocation_of(core, first, 1);
+
+    for (size_t row = 0; allocation && row < rows; row++)
+        cache_access(&core->cache, allocation->cache_lines,
+                     (uintptr_t)(first + row * stride) - allocation->range.start,
+                     columns * sizeof(float), writes, core->activity);
 }
 
 unsigned core_locate(struct sim_core *core, const float *address, size_t count)
@@ -84,7 +99,7 @@ unsigned core_locate(struct sim_core *core, const float *address, size_t count)
             if (address_range_holds(used, address, count * sizeof(float)))
                 return memory;
         }
-        if (is_device_memory(core, address, count * sizeof(float)))
+        if (allocation_of(core, address, count * sizeof(float)))
             return CORE_DEVICE_MEMORY;
     }
     core_fault(core, "an operand lies outside allocated memory");
@@ -103,13 +118,13 @@ void core_emit(struct sim_core *core, struct instruction instruction)
     core->instructions[core->instruction_count++] = instruction;
 }
 
-enum device_unit core_unit_of(const struct sim_kernel *kernel)
+enum device_unit core_unit_of(const struct sim_chip *chip, const struct sim_kernel *kernel)
 {
     switch (kernel->core_type) {
     case SIM_CUBE_CORE:
         return UNIT_CUBE;
     case SIM_VECTOR_CORE:
-        return UNIT_VECTOR;
+        return sim_chip_facts(chip)->split_cores ? UNIT_VECTOR : UNIT_CUBE;
     case SIM_AI_CPU:
         return UNIT_AI_CPU;
     }
@@ -118,6 +133,8 @@ enum device_unit core_unit_of(const struct sim_kernel *kernel)
 
 static void run_block(struct sim_core *core, uint32_t block, uint64_t activity[ACTIVITY_COUNT])
 {
+    memset(activity, 0, ACTIVITY_COUNT * sizeof(*activity));
+    core->activity = activity;
     core->block = block;
     core->instruction_count = 0;
     for (unsigned memory = 0; memory < CORE_MEMORIES; memory++)
@@ -131,16 +148,18 @@ static void run_block(struct sim_core *core, uint32_t block, uint64_t activity[A
 static void run_blocks(struct sim_core *core, struct task_report *task,
                        struct task_report *block_reports)
 {
-    uint64_t core_cycles[MAX_OF(SIM_CUBE_CORES, SIM_VECTOR_CORES)] = {0};
+    uint64_t core_cycles[SIM_MAX_CORES] = {0};
     struct task_report block = *task;
     block.kind = REPORT_BLOCK;
     for (uint32_t index = 0; index < core->launch->blocks; index++) {
         run_block(core, index, block.activity);
         block.block = (uint16_t)index;
-        block.core = (uint8_t)(index % model_core_count(task->unit));
-        block.start_ns = task->start_ns + model_kernel_ns(task->unit, core_cycles[block.core]);
+        block.core = (uint8_t)(index % model_core_count(core->chip, task->unit));
+        block.start_ns =
+            task->start_ns + model_kernel_ns(core->chip, task->unit, core_cycles[block.core]);
         core_cycles[block.core] += block.activity[ACTIVITY_TOTAL_CYCLES];
-        block.end_ns = task->start_ns + model_kernel_ns(task->unit, core_cycles[block.core]);
+        block.end_ns =
+            task->start_ns + model_kernel_ns(core->chip, task->unit, core_cycles[block.core]);
 
         task->end_ns = MAX_OF(task->end_ns, block.end_ns);
         for (unsigned i = 0; i < ACTIVITY_COUNT; i++)
@@ -156,8 +175,9 @@ const char *core_run_kernel(struct sim_core *core, const struct kernel_launch *l
     core->launch = launch;
     core->known_count = 0;
     core->fault = NULL;
-    task->unit = (uint8_t)core_unit_of(launch->kernel);
-    task->end_ns = task->start_ns + model_kernel_ns(task->unit, 0);
+    task->unit = (uint8_t)core_unit_of(core->chip, launch->kernel);
+    task->block = (uint16_t)launch->blocks;
+    task->end_ns = task->start_ns + model_kernel_ns(core->chip, task->unit, 0);
     if (setjmp(core->on_fault) == 0)
         run_blocks(core, task, block_reports);
     return core->fault;

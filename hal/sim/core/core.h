@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "hal/sim/machine/chip.h"
 #include "hal/sim/machine/task_report.h"
 #include "sim/kernel.h"
 
@@ -19,8 +20,13 @@ static inline bool address_range_holds(struct address_range range, const void *a
     return offset < range.size && size <= range.size - offset;
 }
 
-/* The device allocation around an address, or an empty range. */
-typedef struct address_range core_find_allocation(void *context, const void *address);
+struct allocation {
+    struct address_range range;
+    uint64_t *cache_lines;
+};
+
+/* The device allocation around an address, or one with an empty range. */
+typedef struct allocation core_find_allocation(void *context, const void *address);
 
 struct kernel_launch {
     const struct sim_kernel *kernel;
@@ -29,10 +35,12 @@ struct kernel_launch {
 };
 
 /* NULL when memory is short. */
-struct sim_core *core_create(core_find_allocation *find, void *context);
+struct sim_core *core_create(const struct sim_chip *chip, core_find_allocation *find,
+                             void *context);
 void core_destroy(struct sim_core *core);
 
-enum device_unit core_unit_of(const struct sim_kernel *kernel);
+/* Where cores are not split, vector kernels run on the cube cores. */
+enum device_unit core_unit_of(const struct sim_chip *chip, const struct sim_kernel *kernel);
 
 /*
  * Runs all blocks. task comes with its ids and start time and gets its end time and activity.

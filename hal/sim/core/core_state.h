@@ -3,6 +3,7 @@
 
 #include <setjmp.h>
 
+#include "hal/sim/core/cache.h"
 #include "hal/sim/core/core.h"
 #include "hal/sim/core/model.h"
 
@@ -13,8 +14,11 @@ enum {
 };
 
 struct sim_core {
+    const struct sim_chip *chip;
+    struct cache cache;
     const struct kernel_launch *launch;
     uint32_t block;
+    uint64_t *activity; /* the block's */
     struct {
         float *values;
         size_t used;
@@ -27,7 +31,7 @@ struct sim_core {
     core_find_allocation *find_allocation;
     void *find_context;
     /* The allocations this kernel has touched: looking one up takes the runtime's lock. */
-    struct address_range known[CORE_KNOWN_ALLOCATIONS];
+    struct allocation known[CORE_KNOWN_ALLOCATIONS];
     size_t known_count;
 
     const char *fault;
@@ -39,5 +43,9 @@ _Noreturn void core_fault(struct sim_core *core, const char *reason);
 
 /* Which memory holds all count values at address. Faults if none does. */
 unsigned core_locate(struct sim_core *core, const float *address, size_t count);
+
+/* Takes rows of values that have been located in device memory through the cache. */
+void core_access(struct sim_core *core, const float *first, size_t stride, size_t rows,
+                 size_t columns, bool writes);
 
 void core_emit(struct sim_core *core, struct instruction instruction);

@@ -57,8 +57,14 @@ static enum opcode copy_opcode(struct sim_core *core, unsigned from, unsigned to
 void sim_copy_rows(struct sim_core *core, float *to, size_t to_stride, const float *from,
                    size_t from_stride, size_t rows, size_t columns)
 {
-    enum opcode opcode = copy_opcode(core, locate_rows(core, from, from_stride, rows, columns),
-                                     locate_rows(core, to, to_stride, rows, columns));
+    unsigned source = locate_rows(core, from, from_stride, rows, columns);
+    unsigned target = locate_rows(core, to, to_stride, rows, columns);
+    enum opcode opcode = copy_opcode(core, source, target);
+
+    if (source == CORE_DEVICE_MEMORY)
+        core_access(core, from, from_stride, rows, columns, false);
+    if (target == CORE_DEVICE_MEMORY)
+        core_access(core, to, to_stride, rows, columns, true);
     for (size_t row = 0; row < rows; row++)
         memcpy(to + row * to_stride, from + row * from_stride, columns * sizeof(float));
     core_emit(core, (struct instruction){opcode, .amount = rows * columns * sizeof(float)});
@@ -75,8 +81,11 @@ static void emit_vector(struct sim_core *core, const float *out, const float *x,
 {
     require_in(core, SIM_UB, out, 1, count);
     require_in(core, SIM_UB, x, 1, count);
-    core_emit(core, (struct instruction){OP_VECTOR, .inputs = y ? 2 : 1,
-                                         .amount = count * sizeof(float)});
+    core_emit(core,
+              (struct instruction){
+                  OP_VECTOR, .inputs = y ? 2 : 1,
+                  .group_conflict = y && ((uintptr_t)x - (uintptr_t)y) % MODEL_BANK_ROW_BYTES == 0,
+                  .bank_conflict = out == x || out == y, .amount = count * sizeof(float)});
 }
 
 #define SUM(a, b) ((a) + (b))

@@ -1,11 +1,9 @@
 #include "hal/sim/core/model.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "common/clock.h"
 #include "common/macros.h"
-#include "hal/sim/machine/chip.h"
 
 enum {
     BLOCK_SETUP_CYCLES = 300,
@@ -14,8 +12,7 @@ enum {
     VECTOR_REPEAT_BYTES = 256,
     INSTRUCTIONS_PER_ICACHE_MISS = 64,
     COPY_SETUP_NS = 2000,
-    PCIE_BYTES_PER_NS = 25,
-    DEVICE_BYTES_PER_NS = 400,
+    CORE_LAUNCH_NS = 1000,
 };
 
 /* An instruction keeps its pipe busy for latency + amount / per_cycle cycles. */
@@ -44,12 +41,17 @@ static const enum activity busy_cycles[MODEL_PIPES] = {
 };
 
 static const struct {
-    unsigned cores;
-    unsigned launch_ns;
-} units[UNIT_COUNT] = {
-    [UNIT_CUBE] = {SIM_CUBE_CORES, 1000},
-    [UNIT_VECTOR] = {SIM_VECTOR_CORES, 1000},
-    [UNIT_AI_CPU] = {SIM_AI_CPU_CORES, 30000},
+    unsigned bytes_per_ns;
+    enum activity counted_in[2];
+} routes[] = {
+    [ROUTE_IN_HOST] = {MODEL_PCIE_BYTES_PER_NS, {ACTIVITY_FROM_HOST_BYTES, ACTIVITY_TO_HOST_BYTES}},
+    [ROUTE_FROM_HOST] = {MODEL_PCIE_BYTES_PER_NS,
+                         {ACTIVITY_FROM_HOST_BYTES, ACTIVITY_MEMORY_WRITE_BYTES}},
+    [ROUTE_TO_HOST] = {MODEL_PCIE_BYTES_PER_NS,
+                       {ACTIVITY_MEMORY_READ_BYTES, ACTIVITY_TO_HOST_BYTES}},
+    [ROUTE_IN_DEVICE] = {400, {ACTIVITY_MEMORY_READ_BYTES, ACTIVITY_MEMORY_WRITE_BYTES}},
+    [ROUTE_HCCS] = {28, {ACTIVITY_HCCS_BYTES, ACTIVITY_MEMORY_WRITE_BYTES}},
+    [ROUTE_ROCE] = {20, {ACTIVITY_ROCE_BYTES, ACTIVITY_MEMORY_WRITE_BYTES}},
 };
 
 struct pipes {
@@ -72,6 +74,9 @@ static uint64_t count_work(const struct instruction *instruction, uint64_t *acti
     if (instruction->opcode == OP_VECTOR) {
         activity[ACTIVITY_VECTOR_REPEATS] += steps;
         activity[ACTIVITY_VECTOR_READ_BYTES] += instruction->amount * instruction->inputs;
+        activity[ACTIVITY_GROUP_CONFLICTS] += steps * instruction->group_conflict;
+        activity[ACTIVITY_BANK_CONFLICTS] += steps * instruction->bank_conflict;
+        steps *= 1 + instruction->group_conflict + instruction->bank_conflict;
     }
     activity[busy_cycles[cost->pipe]] += cost->latency + steps;
     return cost->latency + steps;
@@ -90,7 +95,6 @@ const struct instruction *model_run_block(struct instruction *instructions, size
                                           uint64_t activity[ACTIVITY_COUNT])
 {
     struct pipes pipes = {.free_at[SIM_PIPE_SCALAR] = BLOCK_SETUP_CYCLES};
-    memset(activity, 0, ACTIVITY_COUNT * sizeof(*activity));
     uint64_t last_cycle = BLOCK_SETUP_CYCLES;
 
     for (size_t i = 0; i < count; i++) {
@@ -114,24 +118,29 @@ const struct instruction *model_run_block(struct instruction *instructions, size
         last_cycle = MAX_OF(last_cycle, next->end_cycle);
     }
 
-    activity[ACTIVITY_TOTAL_CYCLES] = last_cycle;
+    activity[ACTIVITY_TOTAL_CYCLES] += last_cycle;
     activity[ACTIVITY_SCALAR_CYCLES] += BLOCK_SETUP_CYCLES + count * ISSUE_CYCLES;
-    activity[ACTIVITY_INSTRUCTIONS] = count;
-    activity[ACTIVITY_ICACHE_MISSES] = howmany(count, INSTRUCTIONS_PER_ICACHE_MISS);
+    activity[ACTIVITY_INSTRUCTIONS] += count;
+    activity[ACTIVITY_ICACHE_MISSES] += howmany(count, INSTRUCTIONS_PER_ICACHE_MISS);
     return NULL;
 }
 
-unsigned model_core_count(enum device_unit unit)
+unsigned model_core_count(const struct sim_chip *chip, enum device_unit unit)
 {
-    return units[unit].cores;
+    return unit == UNIT_AI_CPU   ? chip->ai_cpus
+           : unit == UNIT_VECTOR ? chip->vector_cores
+                                 : chip->cube_cores;
 }
 
-uint64_t model_kernel_ns(enum device_unit unit, uint64_t cycle)
+uint64_t model_kernel_ns(const struct sim_chip *chip, enum device_unit unit, uint64_t cycle)
 {
-    return units[unit].launch_ns + cycle * NS_PER_US / SIM_CORE_MHZ;
+    return (unit == UNIT_AI_CPU ? MODEL_AI_CPU_LAUNCH_NS : CORE_LAUNCH_NS) +
+           cycle * NS_PER_US / chip->core_mhz;
 }
 
-uint64_t model_copy_ns(uint64_t bytes, bool crosses_pcie)
+uint64_t model_run_copy(enum copy_route route, uint64_t bytes, uint64_t activity[ACTIVITY_COUNT])
 {
-    return COPY_SETUP_NS + bytes / (crosses_pcie ? PCIE_BYTES_PER_NS : DEVICE_BYTES_PER_NS);
+    for (size_t i = 0; i < COUNT_OF(routes[route].counted_in); i++)
+        activity[routes[route].counted_in[i]] += bytes;
+    return COPY_SETUP_NS + bytes / routes[route].bytes_per_ns;
 }

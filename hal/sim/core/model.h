@@ -8,11 +8,25 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "hal/sim/machine/chip.h"
 #include "hal/sim/machine/task_report.h"
 #include "sim/kernel.h"
 
 enum {
-    MODEL_PIPES = SIM_PIPE_FIXPIPE + 1
+    MODEL_PIPES = SIM_PIPE_FIXPIPE + 1,
+    MODEL_CACHE_LINE_BYTES = 512,
+    MODEL_BANK_ROW_BYTES = 512, /* addresses in UB this far apart lie in one bank group */
+    MODEL_PCIE_BYTES_PER_NS = 25,
+    MODEL_AI_CPU_LAUNCH_NS = 30000,
+};
+
+enum copy_route {
+    ROUTE_IN_HOST,
+    ROUTE_FROM_HOST,
+    ROUTE_TO_HOST,
+    ROUTE_IN_DEVICE,
+    ROUTE_HCCS, /* these two read another device's memory */
+    ROUTE_ROCE,
 };
 
 enum opcode {
@@ -31,7 +45,8 @@ enum opcode {
 
 struct instruction {
     enum opcode opcode;
-    uint8_t inputs; /* OP_VECTOR */
+    uint8_t inputs; /* these three are for OP_VECTOR */
+    bool group_conflict, bank_conflict;
     uint8_t flag_from, flag_to, flag_id;
     uint64_t amount; /* operations (scalar), fractals (matmul), else bytes */
     /* Filled in by the model; cycles count from the start of the block. */
@@ -44,16 +59,17 @@ struct instruction {
 uint64_t model_fractals(size_t m, size_t k, size_t n);
 
 /*
- * Times a block's instructions, given in program order, and sets activity to their totals. Returns
+ * Times a block's instructions, given in program order, and adds their totals to activity. Returns
  * NULL, or the first wait whose flag nothing had set.
  */
 const struct instruction *model_run_block(struct instruction *instructions, size_t count,
                                           uint64_t activity[ACTIVITY_COUNT]);
 
-unsigned model_core_count(enum device_unit unit);
+unsigned model_core_count(const struct sim_chip *chip, enum device_unit unit);
 /* When, counted from a kernel task's start, its cores reach the given cycle. */
-uint64_t model_kernel_ns(enum device_unit unit, uint64_t cycle);
-uint64_t model_copy_ns(uint64_t bytes, bool crosses_pcie);
+uint64_t model_kernel_ns(const struct sim_chip *chip, enum device_unit unit, uint64_t cycle);
+/* Adds a copy's traffic to activity and returns how long it takes. */
+uint64_t model_run_copy(enum copy_route route, uint64_t bytes, uint64_t activity[ACTIVITY_COUNT]);
 
 /*
  * A device starts at most one task in this time. That is slower than a real card on purpose: a

@@ -1,8 +1,8 @@
 #include "hal/sim/driver/channel_setup.h"
 
-#include "common/ascend/driver_abi.h"
 #include "common/bytes.h"
 #include "common/macros.h"
+#include "hal/sim/driver/driver.h"
 
 enum {
     TAG_DELAYED = 1,
@@ -11,105 +11,245 @@ enum {
                  CHANNEL_PMU_PER_SUB_TASK,
 };
 
-/* Management, AI CPU and copy tasks. */
-#define ALL_TASK_STATES UINT32_C(0x87000001)
+#define ALL_TASK_STATES (CHANNEL_STATES_MANAGEMENT | CHANNEL_STATES_AI_CPU | CHANNEL_STATES_COPY)
 
-static const enum channel_id offered[] = {CHANNEL_TS_TRACK, CHANNEL_STARS_LOG,
-                                          CHANNEL_FFTS_TASK_PMU};
+/* A copy of the user data, padded with zeros. */
+struct request {
+    size_t size;
+    uint32_t period_ms;
+    union {
+        unsigned char bytes[DRIVER_MAX_USER_DATA];
+        struct channel_ts_track track;
+        struct channel_stars_log stars;
+        struct channel_hwts_log hwts;
+        struct channel_ffts ffts;
+        struct channel_acc acc;
+        struct channel_ai_core ai_core;
+        struct channel_l2_cache cache;
+        struct channel_bandwidth bandwidth;
+        struct channel_llc llc;
+        struct channel_memory memory;
+    };
+};
 
-size_t channel_setup_offered(const enum channel_id **ids)
-{
-    *ids = offered;
-    return COUNT_OF(offered);
-}
-
-static bool are_switches(const void *data, size_t from, size_t to)
+static bool are_switches(const struct request *request, size_t from, size_t to)
 {
     for (size_t at = from; at < to; at += sizeof(uint32_t)) {
-        if (load_u32(data, at) > CHANNEL_SWITCH_OFF)
+        if (load_u32(request->bytes, at) > CHANNEL_SWITCH_OFF)
             return false;
     }
     return true;
 }
 
-/* Flips are reported whatever is switched on, as in real captures. */
-static int read_ts_track(const void *data, size_t size)
+static bool read_tag(struct channel_setup *setup, uint32_t tag)
 {
-    struct channel_ts_track track;
+    setup->delayed = tag == TAG_DELAYED;
+    return tag <= TAG_DELAYED;
+}
 
-    if (size != sizeof(track))
-        return DRIVER_BAD_ARGUMENT;
-    memcpy(&track, data, size);
-    bool valid = are_switches(&track, offsetof(struct channel_ts_track, task_track),
-                              offsetof(struct channel_ts_track, task_states)) &&
-                 (track.task_states & ~ALL_TASK_STATES) == 0 &&
-                 track.block_dim <= CHANNEL_SWITCH_OFF;
-    return valid ? DRIVER_OK : DRIVER_BAD_ARGUMENT;
+static bool read_period(struct channel_setup *setup, uint32_t period_ms)
+{
+    setup->period_ms = period_ms;
+    return period_ms > 0;
+}
+
+static bool read_events(struct counter_setup *counters, uint32_t scope, uint32_t count,
+                        const uint32_t events[CHANNEL_PMU_EVENTS])
+{
+    *counters = (struct counter_setup){scope, count, {0}};
+    memcpy(counters->events, events, CHANNEL_PMU_EVENTS * sizeof(*events));
+    return count <= CHANNEL_PMU_EVENTS;
+}
+
+/* Flips are reported whatever is switched on, as in real captures. */
+static bool read_ts_track(struct channel_setup *setup, const struct request *request)
+{
+    const struct channel_ts_track *track = &request->track;
+
+    setup->logs_key_points = track->key_points == CHANNEL_SWITCH_ON;
+    setup->logs_ai_cpu_states =
+        (track->task_states & CHANNEL_STATES_AI_CPU) == CHANNEL_STATES_AI_CPU;
+    return request->size == sizeof(*track) &&
+           are_switches(request, offsetof(struct channel_ts_track, task_track),
+                        offsetof(struct channel_ts_track, task_states)) &&
+           (track->task_states & ~ALL_TASK_STATES) == 0 && track->block_dim <= CHANNEL_SWITCH_OFF;
 }
 
 /* Older callers leave out the last field, or the last two. */
-static int read_stars_log(struct channel_setup *setup, const void *data, size_t size)
+static bool read_stars_log(struct channel_setup *setup, const struct request *request)
 {
     const size_t switches_size = offsetof(struct channel_stars_log, tag);
-    struct channel_stars_log log = {0};
+    const struct channel_stars_log *log = &request->stars;
 
-    if (size < switches_size || size > sizeof(log) || size % sizeof(uint32_t) != 0)
-        return DRIVER_BAD_ARGUMENT;
-    memcpy(&log, data, size);
-    if (!are_switches(&log, 0, switches_size) || log.tag > TAG_DELAYED ||
-        log.block_shrink > CHANNEL_SWITCH_OFF)
-        return DRIVER_BAD_ARGUMENT;
-    setup->logs_tasks = log.tasks == CHANNEL_SWITCH_ON;
-    setup->delayed = log.tag == TAG_DELAYED;
-    return DRIVER_OK;
+    setup->logs_tasks = log->tasks == CHANNEL_SWITCH_ON;
+    return request->size >= switches_size && request->size <= sizeof(*log) &&
+           request->size % sizeof(uint32_t) == 0 && are_switches(request, 0, switches_size) &&
+           log->block_shrink <= CHANNEL_SWITCH_OFF && read_tag(setup, log->tag);
 }
 
-static bool is_pmu_group(const struct channel_pmu_group *group)
+static bool read_hwts_log(struct channel_setup *setup, const struct request *request)
 {
-    return (group->scope & ~ALL_SCOPES) == 0 && group->event_count <= CHANNEL_PMU_EVENTS;
+    setup->logs_tasks = true;
+    return request->size == sizeof(request->hwts) && read_tag(setup, request->hwts.tag);
 }
 
-static int read_ffts(struct channel_setup *setup, const void *data, size_t size)
+/* Tasks are counted on one channel and cores are sampled on another. */
+static bool read_pmu_group(struct channel_setup *setup, enum core_kind kind,
+                           const struct channel_acc_group *group, unsigned most_events)
 {
-    struct channel_ffts ffts;
+    bool sampled = setup->id == CHANNEL_FFTS_SAMPLED_PMU;
+    struct counter_setup *counters = &setup->cores[kind];
 
-    if (size != sizeof(ffts))
-        return DRIVER_BAD_ARGUMENT;
-    memcpy(&ffts, data, size);
-    if (ffts.cores & CHANNEL_PMU_CUBE)
-        setup->cube = ffts.cube;
-    if (ffts.cores & CHANNEL_PMU_VECTOR)
-        setup->vector = ffts.vector;
-    if (ffts.cores == 0 || ffts.cores > ALL_CORES || ffts.tag > TAG_DELAYED ||
-        !is_pmu_group(&setup->cube) || !is_pmu_group(&setup->vector))
-        return DRIVER_BAD_ARGUMENT;
-    if (ffts.marked_ranges_only ||
-        ((setup->cube.scope | setup->vector.scope) & CHANNEL_PMU_SAMPLED))
-        return DRIVER_NOT_OFFERED;
-    setup->delayed = ffts.tag == TAG_DELAYED;
-    return DRIVER_OK;
+    *counters = (struct counter_setup){group->scope, group->event_count, {0}};
+    for (unsigned slot = 0; slot < most_events; slot++)
+        counters->events[slot] = group->events[slot];
+    return (group->scope & ~ALL_SCOPES) == 0 && group->event_count <= most_events &&
+           sampled == !!(group->scope & CHANNEL_PMU_SAMPLED) &&
+           (!sampled || read_period(setup, group->period));
 }
 
-int channel_setup_read(struct channel_setup *setup, unsigned channel, const void *data, size_t size)
+static struct channel_acc widen(const struct channel_ffts *ffts)
 {
-    *setup = (struct channel_setup){.id = channel};
-    if (size > DRIVER_MAX_USER_DATA)
-        return DRIVER_USER_DATA_TOO_LONG;
-    if (!data)
-        size = 0;
-    switch (channel) {
-    case CHANNEL_TS_TRACK:
-        return read_ts_track(data, size);
-    case CHANNEL_STARS_LOG:
-        return read_stars_log(setup, data, size);
-    case CHANNEL_FFTS_TASK_PMU:
-        return read_ffts(setup, data, size);
-    default:
-        return DRIVER_NOT_OFFERED;
+    struct channel_acc acc = {
+        .cores = ffts->cores, .tag = ffts->tag, .marked_ranges_only = ffts->marked_ranges_only};
+
+    memcpy(&acc.cube, &ffts->cube, sizeof(ffts->cube));
+    memcpy(&acc.vector, &ffts->vector, sizeof(ffts->vector));
+    return acc;
+}
+
+/* Kernels cannot mark ranges here, so a request to count only those is refused. */
+static bool read_ffts(struct channel_setup *setup, const struct request *request)
+{
+    bool wide = sim_chip_facts(driver_chip())->family == CHIP_FAMILY_V6;
+    unsigned most_events = wide ? CHANNEL_ACC_EVENTS : CHANNEL_PMU_EVENTS;
+    struct channel_acc acc = wide ? request->acc : widen(&request->ffts);
+
+    return request->size == (wide ? sizeof(request->acc) : sizeof(request->ffts)) &&
+           acc.cores != 0 && acc.cores <= ALL_CORES && !acc.marked_ranges_only &&
+           read_tag(setup, acc.tag) &&
+           (!(acc.cores & CHANNEL_PMU_CUBE) ||
+            read_pmu_group(setup, CORE_CUBE, &acc.cube, most_events)) &&
+           (!(acc.cores & CHANNEL_PMU_VECTOR) ||
+            read_pmu_group(setup, CORE_VECTOR, &acc.vector, most_events));
+}
+
+static bool read_ai_core(struct channel_setup *setup, const struct request *request)
+{
+    const struct channel_ai_core *core = &request->ai_core;
+    uint32_t scope = core->sampled ? CHANNEL_PMU_SAMPLED : CHANNEL_PMU_PER_TASK;
+
+    return request->size == sizeof(*core) && core->sampled <= 1 && read_tag(setup, core->tag) &&
+           read_events(&setup->cores[CORE_CUBE], scope, core->event_count, core->events) &&
+           (!core->sampled || read_period(setup, core->period));
+}
+
+static bool ends_with_events(const struct request *request, size_t offset, uint32_t count)
+{
+    return count > 0 && request->size == offset + count * sizeof(uint32_t);
+}
+
+static bool read_cache(struct channel_setup *setup, const struct request *request)
+{
+    const struct channel_l2_cache *cache = &request->cache;
+
+    return ends_with_events(request, offsetof(struct channel_l2_cache, events),
+                            cache->event_count) &&
+           read_events(&setup->cache, CHANNEL_PMU_PER_TASK, cache->event_count, cache->events);
+}
+
+static bool read_bandwidth(struct channel_setup *setup, const struct request *request)
+{
+    const struct channel_bandwidth *bandwidth = &request->bandwidth;
+
+    if (bandwidth->event_count > COUNT_OF(bandwidth->events) ||
+        bandwidth->master != CHANNEL_ANY_MASTER)
+        return false;
+    for (uint32_t i = 0; i < bandwidth->event_count; i++) {
+        if (bandwidth->events[i] > CHANNEL_BANDWIDTH_WRITE)
+            return false;
+        setup->samples_reads |= bandwidth->events[i] == CHANNEL_BANDWIDTH_READ;
+        setup->samples_writes |= bandwidth->events[i] == CHANNEL_BANDWIDTH_WRITE;
     }
+    return ends_with_events(request, offsetof(struct channel_bandwidth, events),
+                            bandwidth->event_count) &&
+           read_period(setup, request->period_ms);
+}
+
+static bool read_llc(struct channel_setup *setup, const struct request *request)
+{
+    setup->samples_reads = request->llc.mode == CHANNEL_LLC_READ;
+    setup->samples_writes = request->llc.mode == CHANNEL_LLC_WRITE;
+    return request->size == sizeof(request->llc) &&
+           (setup->samples_reads || setup->samples_writes) &&
+           read_period(setup, request->period_ms);
+}
+
+static bool read_memory(struct channel_setup *setup, const struct request *request)
+{
+    setup->host_time_in_ticks = request->memory.host_time_in_ticks;
+    return request->size == sizeof(request->memory) &&
+           request->memory.whole_device == (setup->id == CHANNEL_DEVICE_MEMORY) &&
+           read_period(setup, request->period_ms);
+}
+
+/* The clock never changes, so there is nothing to say after the first sample. */
+static bool read_frequency(struct channel_setup *setup, const struct request *request)
+{
+    return request->size == sizeof(struct channel_frequency) && read_period(setup, UINT32_MAX);
+}
+
+static bool read_link(struct channel_setup *setup, const struct request *request)
+{
+    return request->size == 0 && read_period(setup, request->period_ms);
+}
+
+static bool read_nothing(UNUSED struct channel_setup *setup, const struct request *request)
+{
+    return request->size == 0;
+}
+
+static bool (*const readers[DRIVER_MAX_CHANNELS])(struct channel_setup *,
+                                                  const struct request *) = {
+    [CHANNEL_HBM] = read_bandwidth,
+    [CHANNEL_PCIE] = read_link,
+    [CHANNEL_NIC] = read_link,
+    [CHANNEL_DDR] = read_bandwidth,
+    [CHANNEL_LLC] = read_llc,
+    [CHANNEL_HCCS] = read_link,
+    [CHANNEL_AI_CORE] = read_ai_core,
+    [CHANNEL_TS_TRACK] = read_ts_track,
+    [CHANNEL_HWTS_LOG] = read_hwts_log,
+    [CHANNEL_L2_CACHE] = read_cache,
+    [CHANNEL_STARS_LOG] = read_stars_log,
+    [CHANNEL_FFTS_TASK_PMU] = read_ffts,
+    [CHANNEL_FFTS_SAMPLED_PMU] = read_ffts,
+    [CHANNEL_ROCE] = read_link,
+    [CHANNEL_PROCESS_MEMORY] = read_memory,
+    [CHANNEL_DEVICE_MEMORY] = read_memory,
+    [CHANNEL_FREQUENCY] = read_frequency,
+    [CHANNEL_MODULE_MEMORY] = read_memory,
+    [CHANNEL_AI_CPU] = read_nothing,
+};
+
+int channel_setup_read(struct channel_setup *setup, unsigned channel,
+                       const struct driver_start *start)
+{
+    struct request request = {.period_ms = start->period_ms};
+
+    *setup = (struct channel_setup){.id = channel};
+    if (start->user_data_size > DRIVER_MAX_USER_DATA)
+        return DRIVER_USER_DATA_TOO_LONG;
+    if (start->user_data) {
+        request.size = start->user_data_size;
+        memcpy(request.bytes, start->user_data, request.size);
+    }
+    return readers[channel](setup, &request) ? DRIVER_OK : DRIVER_BAD_ARGUMENT;
 }
 
 bool channel_setup_wants_blocks(const struct channel_setup *setup)
 {
-    return (setup->cube.scope | setup->vector.scope) & CHANNEL_PMU_PER_BLOCK;
+    return setup->period_ms == 0 &&
+           (setup->cores[CORE_CUBE].scope | setup->cores[CORE_VECTOR].scope) &
+               CHANNEL_PMU_PER_BLOCK;
 }

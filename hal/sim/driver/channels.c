@@ -2,6 +2,7 @@
 #include "common/clock.h"
 #include "hal/sim/driver/driver.h"
 #include "hal/sim/driver/pump.h"
+#include "hal/sim/driver/sampler.h"
 
 #include <stdlib.h>
 
@@ -45,57 +46,72 @@ static struct channel *find(unsigned device, unsigned id)
     return id < DRIVER_MAX_CHANNELS ? pumps.devices[device].channels[id] : NULL;
 }
 
+/* The AI CPU channel exists once a process has the device open, and for that process alone. */
+static bool is_offered(unsigned device, unsigned channel)
+{
+    return sim_chip_has_channel(driver_chip(), channel) &&
+           (channel != CHANNEL_AI_CPU ||
+            driver_use_of(driver_get()->physical[device]).is_open_here);
+}
+
 int prof_drv_get_channels(unsigned device, struct driver_channel_list *list)
 {
-    const enum channel_id *ids;
     int result = list ? driver_enter(device, CALL_GET_CHANNELS) : DRIVER_BAD_ARGUMENT;
 
     if (result != DRIVER_OK)
         return result;
-    list->count = (uint32_t)channel_setup_offered(&ids);
-    for (uint32_t i = 0; i < list->count; i++)
-        list->channels[i].id = ids[i];
+    list->count = 0;
+    for (unsigned channel = 0; channel < DRIVER_MAX_CHANNELS; channel++) {
+        if (is_offered(device, channel))
+            list->channels[list->count++].id = channel;
+    }
     return DRIVER_OK;
 }
 
-static void release(unsigned device, struct channel *channel)
+static void release(struct channel *channel)
 {
-    const struct driver *driver = driver_get();
-    unsigned physical = driver->physical[device];
+    const struct machine *machine = &driver_get()->machine;
 
-    machine_release(&driver->machine, physical, CLAIM_BLOCK_REPORTS, channel->setup.id);
-    machine_release(&driver->machine, physical, CLAIM_CHANNEL, channel->setup.id);
+    machine_release(machine, channel->physical, CLAIM_BLOCK_REPORTS, channel->setup.id);
+    machine_release(machine, channel->physical, CLAIM_CHANNEL, channel->setup.id);
     host_ring_free(&channel->ring);
+    free(channel->sampler);
     free(channel);
+}
+
+static int arm(unsigned device, struct channel *channel)
+{
+    const struct machine *machine = &driver_get()->machine;
+    enum channel_id id = channel->setup.id;
+
+    if (!machine_claim(machine, channel->physical, CLAIM_CHANNEL, id))
+        return DRIVER_CHANNEL_HELD;
+    if (channel_setup_wants_blocks(&channel->setup))
+        (void)machine_claim(machine, channel->physical, CLAIM_BLOCK_REPORTS, id);
+    machine_read_totals(machine, channel->physical, id, &channel->totals);
+    channel->totals.starts++;
+    if (channel->setup.period_ms)
+        channel->sampler = sampler_create();
+    if ((channel->setup.period_ms && !channel->sampler) || !host_ring_init(&channel->ring) ||
+        !pump_add(device, channel))
+        return DRIVER_NO_MEMORY;
+    (void)machine_write_totals(machine, channel->physical, id, &channel->totals);
+    return DRIVER_OK;
 }
 
 static int start_channel(unsigned device, const struct channel_setup *setup)
 {
-    const struct machine *machine = &driver_get()->machine;
-    unsigned physical = driver_get()->physical[device];
-
     if (find(device, setup->id))
         return DRIVER_WRONG_STATE;
     struct channel *channel = malloc(sizeof(*channel));
     if (!channel)
         return DRIVER_NO_MEMORY;
-    *channel = (struct channel){.setup = *setup};
+    *channel = (struct channel){.setup = *setup, .physical = driver_get()->physical[device]};
 
-    int result = DRIVER_OK;
-    if (!machine_claim(machine, physical, CLAIM_CHANNEL, setup->id))
-        result = DRIVER_CHANNEL_HELD;
-    else if (!host_ring_init(&channel->ring) || !pump_add(device, channel))
-        result = DRIVER_NO_MEMORY;
-    if (result != DRIVER_OK) {
-        release(device, channel);
-        return result;
-    }
-    if (channel_setup_wants_blocks(setup))
-        (void)machine_claim(machine, physical, CLAIM_BLOCK_REPORTS, setup->id);
-    machine_read_totals(machine, physical, setup->id, &channel->totals);
-    channel->totals.starts++;
-    (void)machine_write_totals(machine, physical, setup->id, &channel->totals);
-    return DRIVER_OK;
+    int result = arm(device, channel);
+    if (result != DRIVER_OK)
+        release(channel);
+    return result;
 }
 
 int prof_drv_start(unsigned device, unsigned channel, struct driver_start *start)
@@ -106,7 +122,8 @@ int prof_drv_start(unsigned device, unsigned channel, struct driver_start *start
         return DRIVER_BAD_ARGUMENT;
     int result = driver_enter(device, CALL_START);
     if (result == DRIVER_OK)
-        result = channel_setup_read(&setup, channel, start->user_data, start->user_data_size);
+        result = is_offered(device, channel) ? channel_setup_read(&setup, channel, start)
+                                             : DRIVER_NOT_OFFERED;
     if (result != DRIVER_OK)
         return result;
     lock();
@@ -218,8 +235,7 @@ int halProfDataFlush(unsigned device, unsigned channel, unsigned *waiting)
 /* The tail arrives now, and only another thread can read it before the ring is freed. */
 static void stop_channel(unsigned device, struct channel *channel)
 {
-    pump_catch_up(device);
-    channel->stopping = true;
+    pump_finish(device, channel);
     if (host_ring_deliver(&channel->ring, 0)) {
         channel->announced = true;
         pthread_cond_broadcast(&pumps.changed);
@@ -229,7 +245,7 @@ static void stop_channel(unsigned device, struct channel *channel)
     while (host_ring_readable(&channel->ring) > 0 && wait_for_change(deadline_ns))
         continue;
     pump_remove(device, channel);
-    release(device, channel);
+    release(channel);
 }
 
 int prof_stop(unsigned device, unsigned channel)

@@ -57,13 +57,19 @@ static void open_machine(void)
 {
     const char *path = getenv("MSPROF_SIM_MACHINE");
     const char *wanted = getenv("MSPROF_SIM_DEVICES");
+    const char *chip_name = getenv("MSPROF_SIM_CHIP");
+    const struct sim_chip *chip = chip_name ? sim_chip_named(chip_name) : sim_chip_default();
     uint64_t count = MACHINE_DEFAULT_DEVICES;
 
     if (wanted && (!text_to_u64(wanted, &count) || count == 0 || count > DRIVER_MAX_DEVICES)) {
         complain("MSPROF_SIM_DEVICES", "expected a number from 1 to 64");
         return;
     }
-    const char *problem = machine_open(&driver.machine, path && *path ? path : NULL, count);
+    if (!chip) {
+        complain("MSPROF_SIM_CHIP", SIM_CHIP_CHOICES);
+        return;
+    }
+    const char *problem = machine_open(&driver.machine, path && *path ? path : NULL, count, chip);
     if (problem) {
         complain("MSPROF_SIM_MACHINE", problem);
         return;
@@ -79,6 +85,36 @@ const struct driver *driver_get(void)
 
     pthread_once(&once, open_machine);
     return &driver;
+}
+
+const struct sim_chip *driver_chip(void)
+{
+    return driver_get()->machine.chip ? driver.machine.chip : sim_chip_default();
+}
+
+uint64_t driver_ticks(unsigned physical, uint64_t host_raw_ns)
+{
+    return sim_device_ticks(driver_chip(), physical, host_raw_ns);
+}
+
+struct driver_use driver_use_of(unsigned physical)
+{
+    struct lane_head heads[MACHINE_LANES];
+    struct driver_use use = {0};
+
+    machine_read_lane_heads(&driver.machine, physical, heads);
+    for (unsigned lane = 0; lane < MACHINE_LANES; lane++) {
+        /* A dead process leaves its head behind, but not its claim. */
+        if (heads[lane].process == 0 ||
+            !machine_is_claimed(&driver.machine, physical, CLAIM_LANE, lane, 1))
+            continue;
+        use.device_bytes += heads[lane].allocated_bytes;
+        if (heads[lane].process == driver.process) {
+            use.is_open_here = true;
+            use.own_bytes = heads[lane].allocated_bytes;
+        }
+    }
+    return use;
 }
 
 int driver_enter_host_side(unsigned device, enum fault_call call, struct faults *faults)

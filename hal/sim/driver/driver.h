@@ -11,6 +11,16 @@ struct driver {
 };
 
 const struct driver *driver_get(void);
+const struct sim_chip *driver_chip(void);
+uint64_t driver_ticks(unsigned physical, uint64_t host_raw_ns);
+
+struct driver_use {
+    bool is_open_here;
+    uint64_t own_bytes;    /* allocated by this process */
+    uint64_t device_bytes; /* by all */
+};
+
+struct driver_use driver_use_of(unsigned physical);
 
 /*
  * Begins a driver call: checks the device and plays the faults set for the call, so it may block

@@ -8,32 +8,47 @@
 
 #include <pthread.h>
 
+#define CHIP_TYPE "Ascend"
+
 enum {
     VERSION_CHIP_SHIFT = 8,
     CORTEX_A55 = 0x41d05,
     LITTLE_ENDIAN_CPU = 1,
 };
 
-static const struct {
-    enum driver_module module;
-    enum driver_info info;
-    int64_t value;
-} constants[] = {
-    {DRIVER_MODULE_SYSTEM, DRIVER_INFO_VERSION, SIM_CHIP_ID << VERSION_CHIP_SHIFT},
-    {DRIVER_MODULE_SYSTEM, DRIVER_INFO_DEVICE_COUNTER_KHZ, NS_PER_MS / SIM_TICK_NS},
-    {DRIVER_MODULE_AI_CPU, DRIVER_INFO_CORE_COUNT, SIM_AI_CPU_CORES},
-    {DRIVER_MODULE_AI_CPU, DRIVER_INFO_OCCUPANCY,
-     ((1 << SIM_AI_CPU_CORES) - 1) << SIM_FIRST_AI_CPU},
-    {DRIVER_MODULE_AI_CPU, DRIVER_INFO_ID, SIM_FIRST_AI_CPU},
-    {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_CORE_COUNT, 1},
-    {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ID, CORTEX_A55},
-    {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ENDIAN, LITTLE_ENDIAN_CPU},
-    {DRIVER_MODULE_AI_CORE, DRIVER_INFO_CORE_COUNT, SIM_CUBE_CORES},
-    {DRIVER_MODULE_AI_CORE, DRIVER_INFO_RATED_MHZ, SIM_CORE_MHZ},
-    {DRIVER_MODULE_AI_CORE, DRIVER_INFO_ID, 0},
-    {DRIVER_MODULE_TS_CPU, DRIVER_INFO_CORE_COUNT, 0},
-    {DRIVER_MODULE_VECTOR_CORE, DRIVER_INFO_CORE_COUNT, SIM_VECTOR_CORES},
-};
+static bool read_constant(int32_t module, int32_t info, int64_t *value)
+{
+    const struct sim_chip *chip = driver_chip();
+    const struct {
+        enum driver_module module;
+        enum driver_info info;
+        int64_t value;
+    } constants[] = {
+        {DRIVER_MODULE_SYSTEM, DRIVER_INFO_VERSION, chip->id << VERSION_CHIP_SHIFT},
+        {DRIVER_MODULE_SYSTEM, DRIVER_INFO_DEVICE_COUNTER_KHZ,
+         sim_chip_facts(chip)->default_counter_khz},
+        {DRIVER_MODULE_AI_CPU, DRIVER_INFO_CORE_COUNT, chip->ai_cpus},
+        {DRIVER_MODULE_AI_CPU, DRIVER_INFO_OCCUPANCY,
+         ((1 << chip->ai_cpus) - 1) << SIM_FIRST_AI_CPU},
+        {DRIVER_MODULE_AI_CPU, DRIVER_INFO_ID, SIM_FIRST_AI_CPU},
+        {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_CORE_COUNT, 1},
+        {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ID, CORTEX_A55},
+        {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ENDIAN, LITTLE_ENDIAN_CPU},
+        {DRIVER_MODULE_AI_CORE, DRIVER_INFO_CORE_COUNT, chip->cube_cores},
+        {DRIVER_MODULE_AI_CORE, DRIVER_INFO_RATED_MHZ, chip->core_mhz},
+        {DRIVER_MODULE_AI_CORE, DRIVER_INFO_ID, 0},
+        {DRIVER_MODULE_TS_CPU, DRIVER_INFO_CORE_COUNT, 0},
+        {DRIVER_MODULE_VECTOR_CORE, DRIVER_INFO_CORE_COUNT, chip->vector_cores},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(constants); i++) {
+        if ((int32_t)constants[i].module == module && (int32_t)constants[i].info == info) {
+            *value = constants[i].value;
+            return true;
+        }
+    }
+    return false;
+}
 
 static int enter_with(unsigned device, enum fault_call call, const void *output)
 {
@@ -112,7 +127,7 @@ static int read_clock(unsigned physical, int32_t info, int64_t *value)
 
     switch (info) {
     case DRIVER_INFO_SYSTEM_COUNTER:
-        *value = (int64_t)sim_device_ticks(physical, clock_raw_ns());
+        *value = (int64_t)driver_ticks(physical, clock_raw_ns());
         return DRIVER_OK;
     case DRIVER_INFO_MONOTONIC_RAW:
         *value = (int64_t)sim_device_ns(physical, clock_raw_ns());
@@ -130,14 +145,8 @@ int halGetDeviceInfo(uint32_t device, int32_t module, int32_t info, int64_t *val
 {
     int result = enter_with(device, CALL_INFO, value);
 
-    if (result != DRIVER_OK)
+    if (result != DRIVER_OK || read_constant(module, info, value))
         return result;
-    for (size_t i = 0; i < COUNT_OF(constants); i++) {
-        if ((int32_t)constants[i].module == module && (int32_t)constants[i].info == info) {
-            *value = constants[i].value;
-            return DRIVER_OK;
-        }
-    }
     if (module != DRIVER_MODULE_SYSTEM)
         return DRIVER_NOT_OFFERED;
     return read_clock(driver_get()->physical[device], info, value);
@@ -146,7 +155,7 @@ int halGetDeviceInfo(uint32_t device, int32_t module, int32_t info, int64_t *val
 int halGetDeviceInfoByBuff(uint32_t device, int32_t module, int32_t info, void *buffer,
                            int32_t *size)
 {
-    const int32_t mhz = SIM_CORE_MHZ;
+    const int32_t mhz = (int32_t)driver_chip()->core_mhz;
     int result = enter_with(device, CALL_INFO_BUFFER, buffer);
 
     if (result != DRIVER_OK)
@@ -172,7 +181,7 @@ int halGetSocVersion(uint32_t device, char *name, uint32_t size)
 {
     int result = enter_with(device, CALL_SOC_VERSION, name);
 
-    if (result == DRIVER_OK && (size == 0 || !text_copy(name, size, SIM_SOC_NAME)))
+    if (result == DRIVER_OK && (size == 0 || !text_copy(name, size, driver_chip()->soc)))
         return DRIVER_BAD_ARGUMENT;
     return result;
 }
@@ -181,7 +190,9 @@ int halGetChipInfo(unsigned device, struct driver_chip_info *info)
 {
     int result = enter_with(device, CALL_CHIP_INFO, info);
 
-    if (result == DRIVER_OK)
-        *info = (struct driver_chip_info){"Ascend", SIM_CHIP_NAME, DRIVER_SIMULATED_VERSION};
+    if (result == DRIVER_OK) {
+        *info = (struct driver_chip_info){CHIP_TYPE, "", DRIVER_SIMULATED_VERSION};
+        text_copy(info->name, sizeof(info->name), driver_chip()->soc + strlen(CHIP_TYPE));
+    }
     return result;
 }

@@ -2,12 +2,15 @@
 
 #include "hal/sim/driver/driver.h"
 
+#include <pthread.h>
+
 /* A real runtime never gets the lowest ids either. */
 enum {
     FIRST_STREAM_ID = 2
 };
 
 static struct port {
+    pthread_mutex_t lock; /* a lane has one writer at a time */
     unsigned lane;
     struct lane_head head;
     bool has_stream[MACHINE_STREAMS]; /* a process's own claims do not exclude each other */
@@ -16,6 +19,16 @@ static struct port {
 unsigned simdrv_device_count(void)
 {
     return driver_get()->device_count;
+}
+
+const struct sim_chip *simdrv_chip(void)
+{
+    return driver_chip();
+}
+
+unsigned simdrv_physical_id(unsigned device)
+{
+    return driver_get()->physical[device];
 }
 
 int simdrv_open(unsigned device)
@@ -29,7 +42,10 @@ int simdrv_open(unsigned device)
             struct lane_head heads[MACHINE_LANES];
 
             machine_read_lane_heads(&driver->machine, driver->physical[device], heads);
-            ports[device] = (struct port){.lane = lane, .head = heads[lane]};
+            ports[device] =
+                (struct port){.lock = PTHREAD_MUTEX_INITIALIZER, .lane = lane, .head = heads[lane]};
+            ports[device].head.process = driver->process;
+            simdrv_set_allocated(device, 0);
             return DRIVER_OK;
         }
     }
@@ -89,6 +105,7 @@ void simdrv_publish(unsigned device, struct task_report *reports, size_t count)
     /* With no channel running only the count is kept, and the file stays small. */
     bool heard = any_channel_has(device, CLAIM_CHANNEL);
 
+    pthread_mutex_lock(&port->lock);
     for (size_t i = 0; i < count; i++) {
         reports[i].process = driver->process;
         port->head.tasks += report_is_logged_task(&reports[i]);
@@ -96,6 +113,19 @@ void simdrv_publish(unsigned device, struct task_report *reports, size_t count)
     /* A full disk loses records as silently as a real device would. */
     (void)machine_append_reports(&driver->machine, driver->physical[device], port->lane,
                                  &port->head, reports, heard ? count : 0);
+    pthread_mutex_unlock(&port->lock);
     if (heard)
         machine_ring_bell(&driver->machine, driver->physical[device]);
+}
+
+void simdrv_set_allocated(unsigned device, uint64_t bytes)
+{
+    const struct driver *driver = driver_get();
+    struct port *port = &ports[device];
+
+    pthread_mutex_lock(&port->lock);
+    port->head.allocated_bytes = bytes;
+    (void)machine_append_reports(&driver->machine, driver->physical[device], port->lane,
+                                 &port->head, NULL, 0);
+    pthread_mutex_unlock(&port->lock);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "hal/sim/machine/chip.h"
 #include "hal/sim/machine/task_report.h"
 
 #include <stdbool.h>
@@ -18,6 +19,8 @@ struct simdrv_state {
 #pragma GCC visibility push(default)
 /* Unlike drvGetDevNum, this is not subject to injected faults. */
 unsigned simdrv_device_count(void);
+const struct sim_chip *simdrv_chip(void);
+unsigned simdrv_physical_id(unsigned device);
 
 /* The caller keeps opens and closes apart, and uses the other calls only in between. */
 int simdrv_open(unsigned device);
@@ -28,6 +31,8 @@ int simdrv_take_stream_id(unsigned device, uint16_t *id);
 void simdrv_return_stream_id(unsigned device, uint16_t id);
 
 struct simdrv_state simdrv_state(unsigned device);
-/* Hands finished tasks to the device's channels; changes `reports`. One thread per device. */
+/* Hands finished tasks to the device's channels; changes `reports`. */
 void simdrv_publish(unsigned device, struct task_report *reports, size_t count);
+/* How much device memory this process holds now. */
+void simdrv_set_allocated(unsigned device, uint64_t bytes);
 #pragma GCC visibility pop

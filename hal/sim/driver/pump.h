@@ -4,20 +4,9 @@
  */
 #pragma once
 
-#include "hal/sim/driver/channel_setup.h"
-#include "hal/sim/driver/host_ring.h"
-#include "hal/sim/machine/machine.h"
+#include "hal/sim/driver/channel.h"
 
 #include <pthread.h>
-
-struct channel {
-    struct channel_setup setup;
-    struct host_ring ring;
-    struct channel_totals totals;
-    bool announced; /* the next poll reports it, once */
-    bool stopping;
-    bool vanished;
-};
 
 struct pump {
     struct channel *channels[DRIVER_MAX_CHANNELS];
@@ -38,3 +27,5 @@ void pump_remove(unsigned device, const struct channel *channel);
 
 /* Brings everything that the device has finished into the rings, whole records only. */
 void pump_catch_up(unsigned device);
+/* The same for a channel that is about to stop, which gets a last sample and nothing after. */
+void pump_finish(unsigned device, struct channel *channel);

@@ -1,165 +1,316 @@
 #include "hal/sim/driver/records.h"
 
-#include "common/ascend/chips.h"
-#include "common/ascend/device_records.h"
 #include "common/ascend/device_layouts.h"
-#include "hal/sim/machine/chip.h"
-
-#include <string.h>
+#include "common/ascend/device_records.h"
+#include "common/ascend/sample_layouts.h"
+#include "common/bytes.h"
+#include "common/clock.h"
+#include "hal/sim/core/model.h"
+#include "hal/sim/driver/driver.h"
+#include "hal/sim/driver/events.h"
 
 enum {
-    TRACK_MODE = 1
+    TRACK_MODE = 1,
+    FFTS_MIX = 5,
 };
 
-/* An event counts its activities in steps of `per_count`, which the metric formulas undo. */
-static const struct {
-    uint16_t event;
-    uint16_t per_count;
-    enum activity activities[2];
-} events[] = {
-    {0x8, 1, {ACTIVITY_VECTOR_CYCLES}},
-    {0x9, 1, {ACTIVITY_SCALAR_CYCLES}},
-    {0xa, 1, {ACTIVITY_CUBE_CYCLES}},
-    {0xb, 1, {ACTIVITY_MTE1_CYCLES}},
-    {0xc, 1, {ACTIVITY_MTE2_CYCLES}},
-    {0xd, 1, {ACTIVITY_MTE3_CYCLES}},
-    {0x302, 1, {ACTIVITY_MTE1_CYCLES}},
-    {0x303, 1, {ACTIVITY_FIXPIPE_CYCLES}},
-    {0x416, 1, {ACTIVITY_CUBE_CYCLES}},
-    {0x54, 1, {ACTIVITY_INSTRUCTIONS}},
-    {0x55, 1, {ACTIVITY_ICACHE_MISSES}},
-    {0x49, 1, {ACTIVITY_CUBE_FRACTALS}},
-    {0x4b, 1, {ACTIVITY_VECTOR_REPEATS}},
-    {0x12, 8, {ACTIVITY_GM_TO_UB_BYTES, ACTIVITY_GM_TO_L1_BYTES}},
-    {0x13, 8, {ACTIVITY_UB_TO_GM_BYTES, ACTIVITY_L0C_TO_GM_BYTES}},
-    {0x15, 128, {ACTIVITY_UB_TO_GM_BYTES}},
-    {0x16, 128, {ACTIVITY_GM_TO_UB_BYTES}},
-    {0x1c, 512, {ACTIVITY_L1_TO_L0A_BYTES}},
-    {0x22, 256, {ACTIVITY_L1_TO_L0B_BYTES}},
-    {0x27, 256, {ACTIVITY_L0C_TO_GM_BYTES}},
-    {0x31, 512, {ACTIVITY_L1_TO_L0A_BYTES, ACTIVITY_L1_TO_L0B_BYTES}},
-    {0x32, 256, {ACTIVITY_GM_TO_L1_BYTES}},
-    {0x3d, 128, {ACTIVITY_UB_TO_GM_BYTES}},
-    {0x3e, 128, {ACTIVITY_GM_TO_UB_BYTES}},
-    {0x43, 32, {ACTIVITY_VECTOR_READ_BYTES}},
-    {0x44, 32, {ACTIVITY_VECTOR_WRITE_BYTES}},
-    {0x20c, 128, {ACTIVITY_L0C_TO_GM_BYTES}},
-    {0x50c, 128, {ACTIVITY_UB_TO_GM_BYTES, ACTIVITY_L0C_TO_GM_BYTES}},
-    {0x50d, 128, {ACTIVITY_GM_TO_UB_BYTES, ACTIVITY_GM_TO_L1_BYTES}},
-};
-
-uint64_t records_count_event(uint16_t event, const uint64_t activity[ACTIVITY_COUNT])
+static const struct chip *chip(void)
 {
-    for (size_t i = 0; i < COUNT_OF(events); i++) {
-        if (events[i].event == event)
-            return (activity[events[i].activities[0]] + activity[events[i].activities[1]]) /
-                   events[i].per_count;
-    }
-    return 0;
+    return sim_chip_facts(driver_chip());
+}
+
+static uint64_t start_ticks(const struct channel *channel, const struct task_report *report)
+{
+    return driver_ticks(channel->physical, report->start_ns);
+}
+
+static uint64_t end_ticks(const struct channel *channel, const struct task_report *report)
+{
+    return driver_ticks(channel->physical, report->end_ns);
 }
 
 /* A real 910B logs vector kernels as SQE_AI_CORE too. */
 static unsigned sqe_type_of(const struct task_report *report)
 {
+    bool v6 = chip()->family == CHIP_FAMILY_V6;
+
     switch (report->type) {
     case HOST_TASK_KERNEL_AICORE:
-    case HOST_TASK_KERNEL_AIVEC:
         return SQE_AI_CORE;
+    case HOST_TASK_KERNEL_AIVEC:
+        return v6 ? SQE_V6_VECTOR : SQE_AI_CORE;
     case HOST_TASK_KERNEL_AICPU:
-        return SQE_AI_CPU;
+        return v6 ? SQE_V6_AI_CPU : SQE_AI_CPU;
     case HOST_TASK_EVENT_RECORD:
-        return SQE_EVENT_RECORD;
+        return v6 ? SQE_NOTIFY_RECORD : SQE_EVENT_RECORD;
     case HOST_TASK_EVENT_WAIT:
-        return SQE_EVENT_WAIT;
+        return v6 ? SQE_NOTIFY_WAIT : SQE_EVENT_WAIT;
+    case HOST_TASK_NOTIFY_RECORD:
+        return SQE_NOTIFY_RECORD;
+    case HOST_TASK_NOTIFY_WAIT:
+        return SQE_NOTIFY_WAIT;
     case HOST_TASK_MEMCPY_ASYNC:
-        return SQE_SDMA;
+        return chip()->family == CHIP_FAMILY_HWTS ? SQE_HWTS_SDMA : SQE_SDMA;
     default:
         return SQE_PLACE_HOLDER;
     }
 }
 
-static struct stars_head head_of(const struct task_report *report, unsigned function,
-                                 uint64_t number)
+/* The two words that name a task. V6 chips have one 32-bit id in them. */
+static struct device_ids id_words(const struct task_report *report)
+{
+    if (chip()->family == CHIP_FAMILY_V6)
+        return (struct device_ids){report->task, report->flip};
+    return (struct device_ids){report->stream, report->task};
+}
+
+static struct stars_head head_of(const struct channel *channel, const struct task_report *report,
+                                 unsigned function)
 {
     return (struct stars_head){
         .function = function,
-        .counter = number % DEVICE_COUNTER_MODULUS,
+        .counter = channel->totals.records % DEVICE_COUNTER_MODULUS,
         .sqe_type = sqe_type_of(report),
         .magic = DEVICE_MAGIC,
-        .stream = report->stream,
+        .stream = id_words(report).stream,
+        .task = id_words(report).task,
+    };
+}
+
+static struct hwts_log hwts_head_of(const struct channel *channel, const struct task_report *report)
+{
+    return (struct hwts_log){
+        .counter = channel->totals.records % DEVICE_COUNTER_MODULUS,
+        .sqe_type = sqe_type_of(report),
+        .magic = DEVICE_MAGIC,
         .task = report->task,
+        .stream = report->stream,
     };
 }
 
-/* Pads the layout with zeros to the record's size. */
-static void append(struct records *records, const void *layout, size_t layout_size, size_t size)
+static void write_edge(struct channel *channel, const struct task_report *report, unsigned function,
+                       uint64_t ticks)
 {
-    memset(records->bytes + records->size, 0, size);
-    memcpy(records->bytes + records->size, layout, layout_size);
-    records->size += size;
-    records->count++;
+    if (chip()->family == CHIP_FAMILY_HWTS) {
+        struct hwts_log log = hwts_head_of(channel, report);
+
+        log.kind = function;
+        log.ticks = ticks;
+        channel_append(channel, &log, sizeof(log), chip()->task_log_size);
+    } else {
+        struct stars_log log = {.head = head_of(channel, report, function), .ticks = ticks};
+
+        channel_append(channel, &log, sizeof(log), chip()->task_log_size);
+    }
 }
 
-static void encode_edge(const struct task_report *report, unsigned function, uint64_t ticks,
-                        uint64_t number, struct records *records)
+static bool is_timed_by_track(const struct task_report *report)
 {
-    struct stars_log log = {.head = head_of(report, function, number), .ticks = ticks};
-
-    append(records, &log, sizeof(log), chip_find(SIM_CHIP_ID)->task_log_size);
+    return report->unit == UNIT_AI_CPU && chip()->tracks_ai_cpu;
 }
 
-static void encode_flip(const struct task_report *report, uint64_t ticks, struct records *records)
+static void write_log(struct channel *channel, const struct task_report *report)
 {
-    struct ts_track track = {
-        .mode = TRACK_MODE,
-        .tag = DEVICE_TRACK_FLIP,
-        .size = DEVICE_TRACK_SIZE,
-        .ticks = ticks,
-        .flip = {report->stream, report->flip, HOST_TASK_FLIP, report->task},
-    };
-
-    append(records, &track, sizeof(track), DEVICE_TRACK_SIZE);
+    if (!channel->setup.logs_tasks || !report_is_logged_task(report) || is_timed_by_track(report))
+        return;
+    write_edge(channel, report, FUNCTION_TASK_START, start_ticks(channel, report));
+    write_edge(channel, report, FUNCTION_TASK_END, end_ticks(channel, report));
 }
 
-static void encode_pmu(const struct channel_pmu_group *group, const struct task_report *report,
-                       unsigned physical, uint64_t number, struct records *records)
+static void append_track(struct channel *channel, enum device_track_tag tag, uint64_t ticks,
+                         struct ts_track *track)
+{
+    track->mode = TRACK_MODE;
+    track->tag = tag;
+    track->size = DEVICE_TRACK_SIZE;
+    track->ticks = ticks;
+    channel_write(channel, track, sizeof(*track));
+}
+
+static void fill_step(struct ts_track *track, const struct task_report *report)
+{
+    track->step.index = report->index;
+    track->step.model = report->model;
+    if (chip()->family == CHIP_FAMILY_V6) {
+        track->step.v6.point = report->point;
+        track->step.v6.stream = report->stream;
+        track->step.v6.task = (uint32_t)report->flip << 16 | report->task;
+    } else {
+        track->step.narrow.point = report->point;
+        track->step.narrow.stream = report->stream;
+        track->step.narrow.task = report->task;
+    }
+}
+
+static void write_track(struct channel *channel, const struct task_report *report)
+{
+    struct ts_track track;
+
+    memset(&track, 0, sizeof(track));
+    if (report->kind != REPORT_TASK)
+        return;
+    if (report->type == HOST_TASK_FLIP) {
+        track.flip =
+            (__typeof__(track.flip)){report->stream, report->flip, HOST_TASK_FLIP, report->task};
+        append_track(channel, DEVICE_TRACK_FLIP, start_ticks(channel, report), &track);
+    } else if (report->type == HOST_TASK_PROFILER_TRACE_EX && channel->setup.logs_key_points) {
+        fill_step(&track, report);
+        append_track(channel, DEVICE_TRACK_STEP, start_ticks(channel, report), &track);
+    } else if (is_timed_by_track(report) && channel->setup.logs_ai_cpu_states) {
+        track.task_state = (__typeof__(track.task_state)){report->stream, report->task,
+                                                          report->type, DEVICE_TASK_STARTED};
+        append_track(channel, DEVICE_TRACK_TASK_STATE, start_ticks(channel, report), &track);
+        track.task_state.state = DEVICE_TASK_ENDED;
+        append_track(channel, DEVICE_TRACK_TASK_STATE, end_ticks(channel, report), &track);
+    }
+}
+
+void records_fill_counters(void *slots, const struct counter_setup *counters,
+                           const uint64_t activity[ACTIVITY_COUNT])
+{
+    for (uint32_t slot = 0; slot < counters->count; slot++)
+        store_u64(slots, slot * sizeof(uint64_t),
+                  events_count_on_core(driver_chip(), counters->events[slot], activity));
+}
+
+#define COUNTERS_IN(record) ((char *)&(record) + offsetof(__typeof__(record), counters))
+
+static void write_hwts_pmu(struct channel *channel, const struct task_report *report,
+                           const struct counter_setup *counters)
+{
+    struct hwts_log head = hwts_head_of(channel, report);
+    struct hwts_pmu pmu = {.task = report->task,
+                           .cycles = report->activity[ACTIVITY_TOTAL_CYCLES],
+                           .stream = report->stream};
+
+    memcpy(pmu.head, &head, sizeof(pmu.head));
+    records_fill_counters(COUNTERS_IN(pmu), counters, report->activity);
+    channel_append(channel, &pmu, sizeof(pmu), chip()->task_pmu_size);
+}
+
+static void write_stars_pmu(struct channel *channel, const struct task_report *report,
+                            const struct counter_setup *counters)
 {
     bool is_block = report->kind == REPORT_BLOCK;
     bool on_vector = report->unit == UNIT_VECTOR;
     struct stars_pmu pmu;
 
-    if (!(group->scope & (is_block ? CHANNEL_PMU_PER_BLOCK : CHANNEL_PMU_PER_TASK)))
-        return;
     memset(&pmu, 0, sizeof(pmu));
-    pmu.head = head_of(report, is_block ? FUNCTION_BLOCK_PMU : FUNCTION_CONTEXT_PMU, number);
-    pmu.ffts_type = on_vector ? FFTS_VECTOR_ONLY : FFTS_CUBE_ONLY;
+    pmu.head = head_of(channel, report, is_block ? FUNCTION_BLOCK_PMU : FUNCTION_CONTEXT_PMU);
+    pmu.ffts_type = !chip()->split_cores ? FFTS_MIX : on_vector ? FFTS_VECTOR_ONLY : FFTS_CUBE_ONLY;
     pmu.on_vector_core = is_block && on_vector;
     pmu.core = report->core;
-    pmu.block = report->block;
+    pmu.block = is_block ? report->block : 0;
     pmu.cycles = report->activity[ACTIVITY_TOTAL_CYCLES];
     pmu.unused = UINT64_MAX;
-    for (uint32_t slot = 0; slot < group->event_count; slot++)
-        pmu.counters[slot] = records_count_event(group->events[slot], report->activity);
-    pmu.start = sim_device_ticks(physical, report->start_ns);
-    pmu.end = sim_device_ticks(physical, report->end_ns);
-    append(records, &pmu, sizeof(pmu), sizeof(pmu));
+    pmu.start = start_ticks(channel, report);
+    pmu.end = end_ticks(channel, report);
+    records_fill_counters(COUNTERS_IN(pmu), counters, report->activity);
+    channel_write(channel, &pmu, sizeof(pmu));
 }
 
-void records_encode(const struct channel_setup *setup, unsigned physical, uint64_t number,
-                    const struct task_report *report, struct records *records)
+static void write_v6_pmu(struct channel *channel, const struct task_report *report,
+                         const struct counter_setup *counters)
 {
-    uint64_t start = sim_device_ticks(physical, report->start_ns);
+    bool is_block = report->kind == REPORT_BLOCK;
+    struct v6_pmu pmu;
 
-    records->count = 0;
-    records->size = 0;
-    if (setup->id == CHANNEL_TS_TRACK && report->type == HOST_TASK_FLIP) {
-        encode_flip(report, start, records);
-    } else if (setup->logs_tasks && report_is_logged_task(report)) {
-        encode_edge(report, FUNCTION_TASK_START, start, number, records);
-        encode_edge(report, FUNCTION_TASK_END, sim_device_ticks(physical, report->end_ns),
-                    number + 1, records);
-    } else if (report->unit == UNIT_CUBE || report->unit == UNIT_VECTOR) {
-        encode_pmu(report->unit == UNIT_CUBE ? &setup->cube : &setup->vector, report, physical,
-                   number, records);
-    }
+    memset(&pmu, 0, sizeof(pmu));
+    pmu.head = head_of(channel, report, is_block ? FUNCTION_BLOCK_PMU : FUNCTION_V6_TASK_PMU);
+    pmu.leads = true;
+    pmu.on_vector_core = report->unit == UNIT_VECTOR;
+    pmu.core = report->core;
+    pmu.block = is_block ? report->block : 0;
+    pmu.cycles = report->activity[ACTIVITY_TOTAL_CYCLES];
+    pmu.start = start_ticks(channel, report);
+    pmu.end = end_ticks(channel, report);
+    records_fill_counters(COUNTERS_IN(pmu), counters, report->activity);
+    channel_write(channel, &pmu, sizeof(pmu));
+}
+
+static void write_pmu(struct channel *channel, const struct task_report *report)
+{
+    static void (*const writers[])(struct channel *, const struct task_report *,
+                                   const struct counter_setup *) = {
+        [CHIP_FAMILY_HWTS] = write_hwts_pmu,
+        [CHIP_FAMILY_STARS] = write_stars_pmu,
+        [CHIP_FAMILY_V6] = write_v6_pmu,
+    };
+    const struct counter_setup *counters = &channel->setup.cores[report_core_kind(report)];
+
+    if (report_ran_on_cores(report) &&
+        counters->scope &
+            (report->kind == REPORT_BLOCK ? CHANNEL_PMU_PER_BLOCK : CHANNEL_PMU_PER_TASK))
+        writers[chip()->family](channel, report, counters);
+}
+
+static void write_cache(struct channel *channel, const struct task_report *report)
+{
+    struct cache_record record = {.task_type = report->type,
+                                  .stream = id_words(report).stream,
+                                  .task = id_words(report).task};
+
+    if (report->kind != REPORT_TASK || !report_ran_on_cores(report) ||
+        !(report->details & DETAIL_CACHE))
+        return;
+    for (uint32_t slot = 0; slot < channel->setup.cache.count; slot++)
+        record.counters[slot] =
+            events_count_on_cache(channel->setup.cache.events[slot], report->activity);
+    channel_write(channel, &record, sizeof(record));
+}
+
+/* Kernels here work in place, so their copy phase is empty. */
+static struct kernel_phases phases_of(const struct channel *channel,
+                                      const struct task_report *report)
+{
+    uint64_t run_ns = MIN_OF(report->start_ns + MODEL_AI_CPU_LAUNCH_NS, report->end_ns);
+    uint64_t run_us = sim_device_ns(channel->physical, run_ns) / NS_PER_US;
+    uint64_t end_us = sim_device_ns(channel->physical, report->end_ns) / NS_PER_US;
+
+    return (struct kernel_phases){
+        .submit_ticks = start_ticks(channel, report),
+        .schedule_ticks = start_ticks(channel, report),
+        .dispatch_us = MODEL_AI_CPU_LAUNCH_NS / NS_PER_US,
+        .before_ticks = driver_ticks(channel->physical, run_ns),
+        .start_ticks = driver_ticks(channel->physical, run_ns),
+        .start_us = run_us,
+        .compute_us = run_us,
+        .copy_us = end_us,
+        .copied_us = end_us,
+        .end_us = end_us,
+        .end_ticks = end_ticks(channel, report),
+        .after_ticks = end_ticks(channel, report),
+        .device = channel->physical,
+    };
+}
+
+/* The channel is served by the AI CPU process that is paired with its starter. */
+static void write_ai_cpu(struct channel *channel, const struct task_report *report)
+{
+    struct ai_cpu_record record;
+
+    if (report->kind != REPORT_TASK || report->unit != UNIT_AI_CPU ||
+        !(report->details & DETAIL_AI_CPU) || report->process != driver_get()->process)
+        return;
+    memset(&record, 0, sizeof(record));
+    record.info = (struct host_info){{HOST_MAGIC, HOST_LEVEL_AI_CPU, AI_CPU_KERNEL, 0},
+                                     sizeof(record.kernel),
+                                     end_ticks(channel, report)};
+    record.kernel.stream = id_words(report).stream;
+    record.kernel.task = id_words(report).task;
+    record.kernel.phases = phases_of(channel, report);
+    channel_append(channel, &record, sizeof(record), HOST_ADDITIONAL_SIZE);
+}
+
+void records_write(struct channel *channel, const struct task_report *report)
+{
+    static void (*const writers[DRIVER_MAX_CHANNELS])(struct channel *,
+                                                      const struct task_report *) = {
+        [CHANNEL_AI_CORE] = write_pmu,   [CHANNEL_TS_TRACK] = write_track,
+        [CHANNEL_HWTS_LOG] = write_log,  [CHANNEL_L2_CACHE] = write_cache,
+        [CHANNEL_STARS_LOG] = write_log, [CHANNEL_FFTS_TASK_PMU] = write_pmu,
+        [CHANNEL_AI_CPU] = write_ai_cpu,
+    };
+
+    writers[channel->setup.id](channel, report);
 }

@@ -1,22 +1,11 @@
-/* Turns task reports into the records of a 910B's channels. */
+/* Turns task reports into the records of the per-task channels. */
 #pragma once
 
-#include "hal/sim/driver/channel_setup.h"
-#include "hal/sim/machine/task_report.h"
+#include "hal/sim/driver/channel.h"
 
-enum {
-    RECORDS_MAX_BYTES = 128
-};
+/* Writes what `report` adds to the channel, maybe nothing. */
+void records_write(struct channel *channel, const struct task_report *report);
 
-struct records {
-    unsigned count;
-    size_t size; /* of all together */
-    unsigned char bytes[RECORDS_MAX_BYTES];
-};
-
-/* What `report` adds to a channel, maybe nothing. `number` counts the channel's earlier records. */
-void records_encode(const struct channel_setup *setup, unsigned physical, uint64_t number,
-                    const struct task_report *report, struct records *records);
-
-/* What a PMU counter set to `event` shows. An event that the model lacks never happens. */
-uint64_t records_count_event(uint16_t event, const uint64_t activity[ACTIVITY_COUNT]);
+/* Fills one 64-bit slot for each counted event. `slots` may be unaligned. */
+void records_fill_counters(void *slots, const struct counter_setup *counters,
+                           const uint64_t activity[ACTIVITY_COUNT]);

@@ -1,30 +1,44 @@
-/* The card that the software device poses as. */
+/* The cards that the software device can pose as. All devices of a machine are of one kind. */
 #pragma once
 
-#include <stdint.h>
+#include "common/ascend/channels.h"
+#include "common/ascend/chips.h"
 
-#define SIM_CHIP_NAME "910B4"
-#define SIM_SOC_NAME "Ascend" SIM_CHIP_NAME
-#define SIM_MEMORY_BYTES (32ULL << 30)
+#define SIM_CHIP_CHOICES "expected 910B, 910A, 310P, 310B or 950"
 
 enum {
-    SIM_CHIP_ID = 5,
-    SIM_CORE_MHZ = 1650,
-    SIM_CUBE_CORES = 20,
-    SIM_VECTOR_CORES = 40,
-    SIM_AI_CPU_CORES = 6,
+    SIM_MAX_CORES = 64, /* of one kind */
+    SIM_MAX_CHANNELS = 20,
     SIM_FIRST_AI_CPU = 2,
-    SIM_TICK_NS = 20,
 };
 
-/* Each device booted at a time of its own, so a clock anchor of the wrong device shows. */
-static inline uint64_t sim_device_ns(unsigned physical, uint64_t host_raw_ns)
+struct sim_chip {
+    const char *name;
+    const char *soc;
+    uint32_t id;
+    unsigned core_mhz;
+    unsigned cube_cores;
+    unsigned vector_cores;
+    unsigned ai_cpus;
+    unsigned memory_gib;
+    unsigned cache_mib;
+    unsigned llc_units;
+    enum channel_id channels[SIM_MAX_CHANNELS]; /* ascending, up to the first 0 */
+};
+
+const struct sim_chip *sim_chip_default(void);
+/* These give NULL for a chip that it cannot pose as. */
+const struct sim_chip *sim_chip_named(const char *name);
+const struct sim_chip *sim_chip_with_id(uint32_t id);
+
+bool sim_chip_has_channel(const struct sim_chip *chip, unsigned channel);
+
+/* What the collector and the parser know of the same chip. */
+static inline const struct chip *sim_chip_facts(const struct sim_chip *chip)
 {
-    const uint64_t boot_spacing_ns = 1000ULL * 1000 * 1000 * 1000;
-    return host_raw_ns + (physical + 1ULL) * boot_spacing_ns;
+    return chip_find(chip->id);
 }
 
-static inline uint64_t sim_device_ticks(unsigned physical, uint64_t host_raw_ns)
-{
-    return sim_device_ns(physical, host_raw_ns) / SIM_TICK_NS;
-}
+/* A device's two clocks at a moment of the host's CLOCK_MONOTONIC_RAW. */
+uint64_t sim_device_ns(unsigned physical, uint64_t host_raw_ns);
+uint64_t sim_device_ticks(const struct sim_chip *chip, unsigned physical, uint64_t host_raw_ns);

@@ -17,7 +17,7 @@
 #define SEAL_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
 enum {
-    MACHINE_FORMAT = 1,
+    MACHINE_FORMAT = 2,
     MACHINE_MODE = 0666,
     /* A block that fails its checksum may just have been caught halfway through a write. */
     READ_ATTEMPTS = 4,
@@ -29,7 +29,8 @@ enum {
 struct header {
     char magic[sizeof(MACHINE_MAGIC) - 1];
     uint32_t format;
-    uint32_t device_count;
+    uint16_t device_count;
+    uint16_t chip;
     uint64_t seal;
 };
 
@@ -122,13 +123,14 @@ static int open_file(const char *path, bool may_create)
     return fd;
 }
 
-static const char *load_header(struct machine *machine, unsigned new_devices)
+static const char *load_header(struct machine *machine, unsigned new_devices,
+                               const struct sim_chip *new_chip)
 {
     struct stat status;
     if (fstat(machine->fd, &status) != 0 || !S_ISREG(status.st_mode))
         return "not a regular file";
 
-    struct header header = {MACHINE_MAGIC, MACHINE_FORMAT, new_devices, 0};
+    struct header header = {MACHINE_MAGIC, MACHINE_FORMAT, new_devices, new_chip->id, 0};
     if (status.st_size == 0 && new_devices > 0) {
         /* This fails on another user's file, whose mode is that user's business. */
         (void)fchmod(machine->fd, MACHINE_MODE);
@@ -139,18 +141,20 @@ static const char *load_header(struct machine *machine, unsigned new_devices)
     if (memcmp(header.magic, MACHINE_MAGIC, sizeof(header.magic)) != 0 ||
         header.device_count == 0 || header.device_count > DRIVER_MAX_DEVICES)
         return "not a machine file; remove it or name another";
-    if (header.format != MACHINE_FORMAT)
+    machine->chip = sim_chip_with_id(header.chip);
+    if (header.format != MACHINE_FORMAT || !machine->chip)
         return "a machine file of another msprof version; remove it or name another";
     machine->device_count = header.device_count;
     return NULL;
 }
 
-const char *machine_open(struct machine *machine, const char *path, unsigned new_devices)
+const char *machine_open(struct machine *machine, const char *path, unsigned new_devices,
+                         const struct sim_chip *new_chip)
 {
     *machine = (struct machine){.fd = open_file(path, new_devices > 0)};
     if (machine->fd < 0)
         return strerrordesc_np(errno);
-    const char *problem = load_header(machine, new_devices);
+    const char *problem = load_header(machine, new_devices, new_chip);
     if (!problem) {
         machine->bells = mmap(NULL, sizeof(struct layout), PROT_READ, MAP_SHARED, machine->fd, 0);
         if (machine->bells != MAP_FAILED)
@@ -298,10 +302,12 @@ uint32_t machine_bell_value(const struct machine *machine, unsigned device)
     return value;
 }
 
-void machine_wait_for_bell(const struct machine *machine, unsigned device, uint32_t value)
+void machine_wait_for_bell(const struct machine *machine, unsigned device, uint32_t value,
+                           int64_t timeout_ns)
 {
-    const struct timespec backstop = {.tv_sec = BELL_BACKSTOP_SECONDS};
-    if (bell_futex(machine, device, FUTEX_WAIT, value, &backstop) != 0 && errno == EFAULT)
+    struct timespec timeout = clock_timespec(MIN_OF(timeout_ns, BELL_BACKSTOP_SECONDS * NS_PER_S));
+
+    if (bell_futex(machine, device, FUTEX_WAIT, value, &timeout) != 0 && errno == EFAULT)
         usleep(BROKEN_BELL_PAUSE_US);
 }
 

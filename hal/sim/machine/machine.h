@@ -14,6 +14,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "hal/sim/machine/chip.h"
 #include "hal/sim/machine/faults.h"
 #include "hal/sim/machine/task_report.h"
 
@@ -28,6 +29,7 @@ enum {
 struct machine {
     int fd;
     unsigned device_count;
+    const struct sim_chip *chip;
     void *bells; /* handed to futex calls, never dereferenced */
 };
 
@@ -39,10 +41,12 @@ enum machine_claim {
     CLAIM_STREAM,
 };
 
-/* Both counts carry over from one owner of the lane to the next. */
+/* The first two counts carry over from one owner of the lane to the next. */
 struct lane_head {
     uint64_t reports;
     uint64_t tasks;
+    uint64_t process;
+    uint64_t allocated_bytes;
     uint64_t seal;
 };
 
@@ -54,10 +58,11 @@ struct channel_totals {
 
 /*
  * Opens the machine at path, or a private one if path is NULL; a missing or empty file becomes a
- * machine of new_devices devices, unless that is 0. Returns NULL, or a static text that says why
- * not.
+ * machine of new_devices devices of new_chip, unless that is 0. Returns NULL, or a static text that
+ * says why not.
  */
-const char *machine_open(struct machine *machine, const char *path, unsigned new_devices);
+const char *machine_open(struct machine *machine, const char *path, unsigned new_devices,
+                         const struct sim_chip *new_chip);
 
 /* False if another process owns it. A process's own claims never conflict. */
 bool machine_claim(const struct machine *machine, unsigned device, enum machine_claim kind,
@@ -90,5 +95,6 @@ size_t machine_read_reports(const struct machine *machine, unsigned device, unsi
 
 /* A device's bell: note its value, look for work, then wait for a ring since that value. */
 uint32_t machine_bell_value(const struct machine *machine, unsigned device);
-void machine_wait_for_bell(const struct machine *machine, unsigned device, uint32_t value);
+void machine_wait_for_bell(const struct machine *machine, unsigned device, uint32_t value,
+                           int64_t timeout_ns);
 void machine_ring_bell(const struct machine *machine, unsigned device);

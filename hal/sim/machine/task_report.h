@@ -5,11 +5,12 @@
 #pragma once
 
 #include "common/ascend/host_records.h"
+#include "common/ascend/metrics.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The quantities that the model derives from a kernel's instructions. */
+/* The quantities that the model derives from a task's instructions or bytes. */
 enum activity {
     ACTIVITY_NONE,
     ACTIVITY_TOTAL_CYCLES,
@@ -32,13 +33,27 @@ enum activity {
     ACTIVITY_L0C_TO_GM_BYTES,
     ACTIVITY_VECTOR_READ_BYTES,
     ACTIVITY_VECTOR_WRITE_BYTES,
+    ACTIVITY_GROUP_CONFLICTS,
+    ACTIVITY_BANK_CONFLICTS,
+    ACTIVITY_CACHE_READ_HITS,
+    ACTIVITY_CACHE_READ_MISSES,
+    ACTIVITY_CACHE_WRITE_HITS,
+    ACTIVITY_CACHE_WRITE_MISSES,
+    ACTIVITY_CACHE_VICTIMS,
+    ACTIVITY_MEMORY_READ_BYTES, /* HBM or DDR, behind the cache */
+    ACTIVITY_MEMORY_WRITE_BYTES,
+    ACTIVITY_FROM_HOST_BYTES,
+    ACTIVITY_TO_HOST_BYTES,
+    ACTIVITY_HCCS_BYTES, /* received, and as many sent */
+    ACTIVITY_ROCE_BYTES,
     ACTIVITY_COUNT
 };
 
 enum report_kind {
     REPORT_LOST,
     REPORT_TASK,
-    REPORT_BLOCK, /* one block of the kernel task whose report follows */
+    REPORT_BLOCK,   /* one block of the kernel task whose report follows */
+    REPORT_TRAFFIC, /* a synchronous copy, which is no task: only samplers see it */
 };
 
 /* The part of a device that a task occupies. */
@@ -49,6 +64,12 @@ enum device_unit {
     UNIT_AI_CPU,
     UNIT_COPY,
     UNIT_COUNT
+};
+
+/* What the runtime asks the device to record about a task, besides its time. */
+enum report_detail {
+    DETAIL_CACHE = 0x1,
+    DETAIL_AI_CPU = 0x2,
 };
 
 struct task_report {
@@ -62,9 +83,12 @@ struct task_report {
     uint8_t type; /* enum host_task_type */
     uint16_t stream;
     uint16_t task;
-    uint16_t flip;
-    uint16_t block;
-    uint32_t reserved;
+    uint16_t flip;  /* on V6 chips, the upper half of the task id */
+    uint16_t block; /* its index; in a task's report, how many there were */
+    uint16_t details;
+    uint16_t point; /* these three are a trace task's */
+    uint64_t index;
+    uint64_t model;
     uint64_t activity[ACTIVITY_COUNT];
     uint64_t seal;
 };
@@ -73,4 +97,14 @@ struct task_report {
 static inline bool report_is_logged_task(const struct task_report *report)
 {
     return report->kind == REPORT_TASK && report->type != HOST_TASK_FLIP;
+}
+
+static inline bool report_ran_on_cores(const struct task_report *report)
+{
+    return report->unit == UNIT_CUBE || report->unit == UNIT_VECTOR;
+}
+
+static inline enum core_kind report_core_kind(const struct task_report *report)
+{
+    return report->unit == UNIT_VECTOR ? CORE_VECTOR : CORE_CUBE;
 }

@@ -69,6 +69,17 @@ int32_t MsprofNotifySetDevice(uint32_t chip, uint32_t device, bool open)
     return 0;
 }
 
+/* These would reach libprofimpl. A profiler hears of the settings by preloading them. */
+int32_t MsprofInit(UNUSED uint32_t source, UNUSED void *settings, UNUSED uint32_t length)
+{
+    return 0;
+}
+
+int32_t MsprofFinalize(void)
+{
+    return 0;
+}
+
 /* The handler would be kept for libprofimpl. A profiler gets it by preloading this symbol. */
 int32_t MsprofRegisterCallback(UNUSED uint32_t module, profapi_handler handler)
 {

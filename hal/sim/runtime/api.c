@@ -2,7 +2,7 @@
 #include "acl/acl.h"
 #include "runtime/rt.h"
 
-#include "hal/sim/machine/chip.h"
+#include "hal/sim/driver/port.h"
 #include "hal/sim/runtime/device.h"
 #include "hal/sim/runtime/event.h"
 #include "hal/sim/runtime/kernels.h"
@@ -10,8 +10,6 @@
 #include "hal/sim/runtime/reporting.h"
 #include "hal/sim/runtime/stream.h"
 #include "hal/sim/runtime/switches.h"
-
-#include <stdatomic.h>
 
 #define TRACED_BODY(name, work)                                                                    \
     {                                                                                              \
@@ -39,31 +37,9 @@
 
 #define UNLESS_ASKED_FOR(feature, work) ((feature) ? ACL_ERROR_RT_FEATURE_NOT_SUPPORT : (work))
 
-static atomic_bool initialized;
-
-aclError aclInit(const char *config_path)
-{
-    aclError error = runtime_enter();
-
-    if (error != ACL_SUCCESS)
-        return error;
-    if (config_path && *config_path)
-        return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
-    if (atomic_exchange(&initialized, true))
-        return ACL_ERROR_REPEAT_INITIALIZE;
-    switches_register(PROFAPI_MODULE_ACL);
-    switches_register(PROFAPI_MODULE_GE);
-    return ACL_SUCCESS;
-}
-
-aclError aclFinalize(void)
-{
-    return atomic_exchange(&initialized, false) ? ACL_SUCCESS : ACL_ERROR_REPEAT_FINALIZE;
-}
-
 const char *aclrtGetSocName(void)
 {
-    return SIM_SOC_NAME;
+    return simdrv_chip()->soc;
 }
 
 rtError_t rtProfSetProSwitch(void *command, uint32_t size)
@@ -145,4 +121,6 @@ RT_CALL(rtKernelLaunch,
          rtStream_t stream),
         UNLESS_ASKED_FOR(l2_control, kernels_launch(kernels_find(OBJECT_STUB, stub), blocks,
                                                     arguments, size, stream)))
+RT_CALL(rtProfilerTraceEx, (uint64_t index, uint64_t model, uint16_t point, rtStream_t stream),
+        stream_submit(device_current(), stream, task_new_trace(index, model, point), NULL))
 /* clang-format on */

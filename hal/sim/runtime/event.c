@@ -64,10 +64,12 @@ static aclError submit_with_mark(enum host_task_type type, struct mark *mark, ac
 {
     struct task *task = task_new(type, 0);
 
-    if (task)
+    if (task) {
         task->mark = mark;
-    else
+        task->awaited = type == HOST_TASK_EVENT_WAIT;
+    } else {
         release_share(mark);
+    }
     return stream_submit(device_current(), stream, task, NULL);
 }
 

@@ -30,7 +30,8 @@ static bool are_kernels(const struct sim_kernel *kernels, size_t size)
     if (!kernels || size == 0 || size % sizeof(*kernels) != 0)
         return false;
     for (size_t i = 0; i < size / sizeof(*kernels); i++) {
-        if (core_unit_of(&kernels[i]) == UNIT_NONE || !kernels[i].name || !kernels[i].run_block)
+        if (core_unit_of(runtime.chip, &kernels[i]) == UNIT_NONE || !kernels[i].name ||
+            !kernels[i].run_block)
             return false;
     }
     return true;
@@ -138,26 +139,37 @@ const struct sim_kernel *kernels_find(enum object_kind kind, const void *handle)
     return function ? function->kernel : NULL;
 }
 
-aclError kernels_launch(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
-                        size_t size, aclrtStream stream)
+aclError kernels_make_task(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
+                           size_t size, struct task **task)
 {
-    static const enum host_task_type task_types[] = {
-        [SIM_CUBE_CORE] = HOST_TASK_KERNEL_AICORE,
-        [SIM_VECTOR_CORE] = HOST_TASK_KERNEL_AIVEC,
-        [SIM_AI_CPU] = HOST_TASK_KERNEL_AICPU,
+    static const enum host_task_type task_types[UNIT_COUNT] = {
+        [UNIT_CUBE] = HOST_TASK_KERNEL_AICORE,
+        [UNIT_VECTOR] = HOST_TASK_KERNEL_AIVEC,
+        [UNIT_AI_CPU] = HOST_TASK_KERNEL_AICPU,
     };
 
+    *task = NULL;
     if (!kernel)
         return ACL_ERROR_RT_INVALID_HANDLE;
     if (blocks == 0 || blocks > MAX_BLOCKS || size > MAX_ARGUMENT_BYTES || (size && !arguments))
         return ACL_ERROR_RT_PARAM_INVALID;
 
-    struct task *task = task_new(task_types[kernel->core_type], size);
-    if (task) {
-        if (size > 0)
-            memcpy(task->arguments, arguments, size);
-        task->launch = (struct kernel_launch){kernel, task->arguments, blocks};
-        task->report.unit = (uint8_t)core_unit_of(kernel);
-    }
-    return stream_submit(device_current(), stream, task, NULL);
+    enum device_unit unit = core_unit_of(runtime.chip, kernel);
+    *task = task_new(task_types[unit], size);
+    if (!*task)
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    if (size > 0)
+        memcpy((*task)->arguments, arguments, size);
+    (*task)->launch = (struct kernel_launch){kernel, (*task)->arguments, blocks};
+    (*task)->report.unit = (uint8_t)unit;
+    return ACL_SUCCESS;
+}
+
+aclError kernels_launch(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
+                        size_t size, aclrtStream stream)
+{
+    struct task *task;
+    aclError error = kernels_make_task(kernel, blocks, arguments, size, &task);
+
+    return error ? error : stream_submit(device_current(), stream, task, NULL);
 }

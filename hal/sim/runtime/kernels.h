@@ -14,6 +14,8 @@ aclError kernels_register_stub(aclrtBinHandle handle, const char *name, const vo
 /* NULL for an unknown handle. */
 const struct sim_kernel *kernels_find(enum object_kind kind, const void *handle);
 
-/* Copies the arguments. A NULL kernel is the error of an unknown handle. */
+/* These copy the arguments. A NULL kernel is the error of an unknown handle. */
+aclError kernels_make_task(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
+                           size_t size, struct task **task);
 aclError kernels_launch(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
                         size_t size, aclrtStream stream);

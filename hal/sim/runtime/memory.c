@@ -1,6 +1,7 @@
 #include "hal/sim/runtime/memory.h"
 
-#include "hal/sim/machine/chip.h"
+#include "hal/sim/core/cache.h"
+#include "hal/sim/driver/port.h"
 #include "hal/sim/runtime/device.h"
 #include "hal/sim/runtime/reporting.h"
 #include "hal/sim/runtime/stream.h"
@@ -24,10 +25,10 @@ static int compare_ranges(const void *left, const void *right)
     return a->start - b->start < b->size ? 0 : 1;
 }
 
-static struct address_range *find(struct device *device, const void *address)
+static struct allocation *find(struct device *device, const void *address)
 {
     struct address_range key = {(uintptr_t)address, 1};
-    struct address_range **slot = tfind(&key, &device->allocations, compare_ranges);
+    struct allocation **slot = tfind(&key, &device->allocations, compare_ranges);
 
     return slot ? *slot : NULL;
 }
@@ -36,26 +37,32 @@ static struct device *device_holding(const void *address, size_t size)
 {
     for (unsigned i = 0; i < runtime.visible_count; i++) {
         struct device *device = &runtime.devices[runtime.visible[i]];
-        const struct address_range *range = find(device, address);
+        const struct allocation *allocation = find(device, address);
 
-        if (range && address_range_holds(*range, address, size))
+        if (allocation && address_range_holds(allocation->range, address, size))
             return device;
     }
     return NULL;
 }
 
-struct address_range memory_find_allocation(void *context, const void *address)
+struct allocation memory_find_allocation(void *context, const void *address)
 {
     RUNTIME_LOCKED();
-    const struct address_range *range = find(context, address);
+    const struct allocation *allocation = find(context, address);
 
-    return range ? *range : (struct address_range){0};
+    return allocation ? *allocation : (struct allocation){0};
 }
 
 static void free_allocation(void *allocation)
 {
-    free((void *)((struct address_range *)allocation)->start);
+    free((void *)((struct allocation *)allocation)->range.start);
     free(allocation);
+}
+
+static void set_allocated(struct device *device, uint64_t bytes)
+{
+    device->allocated_bytes = bytes;
+    simdrv_set_allocated(device->id, bytes);
 }
 
 aclError memory_allocate_host(void **address, size_t size)
@@ -83,22 +90,24 @@ aclError memory_allocate(void **address, size_t size, aclrtMemMallocPolicy polic
         return ACL_ERROR_INVALID_PARAM;
     if (!device || device->uses == 0)
         return ACL_ERROR_RT_CONTEXT_NULL;
-    if (size > SIM_MEMORY_BYTES - device->allocated_bytes)
+    if (size > runtime.chip->memory_gib * KIB * MIB - device->allocated_bytes)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
     aclError error = memory_allocate_host(address, size);
     if (error != ACL_SUCCESS)
         return error;
 
-    struct address_range *range = malloc(sizeof(*range));
-    if (range)
-        *range = (struct address_range){(uintptr_t)*address, size};
-    if (!range || !tsearch(range, &device->allocations, compare_ranges)) {
-        free(range);
+    struct allocation *allocation =
+        calloc(1, sizeof(*allocation) + cache_line_count(size) * sizeof(uint64_t));
+    if (allocation)
+        *allocation =
+            (struct allocation){{(uintptr_t)*address, size}, (uint64_t *)(allocation + 1)};
+    if (!allocation || !tsearch(allocation, &device->allocations, compare_ranges)) {
+        free(allocation);
         free(*address);
         *address = NULL;
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
     }
-    device->allocated_bytes += size;
+    set_allocated(device, device->allocated_bytes + size);
     return ACL_SUCCESS;
 }
 
@@ -109,12 +118,12 @@ aclError memory_free(void *address)
 
     if (device)
         stream_drain_all(device);
-    struct address_range *range = device ? find(device, address) : NULL;
-    if (!range || range->start != (uintptr_t)address)
+    struct allocation *allocation = device ? find(device, address) : NULL;
+    if (!allocation || allocation->range.start != (uintptr_t)address)
         return ACL_ERROR_RT_PARAM_INVALID;
-    tdelete(range, &device->allocations, compare_ranges);
-    device->allocated_bytes -= range->size;
-    free_allocation(range);
+    tdelete(allocation, &device->allocations, compare_ranges);
+    set_allocated(device, device->allocated_bytes - allocation->range.size);
+    free_allocation(allocation);
     return ACL_SUCCESS;
 }
 
@@ -125,49 +134,70 @@ void memory_free_all(struct device *device)
     device->allocations = NULL;
 }
 
-static aclError check_copy(const void *to, size_t room, const void *from, size_t size,
-                           aclrtMemcpyKind kind)
+uint64_t memory_run_copy(const struct copy *copy, uint64_t activity[ACTIVITY_COUNT])
 {
+    if (copy->adds) {
+        for (size_t i = 0; i < copy->size / sizeof(float); i++)
+            ((float *)copy->to)[i] += ((const float *)copy->from)[i];
+    } else {
+        memmove(copy->to, copy->from, copy->size);
+    }
+    return model_run_copy(copy->route, copy->size, activity);
+}
+
+/* `device` gets one that the copy touches, or NULL. */
+static aclError check_copy(struct copy *copy, size_t room, aclrtMemcpyKind kind,
+                           struct device **device)
+{
+    static const enum copy_route routes[] = {
+        [ACL_MEMCPY_HOST_TO_HOST] = ROUTE_IN_HOST,
+        [ACL_MEMCPY_HOST_TO_DEVICE] = ROUTE_FROM_HOST,
+        [ACL_MEMCPY_DEVICE_TO_HOST] = ROUTE_TO_HOST,
+        [ACL_MEMCPY_DEVICE_TO_DEVICE] = ROUTE_IN_DEVICE,
+    };
     bool to_device = kind == ACL_MEMCPY_HOST_TO_DEVICE || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
     bool from_device = kind == ACL_MEMCPY_DEVICE_TO_HOST || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
 
-    if (!to || !from || size > room || (unsigned)kind > ACL_MEMCPY_DEVICE_TO_DEVICE)
+    *device = NULL;
+    if (!copy->to || !copy->from || copy->size > room || (unsigned)kind >= COUNT_OF(routes))
         return ACL_ERROR_INVALID_PARAM;
+    copy->route = routes[kind];
 
     RUNTIME_LOCKED();
-    if ((to_device && !device_holding(to, size)) || (from_device && !device_holding(from, size)))
-        return ACL_ERROR_RT_PARAM_INVALID;
-    return ACL_SUCCESS;
+    struct device *target = to_device ? device_holding(copy->to, copy->size) : NULL;
+    struct device *source = from_device ? device_holding(copy->from, copy->size) : NULL;
+    *device = target ? target : source;
+    return (to_device && !target) || (from_device && !source) ? ACL_ERROR_RT_PARAM_INVALID
+                                                              : ACL_SUCCESS;
 }
 
 aclError memory_copy(void *to, size_t room, const void *from, size_t size, aclrtMemcpyKind kind)
 {
-    aclError error = check_copy(to, room, from, size, kind);
+    struct copy copy = {.to = to, .from = from, .size = size};
+    struct task_report traffic = {.kind = REPORT_TRAFFIC};
+    struct device *device;
+    aclError error = check_copy(&copy, room, kind, &device);
 
-    if (error == ACL_SUCCESS && size > 0) {
-        reporting_copy(0, size, kind);
-        memmove(to, from, size);
-    }
-    return error;
+    if (error != ACL_SUCCESS || size == 0)
+        return error;
+    reporting_copy(0, size, kind);
+    memory_run_copy(&copy, traffic.activity);
+    if (device)
+        simdrv_publish(device->id, &traffic, 1);
+    return ACL_SUCCESS;
 }
 
 aclError memory_copy_on_stream(void *to, size_t room, const void *from, size_t size,
                                aclrtMemcpyKind kind, aclrtStream stream)
 {
-    aclError error = check_copy(to, room, from, size, kind);
+    struct copy copy = {.to = to, .from = from, .size = size};
+    struct device *touched;
+    aclError error = check_copy(&copy, room, kind, &touched);
     uint64_t host_time = 0;
 
     if (error != ACL_SUCCESS || size == 0)
         return error;
-    struct task *task = task_new(HOST_TASK_MEMCPY_ASYNC, 0);
-    if (task) {
-        task->report.unit = UNIT_COPY;
-        task->copy.to = to;
-        task->copy.from = from;
-        task->copy.size = size;
-        task->copy.crosses_pcie = kind != ACL_MEMCPY_DEVICE_TO_DEVICE;
-    }
-    error = stream_submit(device_current(), stream, task, &host_time);
+    error = stream_submit(device_current(), stream, task_new_copy(copy), &host_time);
     if (error == ACL_SUCCESS)
         reporting_copy(host_time, size, kind);
     return error;

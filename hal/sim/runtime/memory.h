@@ -17,5 +17,8 @@ aclError memory_copy(void *to, size_t room, const void *from, size_t size, aclrt
 aclError memory_copy_on_stream(void *to, size_t room, const void *from, size_t size,
                                aclrtMemcpyKind kind, aclrtStream stream);
 
+/* Moves the bytes and adds their traffic to `activity`. Returns the modelled time. */
+uint64_t memory_run_copy(const struct copy *copy, uint64_t activity[ACTIVITY_COUNT]);
+
 /* Its context is the struct device. */
 core_find_allocation memory_find_allocation;

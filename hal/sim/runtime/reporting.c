@@ -1,6 +1,6 @@
 #include "hal/sim/runtime/reporting.h"
 
-#include "hal/sim/runtime/switches.h"
+#include "common/ascend/enums.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -21,26 +21,51 @@ static const struct {
 #undef X
 };
 
-static const struct {
+struct type_name {
+    enum host_level level;
     uint32_t type;
     const char *name;
-} runtime_types[] = {
-    {HOST_TASK_KERNEL_AICORE, "KERNEL_AICORE"},
-    {HOST_TASK_KERNEL_AICPU, "KERNEL_AICPU"},
-    {HOST_TASK_EVENT_RECORD, "EVENT_RECORD"},
-    {HOST_TASK_EVENT_WAIT, "EVENT_WAIT"},
-    {HOST_TASK_MEMCPY_ASYNC, "MEMCPY_ASYNC"},
-    {HOST_TASK_PROFILING_ENABLE, "PROFILING_ENABLE"},
-    {HOST_TASK_PROFILING_DISABLE, "PROFILING_DISABLE"},
-    {HOST_TASK_KERNEL_AIVEC, "KERNEL_AIVEC"},
-    {HOST_TASK_FLIP, "FLIP_TASK"},
-    {HOST_RUNTIME_MEMCPY_INFO, "memcpy_info"},
-    {HOST_RUNTIME_TASK_TRACK, "task_track"},
-    {HOST_RUNTIME_EXPAND_STREAM_SPEC, "expand_stream_spec"},
+};
+
+static const struct type_name runtime_types[] = {
+    {HOST_LEVEL_RUNTIME, HOST_RUNTIME_MEMCPY_INFO, "memcpy_info"},
+    {HOST_LEVEL_RUNTIME, HOST_RUNTIME_TASK_TRACK, "task_track"},
+    {HOST_LEVEL_RUNTIME, HOST_RUNTIME_EXPAND_STREAM_SPEC, "expand_stream_spec"},
+};
+
+/* No component names the other types of these levels: the vendor's collector knows them. */
+static const struct type_name graph_types[] = {
+    {HOST_LEVEL_MODEL, HOST_MODEL_EXECUTE, "ModelExecute"},
+    {HOST_LEVEL_MODEL, HOST_MODEL_LOAD, "ModelLoad"},
+    {HOST_LEVEL_NODE, NODE_INFER_SHAPE, "InferShape"},
+    {HOST_LEVEL_NODE, NODE_TILING, "Tiling"},
+    {HOST_LEVEL_NODE, NODE_STEP_INFO, "step_info"},
+};
+
+static const struct type_name hccl_types[] = {
+    {HOST_LEVEL_ACL, ACL_HCCL_ALL_REDUCE, "HcclAllReduce"},
+    {HOST_LEVEL_NODE, HOST_NODE_HCCL_OP_INFO, "hccl_op_info"},
+    {HOST_LEVEL_HCCL, HCCL_TASK_INFO, "hccl_info"},
 };
 
 static _Thread_local uint32_t thread_id;
 static _Thread_local uint64_t last_time;
+
+static void name_types(const struct type_name *types, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        MsprofRegTypeInfo(types[i].level, types[i].type, types[i].name);
+}
+
+void reporting_name_graph_types(void)
+{
+    name_types(graph_types, COUNT_OF(graph_types));
+}
+
+void reporting_name_hccl_types(void)
+{
+    name_types(hccl_types, COUNT_OF(hccl_types));
+}
 
 void reporting_name_acl_types(void)
 {
@@ -54,8 +79,13 @@ void reporting_name_runtime_types(void)
 {
     if (MsprofReportData(PROFAPI_MODULE_RUNTIME, REPORTER_INIT, NULL, 0) != 0)
         return;
-    for (size_t i = 0; i < COUNT_OF(runtime_types); i++)
-        MsprofRegTypeInfo(HOST_LEVEL_RUNTIME, runtime_types[i].type, runtime_types[i].name);
+    name_types(runtime_types, COUNT_OF(runtime_types));
+    for (uint32_t type = 0; type < HOST_RUNTIME_MEMCPY_INFO; type++) {
+        const char *name = ascend_enum_name(ASCEND_RUNTIME_TASK_TYPE, type);
+
+        if (name)
+            MsprofRegTypeInfo(HOST_LEVEL_RUNTIME, type, name);
+    }
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         if (calls[i].runtime_type)
             MsprofRegTypeInfo(HOST_LEVEL_RUNTIME, calls[i].runtime_type, calls[i].runtime_name);
@@ -71,6 +101,11 @@ uint64_t reporting_time(uint64_t floor)
     return last_time;
 }
 
+uint64_t reporting_time_if(enum record_switch which)
+{
+    return switch_is_on(which) ? reporting_time(0) : 0;
+}
+
 uint64_t reporting_hash(const char *text)
 {
     return MsprofGetHashId(text, strlen(text));
@@ -83,18 +118,38 @@ struct host_header reporting_header(enum host_level level, uint32_t type)
     return (struct host_header){HOST_MAGIC, level, type, thread_id};
 }
 
+struct host_info reporting_info(enum host_level level, uint32_t type, uint64_t time)
+{
+    return (struct host_info){reporting_header(level, type), 0, time};
+}
+
+void reporting_compact(const void *record, size_t size, enum aging aging)
+{
+    unsigned char padded[HOST_COMPACT_SIZE] = {0};
+
+    MsprofReportCompactInfo(aging, memcpy(padded, record, size), sizeof(padded));
+}
+
+void reporting_additional(const void *record, size_t size, enum aging aging)
+{
+    unsigned char padded[HOST_ADDITIONAL_SIZE] = {0};
+
+    MsprofReportAdditionalInfo(aging, memcpy(padded, record, size), sizeof(padded));
+}
+
 void reporting_forget_thread(void)
 {
     thread_id = 0;
 }
 
-void reporting_api(enum host_level level, uint32_t type, uint64_t begin, uint64_t item)
+void reporting_api(enum host_level level, uint32_t type, uint64_t begin, uint64_t item,
+                   enum aging aging)
 {
     if (begin == 0)
         return;
     struct host_api record = {reporting_header(level, type), .begin = begin,
                               .end = reporting_time(0), .item = item};
-    MsprofReportApi(AGING, &record);
+    MsprofReportApi(aging, &record);
 }
 
 struct call_trace reporting_call_begins(enum traced_call call)
@@ -111,17 +166,18 @@ struct call_trace reporting_call_begins(enum traced_call call)
 void reporting_call_ends(const struct call_trace *trace)
 {
     if (switch_is_on(SWITCH_RUNTIME_API))
-        reporting_api(HOST_LEVEL_RUNTIME, calls[trace->call].runtime_type, trace->runtime_begin, 0);
+        reporting_api(HOST_LEVEL_RUNTIME, calls[trace->call].runtime_type, trace->runtime_begin, 0,
+                      AGING);
     if (switch_is_on(SWITCH_ACL_API))
-        reporting_api(HOST_LEVEL_ACL, calls[trace->call].acl_type, trace->acl_begin, 0);
+        reporting_api(HOST_LEVEL_ACL, calls[trace->call].acl_type, trace->acl_begin, 0, AGING);
 }
 
-void reporting_task(struct host_task_track *record, const char *kernel_name)
+void reporting_task(struct host_task_track *record, const char *kernel_name, enum aging aging)
 {
     record->info.header = reporting_header(HOST_LEVEL_RUNTIME, HOST_RUNTIME_TASK_TRACK);
     record->info.data_length = sizeof(*record) - sizeof(record->info);
     record->kernel_name = kernel_name ? reporting_hash(kernel_name) : 0;
-    MsprofReportCompactInfo(AGING, record, sizeof(*record));
+    MsprofReportCompactInfo(aging, record, sizeof(*record));
 }
 
 void reporting_copy(uint64_t time, size_t size, aclrtMemcpyKind kind)
@@ -147,12 +203,11 @@ void reporting_expanded_stream_ids(void)
     struct PACKED {
         struct host_info info;
         uint8_t expanded;
-        uint8_t reserved[HOST_COMPACT_SIZE - sizeof(struct host_info) - 1];
     } record = {
         {reporting_header(HOST_LEVEL_RUNTIME, HOST_RUNTIME_EXPAND_STREAM_SPEC), sizeof(uint32_t),
          reporting_time(0)},
         .expanded = 1,
     };
 
-    MsprofReportCompactInfo(UNAGING, &record, sizeof(record));
+    reporting_compact(&record, sizeof(record), UNAGING);
 }

@@ -57,6 +57,7 @@ static void in_forked_child(void)
 
 static void boot(void)
 {
+    runtime.chip = simdrv_chip();
     choose_visible_devices();
     pthread_atfork(before_fork, after_fork, in_forked_child);
     switches_register(PROFAPI_MODULE_RUNTIME);

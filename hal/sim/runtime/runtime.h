@@ -7,15 +7,28 @@
 #include "acl/acl.h"
 #include "common/ascend/driver_abi.h"
 #include "hal/sim/core/core.h"
+#include "hal/sim/core/model.h"
 
 #include <pthread.h>
 
-/* One recording of an event. The event and the tasks that record or await it each hold a share. */
+/*
+ * What one stream signals and others await: one recording of an event, or a notify that is recorded
+ * again and again. Its maker and the tasks that record or await it each hold a share.
+ */
 struct mark {
     unsigned shares;
     struct device *device;
-    uint64_t time_ns; /* 0 until the device has come to it */
+    uint64_t records; /* that the device has come to */
+    uint64_t time_ns; /* of the latest */
     bool retired;
+};
+
+struct copy {
+    void *to;
+    const void *from;
+    size_t size;
+    enum copy_route route;
+    bool adds; /* float32 values are added to those at `to` */
 };
 
 struct task {
@@ -26,13 +39,10 @@ struct task {
     struct kernel_launch launch;
     size_t argument_size;
     struct task_report *block_reports;
-    struct {
-        void *to;
-        const void *from;
-        size_t size;
-        bool crosses_pcie;
-    } copy;
+    struct copy copy;
     struct mark *mark;
+    uint64_t awaited; /* how many records of the mark it waits for; 0 if it makes one */
+    bool has_ids;     /* it does not take its stream's next */
     max_align_t arguments[];
 };
 
@@ -64,12 +74,15 @@ struct device {
     aclrtStream control_stream; /* carries the tasks that switch profiling on and off */
     void *allocations;          /* a tsearch tree */
     uint64_t allocated_bytes;
+    uint64_t operator_bytes; /* the part of them that operators hold */
     struct scheduler *scheduler;
 };
 
 extern struct runtime {
     pthread_mutex_t lock;
     pthread_cond_t progress; /* tasks have retired */
+    const struct sim_chip *chip;
+    uint32_t next_wide_task; /* V6 chips number tasks by device, not by stream */
     struct device devices[DRIVER_MAX_DEVICES];
     /* The driver's id for each of the user's, after ASCEND_RT_VISIBLE_DEVICES. */
     unsigned visible[DRIVER_MAX_DEVICES];
@@ -100,7 +113,8 @@ enum object_kind {
     OBJECT_EVENT,
     OBJECT_BINARY,
     OBJECT_FUNCTION,
-    OBJECT_STUB
+    OBJECT_STUB,
+    OBJECT_COMMUNICATOR,
 };
 
 struct object {

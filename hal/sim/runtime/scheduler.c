@@ -3,7 +3,6 @@
 #include "common/clock.h"
 #include "common/service_thread.h"
 #include "common/text.h"
-#include "hal/sim/core/model.h"
 #include "hal/sim/driver/port.h"
 #include "hal/sim/runtime/memory.h"
 #include "hal/sim/runtime/stream.h"
@@ -38,8 +37,8 @@ static uint64_t ready_time(const struct scheduler *scheduler, const struct strea
     if (!task)
         return NEVER;
     uint64_t ready = MAX_OF(task->submitted_ns, stream->free_at_ns);
-    if (task->report.type == HOST_TASK_EVENT_WAIT)
-        return task->mark->time_ns ? MAX_OF(ready, task->mark->time_ns) : NEVER;
+    if (task->awaited)
+        return task->mark->records >= task->awaited ? MAX_OF(ready, task->mark->time_ns) : NEVER;
     return MAX_OF(ready, scheduler->unit_free_at_ns[task->report.unit]);
 }
 
@@ -86,11 +85,22 @@ static aclError run(struct scheduler *scheduler, struct task *task, struct simdr
         return ACL_SUCCESS;
     if (task->launch.kernel)
         return run_kernel(scheduler, task, state.wants_block_reports);
-    if (task->report.type == HOST_TASK_MEMCPY_ASYNC) {
-        memmove(task->copy.to, task->copy.from, task->copy.size);
-        task->report.end_ns += model_copy_ns(task->copy.size, task->copy.crosses_pcie);
-    }
+    if (task->report.unit == UNIT_COPY)
+        task->report.end_ns += memory_run_copy(&task->copy, task->report.activity);
     return ACL_SUCCESS;
+}
+
+/* Streams of other devices may be waiting for it. */
+static void record_mark(struct mark *mark, uint64_t time_ns)
+{
+    mark->records++;
+    mark->time_ns = time_ns;
+    for (unsigned i = 0; i < runtime.visible_count; i++) {
+        struct scheduler *other = runtime.devices[runtime.visible[i]].scheduler;
+
+        if (other)
+            scheduler_wake(other);
+    }
 }
 
 static void dispatch(struct scheduler *scheduler, struct stream *stream, uint64_t start_ns,
@@ -104,9 +114,9 @@ static void dispatch(struct scheduler *scheduler, struct stream *stream, uint64_
     aclError error = run(scheduler, task, state);
     pthread_mutex_lock(&runtime.lock);
 
-    if (report->type == HOST_TASK_EVENT_RECORD)
-        task->mark->time_ns = start_ns;
-    if (report->type == HOST_TASK_EVENT_WAIT && stream->free_at_ns < task->mark->time_ns)
+    if (task->mark && !task->awaited)
+        record_mark(task->mark, start_ns);
+    if (task->awaited && stream->free_at_ns < task->mark->time_ns)
         /* A wait shows in the log from the moment that its stream came to it. */
         report->start_ns = MAX_OF(task->submitted_ns, stream->free_at_ns);
     if (report->unit != UNIT_NONE)
@@ -231,7 +241,7 @@ struct scheduler *scheduler_start(struct device *device)
         return NULL;
     *scheduler = (struct scheduler){
         .device = device,
-        .core = core_create(memory_find_allocation, device),
+        .core = core_create(runtime.chip, memory_find_allocation, device),
         .work = PTHREAD_COND_INITIALIZER,
     };
     if (scheduler->core && service_thread_start(&scheduler->thread, "sim-device", play, scheduler))

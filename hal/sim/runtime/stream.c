@@ -25,6 +25,29 @@ struct task *task_new(enum host_task_type type, size_t argument_size)
     return task;
 }
 
+struct task *task_new_copy(struct copy copy)
+{
+    struct task *task = task_new(HOST_TASK_MEMCPY_ASYNC, 0);
+
+    if (task) {
+        task->report.unit = UNIT_COPY;
+        task->copy = copy;
+    }
+    return task;
+}
+
+struct task *task_new_trace(uint64_t index, uint64_t model, uint16_t point)
+{
+    struct task *task = task_new(HOST_TASK_PROFILER_TRACE_EX, 0);
+
+    if (task) {
+        task->report.index = index;
+        task->report.model = model;
+        task->report.point = point;
+    }
+    return task;
+}
+
 void mark_release(struct mark *mark)
 {
     if (mark && --mark->shares == 0)
@@ -111,31 +134,62 @@ struct tracks {
     size_t count;
 };
 
-static void enqueue(struct device *device, struct stream *stream, struct task *task,
-                    struct tracks *tracks)
+static void take_ids(struct stream *stream, struct task *task)
 {
     struct task_report *report = &task->report;
 
-    if (report->flip != STREAM_END) {
+    report->stream = stream->id;
+    if (sim_chip_facts(runtime.chip)->family == CHIP_FAMILY_V6) {
+        report->task = (uint16_t)runtime.next_wide_task;
+        report->flip = (uint16_t)(runtime.next_wide_task++ >> 16);
+    } else {
         report->task = stream->next_task++;
         report->flip = stream->flips;
     }
-    report->stream = stream->id;
+}
+
+aclError stream_lend_ids(struct device *device, aclrtStream handle, struct task *task)
+{
+    RUNTIME_LOCKED();
+    struct stream *stream = find(device, handle);
+
+    if (!stream)
+        return why_not_found(device);
+    take_ids(stream, task);
+    task->has_ids = true;
+    return ACL_SUCCESS;
+}
+
+struct host_task_track task_track_of(const struct device *device, const struct task *task,
+                                     uint64_t time)
+{
+    return (struct host_task_track){
+        .info.time = time,
+        .device = (uint16_t)device->id,
+        .stream = task->report.stream,
+        .task = task->report.task,
+        .flips = task->report.flip,
+        .task_type = task->report.type,
+        .blocks = (uint16_t)task->launch.blocks,
+        .argument_size = (uint16_t)task->argument_size,
+    };
+}
+
+static void enqueue(struct device *device, struct stream *stream, struct task *task,
+                    struct tracks *tracks)
+{
+    if (task->report.type == HOST_TASK_FLIP && task->report.flip == STREAM_END)
+        task->report.stream = stream->id;
+    else if (!task->has_ids)
+        take_ids(stream, task);
+    task->report.details = (switch_is_on(SWITCH_CACHE) ? DETAIL_CACHE : 0) |
+                           (switch_is_on(SWITCH_AI_CPU) ? DETAIL_AI_CPU : 0);
     task->stream = stream;
     task->submitted_ns = clock_raw_ns();
     if (tracks) {
         /* Readers count flips in order of time, which must be the order of the stream. */
         stream->last_host_time = reporting_time(stream->last_host_time);
-        tracks->records[tracks->count++] = (struct host_task_track){
-            .info.time = stream->last_host_time,
-            .device = (uint16_t)device->id,
-            .stream = stream->id,
-            .task = report->task,
-            .flips = report->flip,
-            .task_type = report->type,
-            .blocks = (uint16_t)task->launch.blocks,
-            .argument_size = (uint16_t)task->argument_size,
-        };
+        tracks->records[tracks->count++] = task_track_of(device, task, stream->last_host_time);
     }
     if (!stream->waiting.first)
         scheduler_wake(device->scheduler);
@@ -168,7 +222,8 @@ static aclError submit(struct device *device, aclrtStream handle, struct task *t
         error = why_not_found(device);
     else if (device->lost)
         error = ACL_ERROR_RT_LOST_HEARTBEAT;
-    else if (stream->next_task == STREAM_END && !wrap_task_ids(device, stream, tracks))
+    else if (stream->next_task == STREAM_END && !task->has_ids &&
+             !wrap_task_ids(device, stream, tracks))
         error = ACL_ERROR_RT_MEMORY_ALLOCATION;
 
     if (error == ACL_SUCCESS)
@@ -186,10 +241,11 @@ aclError stream_submit(struct device *device, aclrtStream handle, struct task *t
     if (!task)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
     const char *kernel_name = task->launch.kernel ? task->launch.kernel->name : NULL;
-    aclError error = submit(device, handle, task, switch_is_on(SWITCH_TASK_TRACK) ? &tracks : NULL);
+    bool is_tracked = switch_is_on(SWITCH_TASK_TRACK) && !task->has_ids;
+    aclError error = submit(device, handle, task, is_tracked ? &tracks : NULL);
 
     for (size_t i = 0; i < tracks.count; i++)
-        reporting_task(&tracks.records[i], i + 1 == tracks.count ? kernel_name : NULL);
+        reporting_task(&tracks.records[i], i + 1 == tracks.count ? kernel_name : NULL, AGING);
     if (host_time)
         *host_time = tracks.count ? tracks.records[tracks.count - 1].info.time : 0;
     return error;
@@ -197,7 +253,8 @@ aclError stream_submit(struct device *device, aclrtStream handle, struct task *t
 
 aclError stream_destroy(struct device *device, aclrtStream handle)
 {
-    struct task *last = switch_is_on(SWITCH_TASK_TRACK) ? task_new(HOST_TASK_FLIP, 0) : NULL;
+    bool ends_in_flip = switch_is_on(SWITCH_TASK_TRACK) && sim_chip_facts(runtime.chip)->logs_flips;
+    struct task *last = ends_in_flip ? task_new(HOST_TASK_FLIP, 0) : NULL;
 
     if (last) {
         last->report.task = last->report.flip = STREAM_END;

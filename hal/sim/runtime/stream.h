@@ -8,6 +8,12 @@
 
 /* A zeroed task with room for a kernel's arguments, or NULL. */
 struct task *task_new(enum host_task_type type, size_t argument_size);
+struct task *task_new_copy(struct copy copy);
+/* The device logs a step trace point, or a mark, when it comes to this task. */
+struct task *task_new_trace(uint64_t index, uint64_t model, uint16_t point);
+/* The payload and time of the task's host record. */
+struct host_task_track task_track_of(const struct device *device, const struct task *task,
+                                     uint64_t time);
 /* Under the lock. */
 void task_free(struct task *task);
 void mark_release(struct mark *mark);
@@ -26,6 +32,12 @@ aclError stream_destroy(struct device *device, aclrtStream handle);
  */
 aclError stream_submit(struct device *device, aclrtStream handle, struct task *task,
                        uint64_t *host_time);
+
+/*
+ * Gives the task the stream's next ids. It keeps them on whichever stream it is submitted, and is
+ * then not reported: so a graph is described once and runs many times.
+ */
+aclError stream_lend_ids(struct device *device, aclrtStream handle, struct task *task);
 
 /* These wait for what is queued now, and return the first error since the last wait. */
 aclError stream_synchronize(struct device *device, aclrtStream handle);

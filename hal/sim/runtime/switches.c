@@ -13,7 +13,7 @@
 
 static const struct {
     enum profapi_module module;
-    uint64_t bit;
+    uint64_t bits; /* any of them */
     bool needs_a_device;
     void (*register_names)(void);
 } rules[SWITCH_COUNT] = {
@@ -22,14 +22,29 @@ static const struct {
                             reporting_name_runtime_types},
     [SWITCH_TASK_TRACK] = {PROFAPI_MODULE_RUNTIME, PROFAPI_RUNTIME_TRACE, true,
                            reporting_name_runtime_types},
-    /* No component names the types of the node level: the vendor's collector knows them. */
-    [SWITCH_NODE_LAUNCH] = {PROFAPI_MODULE_GE, PROFAPI_TASK_TIME_L0, false, NULL},
+    [SWITCH_CACHE] = {PROFAPI_MODULE_RUNTIME, PROFAPI_L2_CACHE, true, NULL},
+    [SWITCH_AI_CPU] = {PROFAPI_MODULE_RUNTIME, PROFAPI_AI_CPU, true, NULL},
+    [SWITCH_NODE_LAUNCH] = {PROFAPI_MODULE_GE, PROFAPI_TASK_TIME_L0, false,
+                            reporting_name_graph_types},
     [SWITCH_NODE_INFO] = {PROFAPI_MODULE_GE, PROFAPI_TASK_TIME_L1, false, NULL},
+    [SWITCH_NODE_ATTRIBUTES] = {PROFAPI_MODULE_GE, PROFAPI_TASK_TIME_L2 | PROFAPI_OP_ATTRIBUTES,
+                                false, NULL},
+    [SWITCH_NODE_MEMORY] = {PROFAPI_MODULE_GE, PROFAPI_TASK_MEMORY, false, NULL},
+    [SWITCH_GRAPH_API] = {PROFAPI_MODULE_GE, PROFAPI_GE_API_L0 | PROFAPI_GE_API_L1, false,
+                          reporting_name_graph_types},
+    [SWITCH_GRAPH_API_DETAIL] = {PROFAPI_MODULE_GE, PROFAPI_GE_API_L1, false,
+                                 reporting_name_graph_types},
+    [SWITCH_HCCL_API] = {PROFAPI_MODULE_HCCL, PROFAPI_ACL_API, false, reporting_name_hccl_types},
+    [SWITCH_HCCL_LAUNCH] = {PROFAPI_MODULE_HCCL, PROFAPI_HCCL | PROFAPI_TASK_TIME_L0, false,
+                            reporting_name_hccl_types},
+    [SWITCH_HCCL_INFO] = {PROFAPI_MODULE_HCCL, PROFAPI_HCCL | PROFAPI_TASK_TIME_L1, false,
+                          reporting_name_hccl_types},
 };
 
 /* A switch is one for the process, and stays on until every device it was given is stopped. */
 static struct {
     atomic_bool on;
+    atomic_uint starts;
     _Atomic uint64_t devices;
 } switches[SWITCH_COUNT];
 
@@ -42,6 +57,11 @@ static struct {
 bool switch_is_on(enum record_switch which)
 {
     return atomic_load(&switches[which].on);
+}
+
+unsigned switch_starts(enum record_switch which)
+{
+    return atomic_load(&switches[which].starts);
 }
 
 static bool names_are_registered(enum record_switch which)
@@ -60,7 +80,8 @@ static void start_records(enum record_switch which, uint64_t devices)
     if (rules[which].register_names && !names_are_registered(which))
         rules[which].register_names();
     atomic_fetch_or(&switches[which].devices, devices);
-    atomic_store(&switches[which].on, true);
+    if (!atomic_exchange(&switches[which].on, true))
+        atomic_fetch_add(&switches[which].starts, 1);
 }
 
 static void stop_records(enum record_switch which, uint64_t devices)
@@ -136,12 +157,13 @@ int32_t switches_obey(enum profapi_module module, const void *data, uint32_t len
     if (is_runtime && !starting)
         update_devices(command, 0, command->switches & DEVICE_BITS);
     for (unsigned which = 0; which < SWITCH_COUNT; which++) {
-        if (rules[which].module == module && (command->switches & rules[which].bit))
+        if (rules[which].module == module && (command->switches & rules[which].bits))
             (starting ? start_records : stop_records)(which, devices);
     }
     if (is_runtime && starting) {
         update_devices(command, command->switches & DEVICE_BITS, 0);
-        reporting_expanded_stream_ids();
+        if (sim_chip_facts(runtime.chip)->family == CHIP_FAMILY_STARS)
+            reporting_expanded_stream_ids();
     }
     return ACL_SUCCESS;
 }
@@ -155,6 +177,7 @@ int32_t switches_obey(enum profapi_module module, const void *data, uint32_t len
 DEFINE_HANDLER(runtime_handler, PROFAPI_MODULE_RUNTIME)
 DEFINE_HANDLER(acl_handler, PROFAPI_MODULE_ACL)
 DEFINE_HANDLER(operator_handler, PROFAPI_MODULE_GE)
+DEFINE_HANDLER(hccl_handler, PROFAPI_MODULE_HCCL)
 
 void switches_register(enum profapi_module module)
 {
@@ -162,6 +185,7 @@ void switches_register(enum profapi_module module)
         [PROFAPI_MODULE_RUNTIME] = runtime_handler,
         [PROFAPI_MODULE_ACL] = acl_handler,
         [PROFAPI_MODULE_GE] = operator_handler,
+        [PROFAPI_MODULE_HCCL] = hccl_handler,
     };
     static atomic_bool registered[COUNT_OF(handlers)];
 

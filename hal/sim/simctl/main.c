@@ -1,5 +1,5 @@
 /* simctl: shows the state of a simulated machine and sets faults on its devices while they run. */
-#include "common/macros.h"
+#include "common/error.h"
 #include "common/text.h"
 #include "hal/sim/machine/machine.h"
 
@@ -9,12 +9,11 @@
 #include <stdlib.h>
 
 enum {
-    EXIT_USAGE = 2,
-    EXIT_BUSY = 75
+    EXIT_USAGE = 2
 };
 
 static const char usage[] =
-    "usage: simctl MACHINE create DEVICES\n"
+    "usage: simctl MACHINE create DEVICES [CHIP]\n"
     "       simctl MACHINE DEVICE|all status\n"
     "       simctl MACHINE DEVICE hold=CHANNEL\n"
     "       simctl MACHINE DEVICE|all SETTING...\n"
@@ -180,25 +179,29 @@ static void set_faults(const struct machine *machine, unsigned device, char **se
     machine_ring_bell(machine, device);
 }
 
-static void open_or_fail(struct machine *machine, const char *path, unsigned new_devices)
+static void open_or_fail(struct machine *machine, const char *path, unsigned new_devices,
+                         const struct sim_chip *new_chip)
 {
-    const char *problem = machine_open(machine, path, new_devices);
+    const char *problem = machine_open(machine, path, new_devices, new_chip);
 
     if (problem)
         fail(EXIT_FAILURE, path, problem);
 }
 
-static void create(const char *path, const char *devices)
+static void create(const char *path, const char *devices, const char *chip_name)
 {
     static const char range[] = "a machine has 1 to 64 devices";
     unsigned count = number_up_to(devices, DRIVER_MAX_DEVICES, range);
+    const struct sim_chip *chip = chip_name ? sim_chip_named(chip_name) : sim_chip_default();
     struct machine machine;
 
+    if (!chip)
+        fail(EXIT_USAGE, chip_name, SIM_CHIP_CHOICES);
     if (count == 0)
         fail(EXIT_USAGE, devices, range);
-    open_or_fail(&machine, path, count);
-    if (machine.device_count != count)
-        fail(EXIT_FAILURE, path, "exists, with another number of devices");
+    open_or_fail(&machine, path, count, chip);
+    if (machine.device_count != count || machine.chip != chip)
+        fail(EXIT_FAILURE, path, "exists, with other devices");
 }
 
 static void control(const char *path, const char *target, char **words)
@@ -207,7 +210,7 @@ static void control(const char *path, const char *target, char **words)
     const char *held = all || words[1] ? NULL : value_of(words[0], "hold");
     struct machine machine;
 
-    open_or_fail(&machine, path, 0);
+    open_or_fail(&machine, path, 0, sim_chip_default());
     unsigned last = machine.device_count - 1;
     unsigned first = all ? 0 : number_up_to(target, last, "not a device of this machine");
     for (unsigned device = first; device <= (all ? last : first); device++) {
@@ -234,8 +237,8 @@ int main(int argc, char **argv)
         fputs(usage, asked ? stdout : stderr);
         return asked ? EXIT_SUCCESS : EXIT_USAGE;
     }
-    if (text_equal(argv[TARGET], "create") && argc == FIRST_WORD + 1)
-        create(argv[MACHINE], argv[FIRST_WORD]);
+    if (text_equal(argv[TARGET], "create") && argc <= FIRST_WORD + 2)
+        create(argv[MACHINE], argv[FIRST_WORD], argv[FIRST_WORD + 1]);
     else
         control(argv[MACHINE], argv[TARGET], argv + FIRST_WORD);
     return EXIT_SUCCESS;

@@ -1,11 +1,19 @@
 /*
  * An application for the software device that does what its arguments say, in order:
  *
+ *   config=PATH  the acl.json for the aclInit to come
  *   open=N       aclInit if need be, open device N, make it the current one
  *   use=N        make an open device the current one
  *   threads=N    from now on launch from N threads, each on a stream of its own
  *   launch=N     launch AddCustom N times from each thread, without waiting for it
  *   copy=BYTES   queue a copy to the device
+ *   fetch=BYTES  queue a copy to the host
+ *   alloc=BYTES  hold device memory in the name of AddCustom
+ *   free         release the last that is held
+ *   ai-cpu=N     launch the AI CPU operator Count N times
+ *   graph=N      load a graph of AddCustom and Count, run N iterations and unload it
+ *   trace=ID     queue a mark
+ *   all-reduce=N sum N values over all open devices, and wait for it
  *   sync         wait for the current device
  *   close        reset the current device
  *   finalize     aclFinalize
@@ -21,11 +29,15 @@
  *
  * A failed call ends it with status 1, an unknown step with 2.
  */
+#include "common/ascend/device_records.h"
 #include "common/ascend/driver_abi.h"
 #include "common/clock.h"
 #include "common/macros.h"
 #include "common/text.h"
 #include "docs/examples/add_kernel.h"
+
+#include <hccl/hccl.h>
+#include <runtime/rt.h>
 
 #include <errno.h>
 #include <poll.h>
@@ -33,11 +45,14 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     MAX_THREADS = 64,
+    MAX_HELD = 16,
+    COUNT_OPERATIONS = 16500,
     EXIT_USAGE = 2
 };
 
@@ -51,9 +66,12 @@ static struct {
     bool open;
     struct add_arguments arguments;
     struct launcher launchers[MAX_THREADS];
+    void *held[MAX_HELD];
+    unsigned held_count;
 } devices[DRIVER_MAX_DEVICES];
 
-static struct sim_operator add;
+static struct sim_operator add, count_up;
+static const char *config_path;
 static unsigned current;
 static unsigned thread_count = 1;
 static bool initialized;
@@ -75,17 +93,26 @@ static void select_device(unsigned device)
     CHECK(aclrtResetDevice((int32_t)device));
 }
 
+static void count_block(struct sim_core *core, UNUSED const void *arguments)
+{
+    sim_scalar(core, COUNT_OPERATIONS);
+}
+
 static void open_device(unsigned device)
 {
+    static const struct sim_kernel counter = {"count", SIM_AI_CPU, count_block};
     static const float zeros[ADD_LENGTH];
 
     require(device < DRIVER_MAX_DEVICES && !devices[device].open, "no such device, or open");
     if (!initialized)
-        CHECK(aclInit(NULL));
+        CHECK(aclInit(config_path));
     initialized = true;
     CHECK(aclrtSetDevice((int32_t)device));
-    if (!add.kernel)
+    if (!add.kernel) {
         add = add_operator();
+        count_up = (struct sim_operator){
+            .name = "Count", .type = "Count", .kernel = example_load(&counter), .blocks = 1};
+    }
     current = device;
     devices[device].open = true;
     float *input = example_on_device(zeros, ADD_LENGTH);
@@ -142,15 +169,85 @@ static void launch(unsigned count)
         pthread_join(threads[i], NULL);
 }
 
-/* Both sides are device allocations, which last until the reset that waits for the copy. */
+/* It lasts until the reset, which waits for the tasks that use it. */
+static void *zeros_on_device(size_t size)
+{
+    return memset(example_on_device(NULL, howmany(size, sizeof(float))), 0, size);
+}
+
+/* Device memory is host memory here, so it serves for the host's side too. */
+static void queue_copy(unsigned size, aclrtMemcpyKind kind)
+{
+    void *memory = zeros_on_device(size);
+
+    CHECK(aclrtMemcpyAsync(memory, size, memory, size, kind, NULL));
+}
+
 static void copy(unsigned size)
 {
-    void *from;
-    void *to;
+    queue_copy(size, ACL_MEMCPY_HOST_TO_DEVICE);
+}
 
-    CHECK(aclrtMalloc(&from, size, ACL_MEM_MALLOC_HUGE_FIRST));
-    CHECK(aclrtMalloc(&to, size, ACL_MEM_MALLOC_HUGE_FIRST));
-    CHECK(aclrtMemcpyAsync(to, size, from, size, ACL_MEMCPY_HOST_TO_DEVICE, NULL));
+static void fetch(unsigned size)
+{
+    queue_copy(size, ACL_MEMCPY_DEVICE_TO_HOST);
+}
+
+static void hold_memory(unsigned size)
+{
+    require(devices[current].held_count < MAX_HELD, "at most 16 at a time");
+    CHECK(sim_operator_malloc(&add, &devices[current].held[devices[current].held_count++], size));
+}
+
+static void release_memory(void)
+{
+    require(devices[current].held_count > 0, "nothing is held");
+    CHECK(sim_operator_free(&add, devices[current].held[--devices[current].held_count]));
+}
+
+static void launch_on_ai_cpu(unsigned launches)
+{
+    while (launches-- > 0)
+        CHECK(sim_launch_operator(&count_up, NULL, 0, NULL));
+}
+
+static void run_graph(unsigned iterations)
+{
+    const struct sim_node nodes[] = {
+        {&add, &devices[current].arguments, sizeof(struct add_arguments)}, {&count_up, NULL, 0}};
+    struct sim_graph *graph;
+
+    CHECK(sim_graph_load("workload", nodes, COUNT_OF(nodes), &graph));
+    while (iterations-- > 0)
+        CHECK(sim_graph_execute(graph, NULL));
+    CHECK(sim_graph_unload(graph));
+}
+
+static void trace(unsigned id)
+{
+    CHECK(rtProfilerTraceEx(id, UINT32_MAX, DEVICE_POINT_MARK, NULL));
+}
+
+static void all_reduce(unsigned count)
+{
+    HcclComm communicators[DRIVER_MAX_DEVICES];
+    int32_t members[DRIVER_MAX_DEVICES];
+    uint32_t ranks = 0;
+
+    for (int32_t device = 0; device < DRIVER_MAX_DEVICES; device++) {
+        if (devices[device].open)
+            members[ranks++] = device;
+    }
+    CHECK(HcclCommInitAll(ranks, members, communicators));
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        select_device((unsigned)members[rank]);
+        void *values = zeros_on_device(count * sizeof(float));
+        CHECK(HcclAllReduce(values, values, count, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM,
+                            communicators[rank], NULL));
+    }
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        CHECK(HcclCommDestroy(communicators[rank]));
+    select_device(current);
 }
 
 static void sleep_ms(unsigned milliseconds)
@@ -234,14 +331,29 @@ static const struct {
     void (*run)(void);
     void (*run_with)(unsigned number);
 } steps[] = {
-    {"open=", NULL, open_device},    {"use=", NULL, use_device},
-    {"threads=", NULL, set_threads}, {"launch=", NULL, launch},
-    {"copy=", NULL, copy},           {"sleep=", NULL, sleep_ms},
-    {"exit=", NULL, exit_with},      {"sync", synchronize, NULL},
-    {"close", close_device, NULL},   {"finalize", finalize, NULL},
-    {"fork", fork_child, NULL},      {"join", join, NULL},
-    {"fork-idle", fork_idle, NULL},  {"wait-stdin", wait_for_line, NULL},
-    {"exit-now", exit_now, NULL},    {"kill", kill_self, NULL},
+    {"open=", NULL, open_device},
+    {"use=", NULL, use_device},
+    {"threads=", NULL, set_threads},
+    {"launch=", NULL, launch},
+    {"copy=", NULL, copy},
+    {"sleep=", NULL, sleep_ms},
+    {"exit=", NULL, exit_with},
+    {"sync", synchronize, NULL},
+    {"close", close_device, NULL},
+    {"finalize", finalize, NULL},
+    {"fork", fork_child, NULL},
+    {"join", join, NULL},
+    {"fork-idle", fork_idle, NULL},
+    {"wait-stdin", wait_for_line, NULL},
+    {"fetch=", NULL, fetch},
+    {"alloc=", NULL, hold_memory},
+    {"free", release_memory, NULL},
+    {"ai-cpu=", NULL, launch_on_ai_cpu},
+    {"graph=", NULL, run_graph},
+    {"trace=", NULL, trace},
+    {"all-reduce=", NULL, all_reduce},
+    {"exit-now", exit_now, NULL},
+    {"kill", kill_self, NULL},
 };
 
 static void run_step(const char *step)
@@ -251,6 +363,10 @@ static void run_step(const char *step)
     if (text_starts_with(step, "say=")) {
         puts(strchr(step, '=') + 1);
         fflush(stdout);
+        return;
+    }
+    if (text_starts_with(step, "config=")) {
+        config_path = strchr(step, '=') + 1;
         return;
     }
     for (size_t i = 0; i < COUNT_OF(steps); i++) {

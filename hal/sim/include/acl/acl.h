@@ -27,6 +27,8 @@ enum {
     ACL_SUCCESS = 0,
     ACL_ERROR_INVALID_PARAM = 100000,
     ACL_ERROR_REPEAT_INITIALIZE = 100002,
+    ACL_ERROR_INVALID_FILE = 100003,
+    ACL_ERROR_PARSE_FILE = 100006,
     ACL_ERROR_REPEAT_FINALIZE = 100037,
     ACL_ERROR_RT_PARAM_INVALID = 107000,
     ACL_ERROR_RT_INVALID_DEVICEID = 107001,
@@ -68,7 +70,7 @@ typedef enum {
     ACL_MEMCPY_DEVICE_TO_DEVICE = 3,
 } aclrtMemcpyKind;
 
-/* No configuration file is read: config_path must be NULL or empty. */
+/* config_path names an acl.json, whose "profiler" object goes to a profiler; it may be NULL. */
 aclError aclInit(const char *config_path);
 aclError aclFinalize(void);
 

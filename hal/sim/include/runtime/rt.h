@@ -28,6 +28,9 @@ rtError_t rtFunctionRegister(void *binary, const void *stub, const char *stub_na
 rtError_t rtKernelLaunch(const void *stub, uint32_t blocks, void *arguments, uint32_t size,
                          rtSmDesc_t *l2_control, rtStream_t stream);
 
+/* Queues a task at which the device logs a step trace point or a mark. */
+rtError_t rtProfilerTraceEx(uint64_t index, uint64_t model, uint16_t point, rtStream_t stream);
+
 /* Takes a profiler's command, as the handler that the runtime registers does. */
 rtError_t rtProfSetProSwitch(void *command, uint32_t size);
 

@@ -1,0 +1,29 @@
+#include "hal/sim/core/cache.h"
+
+#include "hal/sim/core/model.h"
+
+#include <sys/param.h>
+
+size_t cache_line_count(size_t size)
+{
+    return howmany(size, MODEL_CACHE_LINE_BYTES);
+}
+
+/* A line's word is the number of the load that brought it in, so its age needs no search. */
+void cache_access(struct cache *cache, uint64_t *lines, size_t offset, size_t size, bool writes,
+                  uint64_t activity[ACTIVITY_COUNT])
+{
+    size_t end = cache_line_count(offset + size);
+
+    for (size_t line = offset / MODEL_CACHE_LINE_BYTES; line < end; line++) {
+        if (lines[line] != 0 && cache->loads - lines[line] < cache->capacity) {
+            activity[writes ? ACTIVITY_CACHE_WRITE_HITS : ACTIVITY_CACHE_READ_HITS]++;
+            continue;
+        }
+        activity[writes ? ACTIVITY_CACHE_WRITE_MISSES : ACTIVITY_CACHE_READ_MISSES]++;
+        activity[ACTIVITY_CACHE_VICTIMS] += cache->loads >= cache->capacity;
+        activity[ACTIVITY_MEMORY_READ_BYTES] += writes ? 0 : MODEL_CACHE_LINE_BYTES;
+        lines[line] = ++cache->loads;
+    }
+    activity[ACTIVITY_MEMORY_WRITE_BYTES] += writes ? size : 0;
+}
