@@ -19,6 +19,21 @@ char *put_large_uint(char *at, uint64_t value)
     return put_digits(at, number_digits((uint32_t)(value % NUMBER_GROUP)), 8);
 }
 
+char *put_large_thousandths(char *at, int64_t value)
+{
+    uint64_t magnitude = put_sign(&at, value);
+
+    if (magnitude < NUMBER_GROUP)
+        return put_small_thousandths(at, (uint32_t)magnitude, false);
+
+    uint64_t text = number_digits((uint32_t)(magnitude % NUMBER_GROUP)) | NUMBER_ASCII_ZEROS;
+
+    at = put_uint(at, magnitude / NUMBER_GROUP);
+    store_u64(at, 0, text);
+    store_u32(at, 5, (uint32_t)(text >> 40 << 8) | '.');
+    return at + 9;
+}
+
 static char *put_fraction(char *at, uint32_t fraction, unsigned decimals)
 {
     *at++ = '.';

@@ -6,6 +6,7 @@
 
 #include "common/bytes.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -67,18 +68,27 @@ static inline char *put_int(char *at, int64_t value)
     return put_uint(at, magnitude);
 }
 
+/* A count of thousandths below NUMBER_GROUP. With `trim`, zeros after the first decimal go. */
+static inline char *put_small_thousandths(char *at, uint32_t value, bool trim)
+{
+    uint64_t digits = number_digits(value);
+    uint64_t text = digits | NUMBER_ASCII_ZEROS;
+    unsigned leading = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 32) / 8;
+    unsigned trailing = trim ? (unsigned)__builtin_clzll(digits | UINT64_C(1) << 40) / 8 : 0;
+
+    store_u64(at, 0, text >> 8 * leading);
+    at += 5 - leading;
+    store_u32(at, 0, (uint32_t)(text >> 40 << 8) | '.');
+    return at + 4 - trailing;
+}
+
+char *put_large_thousandths(char *at, int64_t value);
+
 /* value / 1000 with exactly three decimals: nanoseconds as microseconds. */
 static inline char *put_thousandths(char *at, int64_t value)
 {
-    uint64_t magnitude = put_sign(&at, value);
-    uint32_t rest = (uint32_t)(magnitude % 1000);
-
-    at = put_uint(at, magnitude / 1000);
-    at[0] = '.';
-    at[1] = (char)('0' + rest / 100);
-    at[2] = (char)('0' + rest / 10 % 10);
-    at[3] = (char)('0' + rest % 10);
-    return at + 4;
+    return (uint64_t)value < NUMBER_GROUP ? put_small_thousandths(at, (uint32_t)value, false)
+                                          : put_large_thousandths(at, value);
 }
 
 /* A finite value, rounded to 1..NUMBER_DECIMALS_MAX decimals. */
@@ -90,4 +100,21 @@ static inline char *trim_zeros(char *end)
     while (end[-1] == '0' && end[-2] != '.')
         end--;
     return end;
+}
+
+/* value / 1000 with one to three decimals. */
+static inline char *put_short_thousandths(char *at, int64_t value)
+{
+    return (uint64_t)value < NUMBER_GROUP ? put_small_thousandths(at, (uint32_t)value, true)
+                                          : trim_zeros(put_large_thousandths(at, value));
+}
+
+/* A finite value, rounded to three decimals and written with one to three. */
+static inline char *put_short_real(char *at, double value)
+{
+    double thousandths = value * 1000 + 0.5;
+
+    return thousandths >= 0 && thousandths < NUMBER_GROUP
+               ? put_small_thousandths(at, (uint32_t)thousandths, true)
+               : trim_zeros(put_fixed(at, value, 3));
 }

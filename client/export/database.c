@@ -190,11 +190,43 @@ void db_end_row(struct db_table *table)
     struct table_tree *tree = table->place == DB_ROW_STRAY ? &table->strays : &table->tree;
 
     assert(table->type_at == table->row + header_room(table));
-    put_varint(record, types + own);
+    if (own == 1)
+        *record = (uint8_t)(types + own);
+    else
+        put_varint(record, types + own);
     if (table->place != DB_ROW_REPEATED)
         table_tree_add(tree, table->place == DB_ROW_KEYED ? table->key : tree->last_key + 1, record,
                        (size_t)(table->value_at - record));
     begin_row(table);
+}
+
+void db_series(struct db_table *table, int64_t owner, const struct db_number *names,
+               const double *values, size_t count)
+{
+    enum {
+        HEADER_SIZE = 4,
+        CELL_MAX = 1 + HEADER_SIZE + 4 * sizeof(uint64_t)
+    };
+    const struct db_number first = db_number_of_int(owner);
+    struct table_tree *tree = &table->tree;
+    uint8_t *at = table_tree_reserve(tree, count, count * CELL_MAX + sizeof(uint64_t));
+    uint8_t *leaf = tree->leaf;
+    size_t cell = tree->cells;
+    uint64_t key = (uint64_t)tree->last_key;
+
+    assert(table->columns == 3 && count <= DB_SERIES_MAX);
+    for (size_t i = 0; i < count; i++) {
+        struct db_number name = names[i], value = db_number_of_real(values[i]);
+        uint32_t header = HEADER_SIZE << 24 | first.type << 16 | name.type << 8 | value.type;
+
+        at = put_bytes_before(at, value.bits, value.size);
+        at = put_bytes_before(at, name.bits, name.size);
+        at = put_bytes_before(at, first.bits, first.size);
+        at = put_varint_before(put_bytes_before(at, header, HEADER_SIZE), ++key);
+        *--at = (uint8_t)(HEADER_SIZE + first.size + name.size + value.size);
+        table_tree_note(leaf, cell++, at);
+    }
+    table_tree_commit(tree, count, at, (int64_t)key);
 }
 
 static void declare_table(struct database *db, const char *name, const char *definition,

@@ -78,49 +78,66 @@ enum {
     DB_TYPE_TEXT = 13,
 };
 
-static inline void db_put(struct db_table *table, unsigned type, uint64_t top_bytes, unsigned size)
+/* A number as a record holds it: the low `size` bytes of `bits`, the highest first. */
+struct db_number {
+    uint64_t bits;
+    uint8_t type;
+    uint8_t size;
+};
+
+static inline struct db_number db_number_of_int(int64_t value)
+{
+    /* By the number of bytes that the value and its sign need. */
+    static const uint8_t types[] = {
+        DB_TYPE_ZERO, 1, 2, 3, 4, DB_TYPE_INT48, DB_TYPE_INT48, DB_TYPE_INT64, DB_TYPE_INT64};
+    static const uint8_t sizes[] = {0, 1, 2, 3, 4, 6, 6, 8, 8};
+    unsigned needed = 8 - (unsigned)__builtin_clrsbll(value) / 8 - (value == 0);
+
+    return (struct db_number){(uint64_t)value, types[needed], sizes[needed]};
+}
+
+/* As SQLite does, makes a whole number an integer and NaN a NULL. */
+static inline struct db_number db_number_of_real(double value)
+{
+    if (__builtin_fabs(value) < 0x1p62 && value == (double)(int64_t)value)
+        return db_number_of_int((int64_t)value);
+    if (__builtin_isnan(value))
+        return (struct db_number){0, DB_TYPE_NULL, 0};
+    return (struct db_number){load_u64(&value, 0), DB_TYPE_REAL, sizeof(value)};
+}
+
+static inline void db_put(struct db_table *table, struct db_number number)
 {
     uint8_t *type_at = table->type_at, *value_at = table->value_at;
-    uint64_t bytes = htobe64(top_bytes);
 
     table->type_at = type_at + 1;
-    table->value_at = value_at + size;
-    *type_at = (uint8_t)type;
-    memcpy(value_at, &bytes, sizeof(bytes));
+    table->value_at = value_at + number.size;
+    *type_at = number.type;
+    store_u64(value_at, 0, htobe64(number.bits << (-8U * number.size & 63)));
 }
 
 static inline void db_null(struct db_table *table)
 {
-    db_put(table, DB_TYPE_NULL, 0, 0);
+    db_put(table, (struct db_number){0, DB_TYPE_NULL, 0});
 }
 
 static inline void db_int(struct db_table *table, int64_t value)
 {
-    /* By the number of bytes that the value and its sign need. */
-    static const uint8_t types[] = {
-        0, 1, 2, 3, 4, DB_TYPE_INT48, DB_TYPE_INT48, DB_TYPE_INT64, DB_TYPE_INT64};
-    static const uint8_t sizes[] = {0, 1, 2, 3, 4, 6, 6, 8, 8};
-    unsigned needed = 8 - (unsigned)__builtin_clrsbll(value) / 8;
-
-    if (value == 0)
-        db_put(table, DB_TYPE_ZERO, 0, 0);
-    else
-        db_put(table, types[needed], (uint64_t)value << (64 - 8 * sizes[needed]), sizes[needed]);
+    db_put(table, db_number_of_int(value));
 }
 
-/* As SQLite does, stores a whole number as an integer and NaN as NULL. */
 static inline void db_real(struct db_table *table, double value)
 {
-    uint64_t bits;
-
-    memcpy(&bits, &value, sizeof(bits));
-    if (value > -0x1p62 && value < 0x1p62 && value == (double)(int64_t)value)
-        db_int(table, (int64_t)value);
-    else if (__builtin_isnan(value))
-        db_null(table);
-    else
-        db_put(table, DB_TYPE_REAL, bits, sizeof(bits));
+    db_put(table, db_number_of_real(value));
 }
+
+/*
+ * Adds 1 to DB_SERIES_MAX whole rows (owner, names[i], values[i]) to a table of three
+ * columns that has no key. Most rows of a database are of this kind.
+ */
+#define DB_SERIES_MAX 64
+void db_series(struct db_table *table, int64_t owner, const struct db_number *names,
+               const double *values, size_t count);
 
 /*
  * The value of the INTEGER PRIMARY KEY column. Rising keys are the fast path; other rows go through

@@ -8,16 +8,9 @@ enum {
     PMU_COLUMN_NAME_SIZE = METRIC_NAME_SIZE + 16,
 };
 
-enum pmu_quantity {
-    PMU_TIME, /* nanoseconds */
-    PMU_CYCLES,
-    PMU_METRIC,
-};
-
 struct pmu_column {
     char name[PMU_COLUMN_NAME_SIZE];
-    const char *unit; /* as a summary's header gives it: "(us)", "" ... */
-    enum pmu_quantity quantity;
+    const char *unit;            /* as a summary's header gives it: "(us)", "" ... */
     const struct metric *metric; /* NULL for the total time and cycles */
 };
 
@@ -27,8 +20,12 @@ enum pmu_view {
     PMU_VIEW_SAMPLED,  /* no prefix, no cycles, and no time but the total */
 };
 
-/* The total time comes first. It points into the device. */
+/*
+ * The total time, the cycles, and then the metrics, a pipe's time before its ratio. Times are
+ * microseconds in a summary and nanoseconds elsewhere. It points into the device.
+ */
 struct pmu_columns {
+    enum pmu_view view;
     uint32_t count;
     uint32_t megahertz;
     struct pmu_column items[PMU_COLUMNS_MAX];

@@ -7,7 +7,7 @@
 /* One kind of core's columns on one device, with the ids of their names. */
 struct named_columns {
     struct pmu_columns columns;
-    int64_t names[PMU_COLUMNS_MAX];
+    struct db_number names[PMU_COLUMNS_MAX];
 };
 
 static void name_columns(struct named_columns *named, struct database *db, const struct chip *chip,
@@ -15,7 +15,7 @@ static void name_columns(struct named_columns *named, struct database *db, const
 {
     pmu_columns_list(&named->columns, chip, device, kind, view);
     for (uint32_t i = 0; i < named->columns.count; i++)
-        named->names[i] = db_cstring(db, named->columns.items[i].name);
+        named->names[i] = db_number_of_int(db_cstring(db, named->columns.items[i].name));
 }
 
 static void add_reading(struct db_table *table, int64_t task, const struct named_columns *named,
@@ -24,12 +24,7 @@ static void add_reading(struct db_table *table, int64_t task, const struct named
     double values[PMU_COLUMNS_MAX];
 
     pmu_columns_evaluate(&named->columns, reading, values);
-    for (uint32_t i = 0; i < named->columns.count; i++) {
-        db_int(table, task);
-        db_int(table, named->names[i]);
-        db_real(table, values[i]);
-        db_end_row(table);
-    }
+    db_series(table, task, named->names, values, named->columns.count);
 }
 
 static void write_task_pmu(const struct capture *capture, struct database *db)
@@ -95,7 +90,7 @@ static void write_core_totals(const struct capture *capture, struct database *db
             pmu_columns_evaluate(&named.columns, &total->reading, values);
             for (uint32_t i = 0; i < named.columns.count; i++) {
                 db_int(table, device->id);
-                db_int(table, named.names[i]);
+                db_put(table, named.names[i]);
                 db_real(table, values[i]);
                 db_int(table, total->core);
                 db_int(table, core_type(db, total->kind));

@@ -1,5 +1,6 @@
 #include "client/export/summary.h"
 
+#include "client/export/memo.h"
 #include "client/export/stage.h"
 #include "common/csv_writer.h"
 #include "common/json_writer.h"
@@ -10,7 +11,6 @@
 #include <stdlib.h>
 
 #define SIMULATED_COLUMN "Data Source"
-#define REAL_DECIMALS 3
 /* A number with its separator, tab or quotes. */
 #define CELL_ROOM (NUMBER_TEXT_MAX + 4)
 
@@ -233,18 +233,31 @@ void summary_micros_short(struct summary *summary, int64_t ns)
 {
     char *at = begin_cell(summary);
 
-    out_commit(&summary->out,
-               ns % 1000 ? trim_zeros(put_thousandths(at, ns)) : put_int(at, ns / 1000));
+    out_commit(&summary->out, ns % 1000 ? put_short_thousandths(at, ns) : put_int(at, ns / 1000));
 }
 
 void summary_real(struct summary *summary, double value)
 {
-    if (value == 0)
-        out_commit(&summary->out, put_literal(begin_cell(summary), "0.0"));
-    else if (isfinite(value))
-        out_commit(&summary->out, trim_zeros(put_fixed(begin_cell(summary), value, REAL_DECIMALS)));
+    if (isfinite(value))
+        out_commit(&summary->out, put_short_real(begin_cell(summary), value));
     else
         summary_missing(summary);
+}
+
+void summary_reals(struct summary *summary, const double *values, size_t count)
+{
+    size_t done = 0;
+
+    if (!summary->slow && summary->column > 0 && count <= OUT_RESERVE_MAX / CELL_ROOM) {
+        char *at = out_reserve(&summary->out, count * CELL_ROOM);
+
+        for (; done < count && isfinite(values[done]); done++)
+            at = put_short_real(put_literal(at, ","), values[done]);
+        out_commit(&summary->out, at);
+        summary->column += done;
+    }
+    for (; done < count; done++)
+        summary_real(summary, values[done]);
 }
 
 void summary_fixed(struct summary *summary, double value, unsigned decimals)
@@ -253,4 +266,17 @@ void summary_fixed(struct summary *summary, double value, unsigned decimals)
         out_commit(&summary->out, put_fixed(begin_cell(summary), value, decimals));
     else
         summary_missing(summary);
+}
+
+bool summary_recall(struct summary *summary, struct memo *memo, uint64_t key, size_t cells)
+{
+    bool recalled = memo_recall(memo, &summary->out, key);
+
+    summary->column += recalled ? cells : 0;
+    return recalled;
+}
+
+void summary_keep(struct summary *summary, struct memo *memo)
+{
+    memo_keep(memo, &summary->out);
 }

@@ -12,6 +12,7 @@
 
 #define SUMMARY_SLICE_ROWS 1000000
 
+struct memo;
 struct stage;
 struct summary;
 
@@ -46,5 +47,13 @@ void summary_micros(struct summary *summary, int64_t ns);
 void summary_micros_short(struct summary *summary, int64_t ns);
 /* Rounded to three decimals: 0.34, 100.0. A value that is not finite is missing. */
 void summary_real(struct summary *summary, double value);
+void summary_reals(struct summary *summary, const double *values, size_t count);
 /* Exactly 1 to 9 decimals. */
 void summary_fixed(struct summary *summary, double value, unsigned decimals);
+
+/*
+ * Repeats `cells` cells as they were written under `key`; if it cannot, write them and call
+ * summary_keep. A memo serves one place in the rows of one table, and not their first cell.
+ */
+bool summary_recall(struct summary *summary, struct memo *memo, uint64_t key, size_t cells);
+void summary_keep(struct summary *summary, struct memo *memo);

@@ -23,7 +23,6 @@ enum {
     AT_CELL_COUNT = 3,
     AT_CONTENT_START = 5,
     AT_RIGHT_CHILD = 8,
-    LEAF_HEADER_SIZE = 8,
     INTERIOR_HEADER_SIZE = 12,
     MAX_CHILDREN = (TREE_PAGE_SIZE - INTERIOR_HEADER_SIZE) /
                    (CELL_POINTER_SIZE + PAGE_NUMBER_SIZE + VARINT_MAX),
@@ -48,7 +47,7 @@ enum {
     ENCODING_UTF8 = 1,
 };
 
-size_t put_long_varint(uint8_t *at, uint64_t value)
+size_t put_varint(uint8_t *at, uint64_t value)
 {
     size_t size = VARINT_MAX;
     size_t groups = VARINT_MAX - 1;
@@ -58,7 +57,7 @@ size_t put_long_varint(uint8_t *at, uint64_t value)
         at[groups] = (uint8_t)value;
         value >>= 8;
     } else {
-        size = groups = (size_t)(70 - __builtin_clzll(value)) / 7;
+        size = groups = (size_t)(70 - __builtin_clzll(value | 1)) / 7;
     }
     for (size_t i = groups; i--; value >>= 7)
         at[i] = (uint8_t)(value | 0x80);
@@ -105,7 +104,7 @@ static void write_batch(struct table_tree *tree)
 
 static void set_page_header(uint8_t *header, uint8_t kind, size_t cells, size_t content)
 {
-    memset(header, 0, LEAF_HEADER_SIZE);
+    memset(header, 0, TREE_LEAF_HEADER_SIZE);
     header[0] = kind;
     store_u16(header, AT_CELL_COUNT, htobe16((uint16_t)cells));
     store_u16(header, AT_CONTENT_START, htobe16((uint16_t)content));
@@ -113,7 +112,7 @@ static void set_page_header(uint8_t *header, uint8_t kind, size_t cells, size_t 
 
 static size_t pointers_end(const struct table_tree *tree)
 {
-    return LEAF_HEADER_SIZE + tree->cells * CELL_POINTER_SIZE;
+    return TREE_LEAF_HEADER_SIZE + tree->cells * CELL_POINTER_SIZE;
 }
 
 static void close_leaf(struct table_tree *tree)
@@ -171,26 +170,45 @@ static size_t varint_size(uint64_t value)
     return value >> 56 ? VARINT_MAX : (size_t)(70 - __builtin_clzll(value | 1)) / 7;
 }
 
-void table_tree_add(struct table_tree *tree, int64_t key, const uint8_t *record, size_t size)
+uint8_t *table_tree_reserve(struct table_tree *tree, size_t cells, size_t size)
+{
+    if (pointers_end(tree) + cells * CELL_POINTER_SIZE + size > tree->content)
+        open_leaf(tree);
+    return tree->leaf + tree->content;
+}
+
+static void add_short_row(struct table_tree *tree, int64_t key, const uint8_t *record, size_t size)
+{
+    uint8_t *at = table_tree_reserve(tree, 1, size + 2 * sizeof(uint64_t)) - size;
+
+    memcpy(at, record, size);
+    at = put_bytes_before(put_varint_before(at, (uint64_t)key), size, 1);
+    table_tree_note(tree->leaf, tree->cells, at);
+    table_tree_commit(tree, 1, at, key);
+}
+
+static void add_any_row(struct table_tree *tree, int64_t key, const uint8_t *record, size_t size)
 {
     size_t local = local_size(size);
     size_t cell = varint_size(size) + varint_size((uint64_t)key) + local +
                   (local < size ? PAGE_NUMBER_SIZE : 0);
+    uint8_t *at = table_tree_reserve(tree, 1, cell) - cell;
 
-    if (pointers_end(tree) + CELL_POINTER_SIZE + cell > tree->content)
-        open_leaf(tree);
-    tree->content -= cell;
-    store_u16(tree->leaf, pointers_end(tree), htobe16((uint16_t)tree->content));
-    tree->cells++;
-    tree->last_key = key;
-
-    uint8_t *at = tree->leaf + tree->content;
-
+    table_tree_note(tree->leaf, tree->cells, at);
+    table_tree_commit(tree, 1, at, key);
     at += put_varint(at, size);
     at += put_varint(at, (uint64_t)key);
     memcpy(at, record, local);
     if (local < size)
         store_u32(at, local, htobe32(write_overflow(tree->pages, record + local, size - local)));
+}
+
+void table_tree_add(struct table_tree *tree, int64_t key, const uint8_t *record, size_t size)
+{
+    if (size < 0x80 && (uint64_t)key >> 56 == 0)
+        add_short_row(tree, key, record, size);
+    else
+        add_any_row(tree, key, record, size);
 }
 
 static struct tree_child write_parent(struct page_file *pages, const struct tree_child *children,

@@ -5,10 +5,14 @@
  */
 #pragma once
 
+#include "common/bytes.h"
+
+#include <endian.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define TREE_PAGE_SIZE 16384
+#define TREE_LEAF_HEADER_SIZE 8
 #define VARINT_MAX 9
 
 struct staged_file;
@@ -38,15 +42,49 @@ struct table_tree {
     size_t leaf_count;
 };
 
-size_t put_long_varint(uint8_t *at, uint64_t value);
-
 /* SQLite's big-endian variable-length integer. Returns its size. */
-static inline size_t put_varint(uint8_t *at, uint64_t value)
+size_t put_varint(uint8_t *at, uint64_t value);
+
+/*
+ * These two write backwards, so that a cell can be laid down before its size is known. They give
+ * the new first byte, and may spoil the bytes up to 8 before `end`.
+ */
+static inline uint8_t *put_bytes_before(uint8_t *end, uint64_t value, size_t size)
 {
-    if (value >= 0x80)
-        return put_long_varint(at, value);
-    *at = (uint8_t)value;
-    return 1;
+    store_u64(end - sizeof(value), 0, htobe64(value));
+    return end - size;
+}
+
+/* For a value below 2^56. */
+static inline uint8_t *put_varint_before(uint8_t *end, uint64_t value)
+{
+    size_t size = (size_t)(70 - __builtin_clzll(value | 1)) / 7;
+
+    /* Spreads the value over 28, 14 and then 7 bits a lane; all bytes but the last get a flag. */
+    value = (value & 0xFFFFFFF) | value >> 28 << 32;
+    value = (value & 0x00003FFF00003FFFU) | (value << 2 & 0x3FFF00003FFF0000U);
+    value = (value & 0x007F007F007F007FU) | (value << 1 & 0x7F007F007F007F00U);
+    return put_bytes_before(end, value | 0x8080808080808000U, size);
+}
+
+/*
+ * The fast way to add short rows: reserve gives the end of `size` free bytes, in which the caller
+ * lays down cells backwards; it notes each in turn and then says what the last key was.
+ */
+uint8_t *table_tree_reserve(struct table_tree *tree, size_t cells, size_t size);
+
+static inline void table_tree_note(uint8_t *leaf, size_t cell, const uint8_t *start)
+{
+    store_u16(leaf, TREE_LEAF_HEADER_SIZE + cell * sizeof(uint16_t),
+              htobe16((uint16_t)(start - leaf)));
+}
+
+static inline void table_tree_commit(struct table_tree *tree, size_t cells, const uint8_t *start,
+                                     int64_t last_key)
+{
+    tree->cells += cells;
+    tree->content = (size_t)(start - tree->leaf);
+    tree->last_key = last_key;
 }
 
 /* `key` must exceed every earlier key of the tree. */

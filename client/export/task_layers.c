@@ -26,31 +26,44 @@ static const char *call_prefix(uint32_t level)
     }
 }
 
+static void describe_call(const struct capture *capture, struct timeline *timeline,
+                          struct memo *kinds, const struct api *api)
+{
+    const struct api_kind *kind = api_kind(capture, api);
+
+    if (!timeline_recall_args(timeline, kinds, map_key(api->kind, api->thread))) {
+        timeline_arg_uint(timeline, "Thread Id", api->thread);
+        timeline_arg_string(timeline, "Mode", capture, kind->mode);
+        timeline_arg_string(timeline, "level", capture, kind->level_name);
+        timeline_arg_string(timeline, "id", capture, kind->function);
+        timeline_keep_args(timeline, kinds);
+    }
+    timeline_arg_string(timeline, "item_id", capture, api->item);
+    timeline_arg_uint(timeline, "connection_id", api->connection);
+    timeline_end(timeline);
+}
+
 void draw_calls(const struct export *export, struct timeline *timeline)
 {
     const struct capture *capture = export->capture;
+    struct memo kinds = {0};
 
     if (!capture->apis.count)
         return;
     uint32_t pid = timeline_process(timeline, LAYER_CANN, HOST_DEVICE, "CANN");
 
     array_each (api, &capture->apis) {
-        const struct api_kind *kind = api_kind(capture, api);
         struct timeline_track track = {pid, api->thread};
 
         timeline_numbered_thread(timeline, pid, api->thread, "Thread");
-        timeline_string_span(timeline, track, api->start, api->end, call_prefix(kind->level),
-                             capture, api_name(capture, api));
-        timeline_arg_uint(timeline, "Thread Id", api->thread);
-        timeline_arg_string(timeline, "Mode", capture, kind->mode);
-        timeline_arg_string(timeline, "level", capture, kind->level_name);
-        timeline_arg_string(timeline, "id", capture, kind->function);
-        timeline_arg_string(timeline, "item_id", capture, api->item);
-        timeline_arg_uint(timeline, "connection_id", api->connection);
-        timeline_end(timeline);
+        timeline_string_span(timeline, track, api->start, api->end,
+                             call_prefix(api_kind(capture, api)->level), capture,
+                             api_name(capture, api));
+        describe_call(capture, timeline, &kinds, api);
         if (api->starts_flow)
             draw_launch(timeline, track, FLOW_START, api->start, api->connection);
     }
+    memo_free(&kinds);
 }
 
 struct timeline_track stream_track(const struct capture *capture, struct timeline *timeline,

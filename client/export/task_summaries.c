@@ -1,6 +1,7 @@
 /* The summaries with a row for each operator or task: op_summary and task_time. */
 #include "client/export/tasks.h"
 
+#include "client/export/memo.h"
 #include "client/export/pmu_columns.h"
 #include "client/parse/operator_rows.h"
 #include "common/text.h"
@@ -10,6 +11,8 @@
     "Block Num,Mix Block Num,HF32 Eligible,Input Shapes,Input Data Types,Input Formats,"           \
     "Output Shapes,Output Data Types,Output Formats,Context ID"
 #define PERCENT_DECIMALS 3
+#define NAME_CELLS 4
+#define DETAIL_CELLS 9
 
 /* The PMU columns of one device. */
 struct pmu_layout {
@@ -27,6 +30,9 @@ struct operator_table {
     struct pmu_layout layout; /* of the device at hand */
     struct byte_list pmu_header;
     size_t pmu_cells;
+    struct memo names;   /* by operator */
+    struct memo details; /* by operator */
+    struct memo idle;    /* by kind of core */
 };
 
 static void lay_out_pmu(struct pmu_layout *layout, const struct chip *chip,
@@ -66,17 +72,25 @@ static void write_reading(struct summary *out, const struct pmu_columns *columns
     double values[PMU_COLUMNS_MAX];
 
     pmu_columns_evaluate(columns, reading, values);
-    for (uint32_t i = 0; i < columns->count; i++) {
-        enum pmu_quantity quantity = columns->items[i].quantity;
-
-        if (quantity == PMU_CYCLES)
-            summary_uint(out, reading->cycles);
-        else
-            summary_real(out, quantity == PMU_TIME ? values[i] / NS_PER_MICROSECOND : values[i]);
-    }
+    summary_real(out, values[0]);
+    summary_uint(out, reading->cycles);
+    summary_reals(out, values + 2, columns->count - 2);
 }
 
-static void write_pmu(const struct operator_table *table, const struct device *device,
+static void write_core(struct operator_table *table, const struct device *device,
+                       const struct task *task, enum core_kind kind)
+{
+    const struct pmu_columns *columns = &table->layout.columns[kind];
+    bool idle = task->pmu[kind] == NO_ROW;
+
+    if (idle && summary_recall(table->out, &table->idle, kind, columns->count))
+        return;
+    write_reading(table->out, columns, task_pmu(device, task, kind));
+    if (idle)
+        summary_keep(table->out, &table->idle);
+}
+
+static void write_pmu(struct operator_table *table, const struct device *device,
                       const struct task *task)
 {
     const struct pmu_layout *layout = &table->layout;
@@ -87,7 +101,7 @@ static void write_pmu(const struct operator_table *table, const struct device *d
         return;
     }
     for (int kind = 0; kind < layout->kinds; kind++)
-        write_reading(table->out, &layout->columns[kind], task_pmu(device, task, kind));
+        write_core(table, device, task, kind);
     if (layout->memory_bound)
         summary_real(table->out, memory_bound(&layout->pipes, task_pmu(device, task, CORE_CUBE)));
     if (layout->cube_utilization)
@@ -114,11 +128,49 @@ static void write_tensors(const struct operator_table *table, const struct tenso
     summary_string(table->out, table->capture, tensors->formats);
 }
 
-static void write_operator(const struct operator_table *table, const struct device *device,
+/* A collective is no row of capture.operators, and has a name of its own each time. */
+static bool recall_operator(const struct operator_table *table, struct memo *memo,
+                            const struct operator_row *row, size_t cells)
+{
+    return (row->task || row->on_host) &&
+           summary_recall(table->out, memo, (uint64_t)(row->op - table->capture->operators.items),
+                          cells);
+}
+
+static void keep_operator(const struct operator_table *table, struct memo *memo,
+                          const struct operator_row *row)
+{
+    if (row->task || row->on_host)
+        summary_keep(table->out, memo);
+}
+
+static void write_names(struct operator_table *table, const struct operator_row *row)
+{
+    if (recall_operator(table, &table->names, row, NAME_CELLS))
+        return;
+    summary_string(table->out, table->capture, row->op->name);
+    summary_string(table->out, table->capture, row->op->type);
+    summary_string(table->out, table->capture, row->op->state);
+    summary_string(table->out, table->capture, row->op->task_type);
+    keep_operator(table, &table->names, row);
+}
+
+static void write_details(struct operator_table *table, const struct operator_row *row)
+{
+    if (recall_operator(table, &table->details, row, DETAIL_CELLS))
+        return;
+    summary_uint(table->out, row->op->blocks);
+    write_number_if(table->out, row->task, row->op->mix_blocks);
+    summary_string(table->out, table->capture, row->op->hf32);
+    write_tensors(table, &row->op->inputs);
+    write_tensors(table, &row->op->outputs);
+    keep_operator(table, &table->details, row);
+}
+
+static void write_operator(struct operator_table *table, const struct device *device,
                            const struct operator_row *row)
 {
     const struct capture *capture = table->capture;
-    const struct operator_info *op = row->op;
     const struct task *task = row->task;
     struct task_key key = task ? task->key : (struct task_key){.context = NO_CONTEXT};
     struct summary *out = table->out;
@@ -131,24 +183,17 @@ static void write_operator(const struct operator_table *table, const struct devi
     write_number_if(out, task, key.stream);
     if (table->by_graph)
         summary_uint(out, capture->iteration.number);
-    summary_string(out, capture, op->name);
-    summary_string(out, capture, op->type);
-    summary_string(out, capture, op->state);
-    summary_string(out, capture, op->task_type);
+    write_names(table, row);
     summary_instant(out, row->start);
     summary_micros(out, row->end - row->start);
     summary_micros(out, row->wait);
-    summary_uint(out, op->blocks);
-    write_number_if(out, task, op->mix_blocks);
-    summary_string(out, capture, op->hf32);
-    write_tensors(table, &op->inputs);
-    write_tensors(table, &op->outputs);
+    write_details(table, row);
     write_number_if(out, key.context != NO_CONTEXT, key.context);
     write_pmu(table, device, task);
     summary_end_row(out);
 }
 
-static void write_operators(const struct operator_table *table, const struct device *device)
+static void write_operators(struct operator_table *table, const struct device *device)
 {
     struct operator_rows rows = {.capture = table->capture, .device = device};
 
@@ -200,6 +245,9 @@ void write_op_summary(const struct export *export, struct summaries *summaries)
     write_operators(&table, NULL);
     summary_close(table.out);
     array_free(&table.pmu_header);
+    memo_free(&table.names);
+    memo_free(&table.details);
+    memo_free(&table.idle);
 }
 
 void write_task_time(const struct export *export, struct summaries *summaries)

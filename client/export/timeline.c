@@ -91,11 +91,32 @@ static void begin_event(struct timeline *timeline)
     timeline->has_args = false;
 }
 
-/* Ends the name. */
-static inline char *put_track(char *at, struct timeline_track track)
+static void format_track(struct recent_track *recent, struct timeline_track track)
 {
-    at = put_uint(put_literal(at, "\",\"pid\":"), track.pid);
-    return put_uint(put_literal(at, ",\"tid\":"), track.tid);
+    char text[TRACK_TEXT_SIZE + NUMBER_TEXT_MAX] = "";
+    char *at = put_uint(put_literal(text, "\",\"pid\":"), track.pid);
+
+    at = put_uint(put_literal(at, ",\"tid\":"), track.tid);
+    *recent = (struct recent_track){.track = track, .length = (uint8_t)(at - text)};
+    memcpy(recent->text, text, sizeof(recent->text));
+}
+
+static inline struct recent_track *recent_track(struct timeline *timeline,
+                                                struct timeline_track track)
+{
+    struct recent_track *recent = &timeline->recent[track.tid % TIMELINE_RECENT_TRACKS];
+
+    if (!recent->length || recent->track.tid != track.tid || recent->track.pid != track.pid)
+        format_track(recent, track);
+    return recent;
+}
+
+/* Ends the name. */
+static inline char *put_track(struct timeline *timeline, char *at, struct timeline_track track)
+{
+    const struct recent_track *recent = recent_track(timeline, track);
+
+    return (char *)memcpy(at, recent->text, sizeof(recent->text)) + recent->length;
 }
 
 static inline char *put_time(char *at, int64_t time)
@@ -109,7 +130,7 @@ static void write_metadata(struct timeline *timeline, struct timeline_track trac
 {
     begin_event(timeline);
     out_literal(&timeline->out, name);
-    out_commit(&timeline->out, put_track(out_reserve(&timeline->out, EVENT_ROOM), track));
+    out_commit(&timeline->out, put_track(timeline, out_reserve(&timeline->out, EVENT_ROOM), track));
     out_literal(&timeline->out, ",\"ph\":\"M\",\"args\":{");
     timeline->dropping = false;
     if (text)
@@ -154,10 +175,11 @@ uint32_t timeline_process(struct timeline *timeline, enum timeline_layer layer, 
 
 static bool thread_needs_name(struct timeline *timeline, struct timeline_track track)
 {
-    bool repeated = track.pid == timeline->last_named.pid && track.tid == timeline->last_named.tid;
+    struct recent_track *recent = recent_track(timeline, track);
+    bool named = recent->named;
 
-    timeline->last_named = track;
-    return !repeated && needs_name(timeline, (struct named){track, false});
+    recent->named = true;
+    return !named && needs_name(timeline, (struct named){track, false});
 }
 
 static void name_thread(struct timeline *timeline, struct timeline_track track, const char *name)
@@ -216,7 +238,7 @@ static inline char *end_name(struct timeline *timeline, struct timeline_track tr
 {
     char *at = out_reserve(&timeline->out, EVENT_ROOM);
 
-    return timeline->perfetto ? put_literal(at, "\"") : put_track(at, track);
+    return timeline->perfetto ? put_literal(at, "\"") : put_track(timeline, at, track);
 }
 
 static inline char *put_category(char *at, const char *category)
@@ -239,7 +261,7 @@ void timeline_span(struct timeline *timeline, struct timeline_track track, int64
     char *at = end_name(timeline, track);
 
     if (!timeline->perfetto)
-        at = trim_zeros(put_thousandths(put_literal(put_time(at, start), ",\"dur\":"), duration));
+        at = put_short_thousandths(put_literal(put_time(at, start), ",\"dur\":"), duration);
     at = put_literal(at, ",\"ph\":\"X\"");
     if (category)
         at = put_category(at, category);

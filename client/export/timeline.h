@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "client/export/memo.h"
 #include "client/export/window.h"
 #include "common/json_writer.h"
 #include "common/number_text.h"
@@ -17,7 +18,6 @@ enum timeline_layer {
     LAYER_FRAMEWORK = 5,
     LAYER_MARKERS = 6,
     LAYER_CANN = 7,
-    LAYER_STEP_OVERVIEW = 13, /* has no label */
     LAYER_CPU_USAGE = 9,
     LAYER_MEMORY_USAGE = 10,
     LAYER_NETWORK_USAGE = 11,
@@ -37,6 +37,7 @@ enum timeline_layer {
     LAYER_OVERLAP = 31,
     LAYER_CORE_UTILIZATION = 36,
     LAYER_VOLTAGE = 37,
+    LAYER_STEP_OVERVIEW = 38, /* has no label */
 };
 
 enum flow_phase {
@@ -50,6 +51,19 @@ struct timeline_track {
     uint32_t tid;
 };
 
+enum {
+    TIMELINE_RECENT_TRACKS = 64,
+    TRACK_TEXT_SIZE = 40,
+};
+
+/* A track that was used lately, which saves looking it up and formatting it again. */
+struct recent_track {
+    struct timeline_track track;
+    bool named;
+    uint8_t length; /* 0 while the place is unused */
+    char text[TRACK_TEXT_SIZE];
+};
+
 /* The fields are for the inline functions below. */
 struct timeline {
     struct out_buffer out;
@@ -60,7 +74,7 @@ struct timeline {
     uint64_t events;
     bool one_layer; /* the file repeats a layer alone */
     void *named;    /* the processes and threads that have their names */
-    struct timeline_track last_named;
+    struct recent_track recent[TIMELINE_RECENT_TRACKS];
     struct perfetto *perfetto;
 };
 
@@ -103,6 +117,21 @@ static inline void timeline_end(struct timeline *timeline)
         out_literal(&timeline->out, "}}");
 }
 
+/*
+ * Repeats an event's first arguments as they were written under `key`; if it cannot, write them
+ * and call timeline_keep_args.
+ */
+static inline bool timeline_recall_args(struct timeline *timeline, struct memo *memo, uint64_t key)
+{
+    timeline->has_args = timeline->dropping || memo_recall(memo, &timeline->out, key);
+    return timeline->has_args;
+}
+
+static inline void timeline_keep_args(struct timeline *timeline, struct memo *memo)
+{
+    memo_keep(memo, &timeline->out);
+}
+
 #define TIMELINE_INLINE static inline __attribute__((always_inline))
 
 /* Returns room for a number after the key. */
@@ -132,7 +161,7 @@ TIMELINE_INLINE void timeline_arg_uint(struct timeline *timeline, const char *ke
 TIMELINE_INLINE void timeline_arg_micros(struct timeline *timeline, const char *key, int64_t ns)
 {
     if (!timeline->dropping)
-        out_commit(&timeline->out, trim_zeros(put_thousandths(timeline_key(timeline, key), ns)));
+        out_commit(&timeline->out, put_short_thousandths(timeline_key(timeline, key), ns));
 }
 
 /* Epoch microseconds as a string, since a reader's double would round them. */
