@@ -39,7 +39,7 @@ void inquiry_print(struct document *document)
 {
     char *text = document_end(document);
 
-    puts(text);
+    fputs(text, stdout);
     free(text);
 }
 

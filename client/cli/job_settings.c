@@ -29,12 +29,13 @@ bool job_settings_from(const struct options *options, Profd__Settings *settings,
 {
     profd__settings__init(settings);
     settings->task_level = task_levels[options->task_time];
-    settings->ai_core = options->ai_core;
+    /* A task's counters mean nothing without its times. */
+    settings->ai_core = options->ai_core && options->task_time != OPTION_TASK_TIME_OFF;
     settings->wait_when_full = options->on_full == OPTION_ON_FULL_WAIT;
     if (!options->aic_metrics)
         return true;
     settings->aic_metrics = (char *)options->aic_metrics;
-    if (!options->ai_core)
-        log_warning("The argument --aic-metrics is useless with --ai-core=off.");
+    if (!settings->ai_core)
+        log_warning("The argument --aic-metrics is useless with --ai-core=off or --task-time=off.");
     return check_metrics(options->aic_metrics, error);
 }
