@@ -180,7 +180,7 @@ static void write_operator(struct operator_table *table, const struct device *de
         summary_string(out, capture, capture_model_name(capture, row->model));
     summary_uint(out, row->model);
     write_number_if(out, task, key.id);
-    write_number_if(out, task, key.stream);
+    write_number_if(out, task || row->on_host, row->on_host ? row->on_host->thread : key.stream);
     if (table->by_graph)
         summary_uint(out, capture->iteration.number);
     write_names(table, row);
