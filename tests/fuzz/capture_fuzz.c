@@ -1,0 +1,69 @@
+/*
+ * Puts the input in the place of one file of a sound capture, so that it reaches one decoder or the
+ * metadata reader, and runs the joins and every writer on the result.
+ */
+#include "tests/fuzz/fuzz.h"
+
+#include "client/analyze/communication_files.h"
+#include "client/export/outputs.h"
+#include "client/export/verdict.h"
+#include "client/parse/parsed.h"
+#include "common/io.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char *setting(const char *name)
+{
+    const char *value = getenv(name);
+
+    if (!value) {
+        fprintf(stderr, "%s is not set; tests/fuzz/run.py does that.\n", name);
+        exit(EXIT_FAILURE);
+    }
+    return value;
+}
+
+static void write_results(const struct parsed *parsed, unsigned kinds)
+{
+    const struct export_request request = {.kinds = kinds};
+    const struct export export = {.request = &request,
+                                  .capture = parsed->capture,
+                                  .system = &parsed->system,
+                                  .framework = &parsed->framework,
+                                  .usage = &parsed->usage,
+                                  .window = WINDOW_ALL};
+    struct stage stage;
+    struct verdict verdict;
+
+    stage_init(&stage, parsed->capture->path);
+    verdict_make(&verdict, parsed->capture, &stage);
+    outputs_write(&export, &stage, &(struct progress){.running = false});
+    if (kinds & 1U << OUTPUT_DATABASE)
+        communication_write_files(parsed->capture,
+                                  &(struct analysis_request){true, true, true, false}, &stage);
+    /* No input may make a writer fail, or SQLite refuse the pages that we wrote. */
+    if (stage.error)
+        abort();
+    verdict_free(&verdict);
+    stage_free(&stage);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error error;
+    struct parsed parsed;
+    unsigned sum = 0;
+
+    if (!io_replace_file(AT_FDCWD, setting("FUZZ_FILE"), data, size, &error))
+        abort();
+    if (!parsed_read(&parsed, setting("FUZZ_CAPTURE"), &error))
+        return 0;
+    /* One kind of output for each input keeps the runs short. */
+    for (size_t i = 0; i < size; i++)
+        sum += data[i];
+    write_results(&parsed, 1U << sum % OUTPUT_KINDS);
+    parsed_free(&parsed);
+    return 0;
+}
