@@ -57,9 +57,12 @@ static const char *const time_keys[TIME_FIGURES] = {"Start Timestamp(us)",      
 
 static struct figures time_figures(const struct communication *sum)
 {
-    return (struct figures){{(double)sum->start / NS_PER_US, sum->elapsed / NS_PER_MS,
-                             sum->transit / NS_PER_MS, sum->wait / NS_PER_MS,
-                             sum->synchronization / NS_PER_MS,
+    /* In two parts, since a double cannot hold epoch nanoseconds. */
+    imaxdiv_t start = imaxdiv(sum->start, NS_PER_US);
+
+    return (struct figures){{(double)start.quot + (double)start.rem / NS_PER_US,
+                             sum->elapsed / NS_PER_MS, sum->transit / NS_PER_MS,
+                             sum->wait / NS_PER_MS, sum->synchronization / NS_PER_MS,
                              (sum->elapsed - sum->transit - sum->wait) / NS_PER_MS}};
 }
 

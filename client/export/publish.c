@@ -21,6 +21,8 @@
 #define TEXT_DIRECTORY "mindstudio_profiler_output"
 #define ANALYSIS_DIRECTORY "analyze"
 #define ARCHIVE_DIRECTORY "archive"
+/* Viewers look for results by name in every directory below the one they are given. */
+#define ARCHIVE_SUFFIX ".old"
 #define DIGITS "+([0-9])"
 
 /* How the vendor's tool and ours name results. The first match counts. */
@@ -222,7 +224,7 @@ static bool archive_foreign(const struct site *site, const char *stamp, char **a
         if (!*archive && !(*archive = make_archive(site, stamp, error)))
             return false;
 
-        char *path = xasprintf("%s/%s", *archive, old->name);
+        char *path = xasprintf("%s/%s" ARCHIVE_SUFFIX, *archive, old->name);
         bool moved = rename(old->path, path) == 0 ||
                      error_errno(error, "Cannot move %s to %s", old->path, *archive);
 
