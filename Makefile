@@ -75,6 +75,7 @@ check:
 
 # One at a time, so that no bench disturbs another.
 bench:
+	@etc/install-packages build check bench
 	@$(MAKE) -s -j$(JOBS) all
 	@$(MAKE) -s -j1 $(BENCHES)
 

@@ -16,3 +16,13 @@ check-unit: $(BUILD)/tests/unit
 check-e2e: test-products
 	MSPROF_BUILD=$(abspath $(BUILD)) MSPROF_SANITIZE=$(SANITIZE) \
 		$(PYTHON) -B -m pytest -q -rs -p no:cacheprovider tests/e2e $(PYTEST_ARGS)
+
+# A program of its own, so that ThreadSanitizer does not need the whole tree built again.
+$(BUILD)/tests/ring: $(call program_objects,tests/unit/main.c tests/unit/ring_test.c common/ring.c \
+		common/error.c common/io.c)
+	$(call link_program,$$(pkg-config --libs check))
+
+.PHONY: check-races
+check-races:
+	@$(MAKE) -s -j$(JOBS) SANITIZE=thread BUILD=$(BUILD)/thread $(BUILD)/thread/tests/ring
+	setarch -R $(BUILD)/thread/tests/ring

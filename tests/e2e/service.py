@@ -1,15 +1,18 @@
 """A profd of the test's own, jobs in the background, and other users."""
+import contextlib
+import itertools
 import json
 import os
-import re
+import shutil
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
 
-from product import TIMEOUT, capture_in, summary, verdict
+from product import BUILD, TIMEOUT, capture_in, summary, verdict
 
 ALICE, BOB, CAROL = 61001, 61002, 61003
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="other users and mounts need root")
@@ -37,6 +40,10 @@ def proc_status(pid):
 def children(pid):
     return [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children")
             for child in path.read_text().split()]
+
+
+def descriptors(process):
+    return len(os.listdir(f"/proc/{process.pid}/fd"))
 
 
 def check_clean(text):
@@ -125,12 +132,13 @@ class Site:
     def __init__(self, tree, path):
         self.tree = tree
         self.path = path
+        self.numbers = itertools.count()
         self.processes = []
         self.daemons = []
         self.socket = None
 
     def start(self, command, kind=Process, **popen):
-        process = kind(command, self.path / f"{len(self.processes)}.log", **popen)
+        process = kind(command, self.path / f"{next(self.numbers)}.log", **popen)
         self.processes.append(process)
         return process
 
@@ -139,7 +147,7 @@ class Site:
 
     def job(self, application, *options, output=None, uid=None, groups=(), wrap=(), **popen):
         """Starts msprof on a command, or on the workload's steps; on the daemon, if there is one."""
-        output = output or self.path / f"out{len(self.processes)}"
+        output = output or self.path / f"out{next(self.numbers)}"
         if isinstance(application, str):
             application = self.workload(application)
         place = [f"--socket={self.socket}"] if self.socket else []
@@ -200,7 +208,27 @@ class Site:
                 daemon.kill_group()
 
 
-def number_in(text, pattern):
-    found = re.search(pattern, text)
-    assert found, (pattern, text)
-    return int(found.group(1))
+@contextlib.contextmanager
+def public_directory():
+    with tempfile.TemporaryDirectory(prefix="msprof-test-") as path:
+        os.chmod(path, 0o1777)
+        yield Path(path)
+
+
+@contextlib.contextmanager
+def moved_tree():
+    """The built tree, where other users can run it, under a name with a space."""
+    with public_directory() as root:
+        moved = root / "moved tree"
+        for part in ("bin", "lib", "examples"):
+            shutil.copytree(BUILD / part, moved / part, symlinks=True)
+        shutil.copytree(BUILD / "tests", moved / "tests", ignore=shutil.ignore_patterns("unit"))
+        for path in (moved, *moved.rglob("*")):
+            path.chmod(path.stat().st_mode | 0o555)
+        yield moved
+
+
+@contextlib.contextmanager
+def temporary_site(tree):
+    with public_directory() as path, contextlib.closing(Site(tree, path)) as site:
+        yield site

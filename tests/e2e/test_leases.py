@@ -3,6 +3,7 @@ import os
 import shlex
 import signal
 
+from crowd import run_crowd
 from service import ALICE, BOB, CAROL, both_modes, needs_root, wait_until
 
 SHORT = "open=0 launch=5 sync close finalize"
@@ -55,6 +56,12 @@ def test_the_queue_is_first_come_first_served_and_starves_nobody(site):
     both.end()
     later.end()
     assert len(later.operators) == 10
+
+
+@both_modes
+def test_a_crowd_is_served_without_a_double_grant(site, mode):
+    site.serve(mode, devices=4)
+    run_crowd(site, devices=4, waiting=20)
 
 
 def test_a_wait_can_time_out_or_be_given_up(site):

@@ -9,12 +9,8 @@ import pytest
 
 import wire
 from product import msprof
-from service import both_modes, wait_until
+from service import both_modes, descriptors, wait_until
 from wire import Peer, encode, frame
-
-
-def descriptors(daemon):
-    return len(os.listdir(f"/proc/{daemon.pid}/fd"))
 
 
 def start_job(site, name="results"):
