@@ -1,20 +1,25 @@
 #include "daemon/plan.h"
 
 #include "common/ascend/channels.h"
+#include "common/ascend/device_records.h"
 #include "common/ascend/profapi_abi.h"
+#include "common/ascend/sample_layouts.h"
+#include "common/clock.h"
 #include "common/text.h"
 
 enum {
     TS_TRACK_PERIOD_MS = 10,
-    TS_TRACK_RECORD_SIZE = 40,
+    AI_CPU_PERIOD_MS = 10,
+    FREQUENCY_PERIOD_MS = 100,
+    FREQUENCY_VERSION = 1,
+    SHORTEST_PERIOD_MS = 10,
+    CORES_ALMOST_FULL = 26214,
+    TEXT_RECORDS = 0,
 };
-
-/* State records of AI CPU tasks and of copies. */
-#define TS_TRACK_TASK_STATES (0x82000001U | 0x84000001U)
 
 /* Each level has the switches of those below it too. */
 static const uint64_t level_switches[] = {
-    [PROFD__TASK_LEVEL__TASK_LEVEL_OFF] = PROFAPI_ACL_API | PROFAPI_MODEL_LOAD,
+    [PROFD__TASK_LEVEL__TASK_LEVEL_OFF] = PROFAPI_MODEL_LOAD,
     [PROFD__TASK_LEVEL__TASK_LEVEL_L0] =
         PROFAPI_TASK_TIME_L0 | PROFAPI_RUNTIME_TRACE | PROFAPI_TRAINING_TRACE,
     [PROFD__TASK_LEVEL__TASK_LEVEL_L1] = PROFAPI_TASK_TIME_L1,
@@ -22,106 +27,291 @@ static const uint64_t level_switches[] = {
     [PROFD__TASK_LEVEL__TASK_LEVEL_L3] = PROFAPI_TASK_TIME_L3,
 };
 
+static const uint64_t graph_api_switches[] = {0, PROFAPI_GE_API_L0,
+                                              PROFAPI_GE_API_L0 | PROFAPI_GE_API_L1};
+
+static uint64_t switches_of(const Profd__Settings *message)
+{
+    uint64_t switches = graph_api_switches[message->graph_api_levels];
+
+    for (size_t level = 0; level <= (size_t)message->task_level; level++)
+        switches |= level_switches[level];
+    switches |= message->without_acl_api ? 0 : PROFAPI_ACL_API;
+    switches |= message->runtime_api ? PROFAPI_RUNTIME_API : 0;
+    switches |= message->ai_cpu ? PROFAPI_AI_CPU : 0;
+    switches |= message->hccl ? PROFAPI_HCCL : 0;
+    switches |= message->l2_cache ? PROFAPI_L2_CACHE : 0;
+    switches |= message->task_memory ? PROFAPI_TASK_MEMORY : 0;
+    return switches;
+}
+
+static bool is_in_range(const Profd__Settings *message)
+{
+    const uint32_t periods[] = {message->core_period, message->memory_period, message->io_period,
+                                message->interconnection_period};
+
+    for (size_t i = 0; i < COUNT_OF(periods); i++) {
+        if (periods[i] != 0 && (periods[i] < SHORTEST_PERIOD_MS || periods[i] > MS_PER_S))
+            return false;
+    }
+    return (size_t)message->task_level < COUNT_OF(level_switches) &&
+           message->graph_api_levels < COUNT_OF(graph_api_switches);
+}
+
 bool plan_settings_from(const Profd__Settings *message, struct plan_settings *settings,
                         struct error *error)
 {
-    if (!message || (size_t)message->task_level >= COUNT_OF(level_switches))
+    if (!message || !is_in_range(message))
         return error_set(error, ERROR_PROTOCOL, "The job's settings are missing or out of range.");
     if (message->base.n_unknown_fields > 0)
         return error_set(error, ERROR_PROTOCOL,
                          "The job asks for something that profd " MSPROF_VERSION
                          " does not know. Upgrade profd.");
-    *settings = (struct plan_settings){.task_level = message->task_level, message->ai_core};
+    *settings = (struct plan_settings){
+        .task_level = message->task_level,
+        .ai_core = message->ai_core,
+        .switches = switches_of(message),
+        .llc_writes = message->llc_writes,
+        .core_period = message->core_period,
+        .memory_period = message->memory_period,
+        .io_period = message->io_period,
+        .interconnection_period = message->interconnection_period,
+    };
     return text_copy(settings->aic_metrics, sizeof(settings->aic_metrics), message->aic_metrics) ||
            error_set(error, ERROR_INVALID, "The value of --aic-metrics is too long.");
 }
 
-static void add_channel(struct plan *plan, enum channel_id id, uint32_t period_ms,
+struct planner {
+    struct plan *plan;
+    const struct plan_settings *settings;
+    const struct hal_device *device;
+    const struct chip *chip;
+};
+
+/* A channel that the chip lacks is left out. */
+static void add_channel(const struct planner *planner, enum channel_id id, uint32_t period_ms,
                         uint32_t record_size, const void *user_data, size_t size)
 {
-    struct hal_channel *channel = &plan->channels[plan->channel_count++];
+    if (!channel_exists_on(id, planner->chip))
+        return;
+    struct hal_channel *channel = &planner->plan->channels[planner->plan->channel_count++];
 
     *channel = (struct hal_channel){.id = id,
                                     .peripheral = channel_type_find(id)->peripheral,
                                     .period_ms = period_ms,
                                     .record_size = record_size,
                                     .user_data_size = (uint32_t)size};
-    memcpy(channel->user_data, user_data, size);
+    if (size > 0)
+        memcpy(channel->user_data, user_data, size);
 }
 
-static void add_task_times(struct plan *plan, const struct chip *chip)
+static void add_task_times(const struct planner *planner)
 {
     struct channel_ts_track track = {.period = TS_TRACK_PERIOD_MS,
                                      .key_points = CHANNEL_SWITCH_ON,
-                                     .task_states = TS_TRACK_TASK_STATES,
+                                     .task_states = CHANNEL_STATES_AI_CPU | CHANNEL_STATES_COPY,
                                      .block_dim = CHANNEL_SWITCH_ON};
     struct channel_stars_log stars = {.tasks = CHANNEL_SWITCH_ON, .sub_tasks = CHANNEL_SWITCH_ON};
     struct channel_hwts_log hwts = {0};
+    uint32_t log_size = planner->chip->task_log_size;
 
-    add_channel(plan, CHANNEL_TS_TRACK, TS_TRACK_PERIOD_MS, TS_TRACK_RECORD_SIZE, &track,
+    add_channel(planner, CHANNEL_TS_TRACK, TS_TRACK_PERIOD_MS, DEVICE_TRACK_SIZE, &track,
                 sizeof(track));
-    if (chip->family == CHIP_FAMILY_HWTS)
-        add_channel(plan, CHANNEL_HWTS_LOG, 0, chip->task_log_size, &hwts, sizeof(hwts));
-    else
-        add_channel(plan, CHANNEL_STARS_LOG, 0, chip->task_log_size, &stars, sizeof(stars));
+    add_channel(planner, CHANNEL_HWTS_LOG, 0, log_size, &hwts, sizeof(hwts));
+    add_channel(planner, CHANNEL_STARS_LOG, 0, log_size, &stars, sizeof(stars));
 }
 
-/* The two kinds of group differ only in how many events they have room for. */
-#define FILL_GROUP(group, selected)                                                                \
-    do {                                                                                           \
-        (group).scope = CHANNEL_PMU_PER_TASK | CHANNEL_PMU_PER_SUB_TASK;                           \
-        (group).event_count = MIN_OF((selected).count, COUNT_OF((group).events));                  \
-        memcpy((group).events, (selected).events, (group).event_count * sizeof(uint16_t));         \
-    } while (0)
-
-static void add_counters(struct plan *plan, const struct chip *chip)
+/* Only a sampler names cores, and it can name the first 32. */
+static uint32_t core_mask(const struct planner *planner, uint32_t cores)
 {
-    const struct metrics_selection *counters = &plan->counters;
-    uint32_t cores = CHANNEL_PMU_CUBE | (counters->vector.count ? CHANNEL_PMU_VECTOR : 0);
+    return planner->settings->core_period ? (uint32_t)((UINT64_C(1) << MIN_OF(cores, 32)) - 1) : 0;
+}
 
-    plan->switches |=
-        PROFAPI_AI_CORE_METRICS | (counters->vector.count ? PROFAPI_VECTOR_CORE_METRICS : 0);
-    if (chip->family == CHIP_FAMILY_HWTS) {
-        struct channel_ai_core core = {.event_count =
-                                           MIN_OF(counters->cube.count, CHANNEL_PMU_EVENTS)};
+static struct channel_acc_group group_of(const struct planner *planner,
+                                         const struct metrics_events *events, uint32_t cores)
+{
+    uint32_t period = planner->settings->core_period;
+    struct channel_acc_group group = {
+        .scope = (period ? CHANNEL_PMU_SAMPLED : CHANNEL_PMU_PER_TASK) | CHANNEL_PMU_PER_SUB_TASK,
+        .period = period,
+        .core_mask = core_mask(planner, cores),
+        .event_count = events->count,
+    };
 
-        for (uint32_t i = 0; i < core.event_count; i++)
-            core.events[i] = counters->cube.events[i];
-        add_channel(plan, CHANNEL_AI_CORE, 0, chip->task_pmu_size, &core, sizeof(core));
-    } else if (chip->family == CHIP_FAMILY_STARS) {
-        struct channel_ffts ffts = {.cores = cores};
+    memcpy(group.events, events->events, events->count * sizeof(*group.events));
+    return group;
+}
 
-        FILL_GROUP(ffts.cube, counters->cube);
-        FILL_GROUP(ffts.vector, counters->vector);
-        add_channel(plan, CHANNEL_FFTS_TASK_PMU, 0, chip->task_pmu_size, &ffts, sizeof(ffts));
-    } else {
-        struct channel_acc acc = {.cores = cores};
+static void add_newer_counters(const struct planner *planner, uint32_t record_size)
+{
+    const struct metrics_selection *counters = &planner->plan->counters;
+    enum channel_id id =
+        planner->settings->core_period ? CHANNEL_FFTS_SAMPLED_PMU : CHANNEL_FFTS_TASK_PMU;
+    struct channel_acc acc = {
+        .cores = CHANNEL_PMU_CUBE | CHANNEL_PMU_VECTOR,
+        .cube = group_of(planner, &counters->cube, planner->device->cube_cores),
+        .vector = group_of(planner, &counters->vector, planner->device->vector_cores),
+    };
+    struct channel_ffts ffts = {.cores = acc.cores};
 
-        FILL_GROUP(acc.cube, counters->cube);
-        FILL_GROUP(acc.vector, counters->vector);
-        add_channel(plan, CHANNEL_FFTS_TASK_PMU, 0, chip->task_pmu_size, &acc, sizeof(acc));
+    /* The two kinds of group differ only in how many events they have room for. */
+    memcpy(&ffts.cube, &acc.cube, sizeof(ffts.cube));
+    memcpy(&ffts.vector, &acc.vector, sizeof(ffts.vector));
+    if (planner->chip->family == CHIP_FAMILY_V6)
+        add_channel(planner, id, 0, record_size, &acc, sizeof(acc));
+    else
+        add_channel(planner, id, 0, record_size, &ffts, sizeof(ffts));
+}
+
+static void add_hwts_counters(const struct planner *planner, uint32_t record_size)
+{
+    const struct metrics_events *events = &planner->plan->counters.cube;
+    uint32_t period = planner->settings->core_period;
+    struct channel_ai_core core = {
+        .sampled = period != 0,
+        .almost_full = period ? CORES_ALMOST_FULL : 0,
+        .period = period,
+        .core_mask = core_mask(planner, planner->device->cube_cores),
+        .event_count = MIN_OF(events->count, CHANNEL_PMU_EVENTS),
+    };
+
+    for (uint32_t i = 0; i < core.event_count; i++)
+        core.events[i] = events->events[i];
+    add_channel(planner, CHANNEL_AI_CORE, period, record_size, &core, sizeof(core));
+}
+
+static void add_counters(const struct planner *planner)
+{
+    const struct chip *chip = planner->chip;
+    struct channel_frequency frequency = {FREQUENCY_PERIOD_MS, FREQUENCY_VERSION};
+    struct plan *plan = planner->plan;
+
+    plan->samples_cores = planner->settings->core_period != 0;
+    plan->switches |= PROFAPI_AI_CORE_METRICS | PROFAPI_VECTOR_CORE_METRICS;
+    (chip->family == CHIP_FAMILY_HWTS ? add_hwts_counters : add_newer_counters)(
+        planner, plan->samples_cores ? device_core_sample_size(chip) : chip->task_pmu_size);
+    add_channel(planner, CHANNEL_FREQUENCY, FREQUENCY_PERIOD_MS, sizeof(struct level_record),
+                &frequency, sizeof(frequency));
+}
+
+static void add_task_details(const struct planner *planner)
+{
+    struct channel_l2_cache cache = channel_l2_events(planner->chip);
+    size_t cache_size =
+        offsetof(struct channel_l2_cache, events) + cache.event_count * sizeof(*cache.events);
+
+    if (planner->plan->switches & PROFAPI_L2_CACHE)
+        add_channel(planner, CHANNEL_L2_CACHE, 0, sizeof(struct cache_record), &cache, cache_size);
+    if (planner->plan->switches & PROFAPI_AI_CPU)
+        add_channel(planner, CHANNEL_AI_CPU, AI_CPU_PERIOD_MS, HOST_ADDITIONAL_SIZE, NULL, 0);
+}
+
+/* Our host times are nanoseconds, so the modules' samples are not asked for in counter ticks. */
+static void add_memory(const struct planner *planner, uint32_t period)
+{
+    struct channel_bandwidth both = {
+        period, CHANNEL_ANY_MASTER, 2, {CHANNEL_BANDWIDTH_READ, CHANNEL_BANDWIDTH_WRITE}};
+    struct channel_llc llc = {period,
+                              planner->settings->llc_writes ? CHANNEL_LLC_WRITE : CHANNEL_LLC_READ};
+    struct channel_memory process = {.period = period};
+    struct channel_memory device = {.period = period, .whole_device = true};
+
+    add_channel(planner, CHANNEL_HBM, period, sizeof(struct unit_count_record), &both,
+                sizeof(both));
+    add_channel(planner, CHANNEL_DDR, period, sizeof(struct ddr_record), &both, sizeof(both));
+    add_channel(planner, CHANNEL_LLC, period, sizeof(struct unit_count_record), &llc, sizeof(llc));
+    add_channel(planner, CHANNEL_DEVICE_MEMORY, period, sizeof(struct memory_record), &device,
+                sizeof(device));
+    add_channel(planner, CHANNEL_PROCESS_MEMORY, period, sizeof(struct memory_record), &process,
+                sizeof(process));
+    add_channel(planner, CHANNEL_MODULE_MEMORY, period, sizeof(struct module_record), &process,
+                sizeof(process));
+}
+
+static void add_io(const struct planner *planner, uint32_t period)
+{
+    add_channel(planner, CHANNEL_NIC, period, TEXT_RECORDS, NULL, 0);
+    add_channel(planner, CHANNEL_ROCE, period, TEXT_RECORDS, NULL, 0);
+}
+
+static void add_interconnection(const struct planner *planner, uint32_t period)
+{
+    add_channel(planner, CHANNEL_PCIE, period, sizeof(struct pcie_record), NULL, 0);
+    add_channel(planner, CHANNEL_HCCS, period, TEXT_RECORDS, NULL, 0);
+}
+
+static bool add_samplers(const struct planner *planner, struct error *error)
+{
+    const struct {
+        const char *option;
+        uint32_t period;
+        void (*add)(const struct planner *, uint32_t period);
+    } groups[] = {
+        {"sys-hardware-mem", planner->settings->memory_period, add_memory},
+        {"sys-io-profiling", planner->settings->io_period, add_io},
+        {"sys-interconnection-profiling", planner->settings->interconnection_period,
+         add_interconnection},
+    };
+    struct plan *plan = planner->plan;
+
+    plan->samples_device = plan->samples_cores;
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        size_t before = plan->channel_count;
+
+        if (groups[i].period == 0)
+            continue;
+        groups[i].add(planner, groups[i].period);
+        if (plan->channel_count == before)
+            return error_set(error, ERROR_INVALID,
+                             "Device %u is an %s, which has nothing for --%s. Remove that option.",
+                             planner->device->physical, planner->chip->name, groups[i].option);
+        plan->samples_device = true;
     }
+    return true;
 }
 
 bool plan_make(const struct plan_settings *settings, const struct hal_device *device,
                struct plan *plan, struct error *error)
 {
-    const struct chip *chip = chip_find(device->chip);
+    const struct planner planner = {plan, settings, device, chip_find(device->chip)};
 
-    *plan = (struct plan){.has_counters = settings->ai_core};
-    if (!chip)
+    *plan = (struct plan){.switches = settings->switches};
+    if (!planner.chip)
         return error_set(error, ERROR_DEVICE,
                          "Device %u is a %s (chip %u), which profd " MSPROF_VERSION
                          " cannot profile.",
                          device->physical, device->soc, device->chip);
-    if (settings->ai_core && !metrics_select(chip, settings->aic_metrics, &plan->counters, error))
+    if (settings->ai_core &&
+        !metrics_select(planner.chip, settings->aic_metrics, &plan->counters, error))
         return false;
 
-    for (size_t level = 0; level <= (size_t)settings->task_level; level++)
-        plan->switches |= level_switches[level];
     if (settings->task_level != PROFD__TASK_LEVEL__TASK_LEVEL_OFF)
-        add_task_times(plan, chip);
+        add_task_times(&planner);
     if (settings->ai_core)
-        add_counters(plan, chip);
-    return true;
+        add_counters(&planner);
+    add_task_details(&planner);
+    return add_samplers(&planner, error);
+}
+
+static enum plan_side side_of(const struct plan *plan, uint32_t id, bool tasks_in_process)
+{
+    enum channel_scope scope = id == CHANNEL_AI_CORE && plan->samples_cores
+                                   ? CHANNEL_OF_DEVICE
+                                   : channel_type_find(id)->scope;
+
+    return scope == CHANNEL_OF_PROCESS || (scope == CHANNEL_OF_TASKS && tasks_in_process)
+               ? PLAN_IN_PROCESS
+               : PLAN_IN_DAEMON;
+}
+
+size_t plan_select(const struct plan *plan, enum plan_side side, bool tasks_in_process,
+                   struct hal_channel selected[HAL_MAX_CHANNELS])
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < plan->channel_count; i++) {
+        if (side_of(plan, plan->channels[i].id, tasks_in_process) == side)
+            selected[count++] = plan->channels[i];
+    }
+    return count;
 }

@@ -46,7 +46,7 @@ struct hal_channel {
     uint32_t id;
     bool peripheral;
     uint32_t period_ms;
-    uint32_t record_size; /* deliveries are whole records; 0 or 1 for text */
+    uint32_t record_size; /* deliveries are whole records; 0 for lines of text */
     uint32_t user_data_size;
     uint8_t user_data[DRIVER_MAX_USER_DATA];
 };
@@ -70,7 +70,10 @@ bool hal_list(uint32_t indexes[HAL_MAX_DEVICES], uint32_t *count, struct error *
 bool hal_describe(uint32_t index, struct hal_device *device, struct error *error);
 bool hal_anchor(const struct hal_device *device, struct hal_anchor *anchor, struct error *error);
 
-/* Returns once every channel is armed; otherwise none is. ERROR_BUSY if another process has one. */
+/*
+ * Returns once every channel is armed; otherwise none is. ERROR_BUSY if another process has one.
+ * A channel that is neither offered nor essential is left out, and gives nothing.
+ */
 struct hal_capture *hal_capture_start(const struct hal_device *device,
                                       const struct hal_channel *channels, size_t count,
                                       struct hal_sink sink, struct error *error);

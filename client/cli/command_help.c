@@ -46,8 +46,9 @@ int command_help(const struct options *options UNUSED)
 {
     fputs(usage, stdout);
     for (const struct option_row *row = option_table; row->name; row++) {
+        if (row->kind == OPTION_UNBUILT)
+            continue;
         int column = printf("  --%s", row->name);
-
         if (row->kind == OPTION_OPTIONAL_NUMBER)
             column += printf("[=%s]", row->value);
         else if (row->value)

@@ -1,7 +1,15 @@
 #include "client/cli/job_settings.h"
 
 #include "common/ascend/metrics.h"
+#include "common/clock.h"
 #include "common/log.h"
+
+enum {
+    DEFAULT_CORE_HERTZ = 100,
+    DEFAULT_MEMORY_HERTZ = 50,
+    DEFAULT_IO_HERTZ = 100,
+    DEFAULT_INTERCONNECTION_HERTZ = 50,
+};
 
 static const Profd__TaskLevel task_levels[] = {
     [OPTION_TASK_TIME_ON] = PROFD__TASK_LEVEL__TASK_LEVEL_L1,
@@ -24,6 +32,55 @@ static bool check_metrics(const char *request, struct error *error)
     return false;
 }
 
+static void warn_useless(bool given, const char *option, const char *missing)
+{
+    if (given)
+        log_warning("The argument --%s is useless without --%s.", option, missing);
+}
+
+/* 0 if the sampler is off. */
+static uint32_t period_of(struct option_sampler sampler, unsigned default_hertz,
+                          const char *rate_option, const char *on_option)
+{
+    warn_useless(sampler.hertz.given && !sampler.on, rate_option, on_option);
+    return sampler.on ? MS_PER_S / (sampler.hertz.given ? sampler.hertz.value : default_hertz) : 0;
+}
+
+static void set_samplers(const struct option_sources *sources, Profd__Settings *settings)
+{
+    bool samples_cores = sources->core_mode == OPTION_CORES_SAMPLED;
+    struct option_sampler cores = {samples_cores && settings->ai_core, sources->core_hertz};
+
+    warn_useless(samples_cores && !settings->ai_core, "aic-mode", "ai-core=on");
+    warn_useless(sources->llc_writes && !sources->memory.on, "llc-profiling",
+                 "sys-hardware-mem=on");
+    settings->llc_writes = sources->llc_writes && sources->memory.on;
+    settings->core_period = period_of(cores, DEFAULT_CORE_HERTZ, "aic-freq",
+                                      settings->ai_core ? "aic-mode=sample-based" : "ai-core=on");
+    settings->memory_period = period_of(sources->memory, DEFAULT_MEMORY_HERTZ,
+                                        "sys-hardware-mem-freq", "sys-hardware-mem=on");
+    settings->io_period =
+        period_of(sources->io, DEFAULT_IO_HERTZ, "sys-io-sampling-freq", "sys-io-profiling=on");
+    settings->interconnection_period =
+        period_of(sources->interconnection, DEFAULT_INTERCONNECTION_HERTZ,
+                  "sys-interconnection-freq", "sys-interconnection-profiling=on");
+}
+
+static void set_task_sources(const struct option_sources *sources, Profd__Settings *settings)
+{
+    settings->without_acl_api = !sources->acl_api;
+    settings->runtime_api = sources->runtime_api;
+    settings->graph_api_levels = sources->graph_api;
+    settings->ai_cpu = sources->ai_cpu;
+    settings->hccl = sources->hccl;
+    settings->l2_cache = sources->l2_cache;
+    settings->task_memory = sources->task_memory;
+    if (sources->hccl)
+        log_warning("The argument --hccl is deprecated: --task-time=l1 collects the same.");
+    if (sources->model_execution)
+        log_warning("The argument --model-execution is deprecated and has no effect.");
+}
+
 bool job_settings_from(const struct options *options, Profd__Settings *settings,
                        struct error *error)
 {
@@ -32,6 +89,8 @@ bool job_settings_from(const struct options *options, Profd__Settings *settings,
     /* A task's counters mean nothing without its times. */
     settings->ai_core = options->ai_core && options->task_time != OPTION_TASK_TIME_OFF;
     settings->wait_when_full = options->on_full == OPTION_ON_FULL_WAIT;
+    set_task_sources(&options->sources, settings);
+    set_samplers(&options->sources, settings);
     if (!options->aic_metrics)
         return true;
     settings->aic_metrics = (char *)options->aic_metrics;

@@ -3,9 +3,18 @@
 #include "client/cli/options.h"
 
 #define FIELD(name) offsetof(struct options, name)
+#define UNBUILT_SWITCH(name, what)                                                                 \
+    {                                                                                              \
+        name, OPTION_UNBUILT, 0, MODE_RUN, "off", what                                             \
+    }
+#define UNBUILT(name, what)                                                                        \
+    {                                                                                              \
+        name, OPTION_UNBUILT, 0, MODE_RUN, NULL, what                                              \
+    }
 
 enum {
     OFFLINE = MODE_PARSE | MODE_QUERY | MODE_EXPORT | MODE_ANALYZE,
+    SAMPLING = MODE_RUN,
     EXPORTING = MODE_RUN | MODE_EXPORT,
     ASKING = MODE_STATUS | MODE_JOBS | MODE_CANCEL | MODE_DOCTOR,
 };
@@ -23,10 +32,46 @@ const struct option_row option_table[] = {
      "Variables for the application."},
     {"task-time", OPTION_CHOICE, FIELD(task_time), MODE_RUN, "on|off|l0|l1|l2|l3",
      "Task times. l0 is times alone; l1, the default, adds operator types and shapes."},
-    {"ai-core", OPTION_SWITCH, FIELD(ai_core), MODE_RUN, "on|off",
+    {"ai-core", OPTION_SWITCH, FIELD(ai_core), SAMPLING, "on|off",
      "AI Core counters for each task. Default: on."},
-    {"aic-metrics", OPTION_TEXT, FIELD(aic_metrics), MODE_RUN, "GROUP",
-     "The group of AI Core counters. Default: PipeUtilization."},
+    {"aic-metrics", OPTION_TEXT, FIELD(aic_metrics), SAMPLING, "GROUP",
+     "AI Core counters: PipeUtilization (the default), ArithmeticUtilization, Memory, MemoryL0, "
+     "MemoryUB, "
+     "ResourceConflictRatio, L2Cache, MemoryAccess, PipelineExecuteUtilization or Custom:<ids>."},
+    {"aic-mode", OPTION_CHOICE, FIELD(sources.core_mode), SAMPLING, "task-based|sample-based",
+     "Read the counters for each task (the default), or for each core at a fixed rate."},
+    {"aic-freq", OPTION_NUMBER, FIELD(sources.core_hertz), SAMPLING, "HZ",
+     "That rate. Default: 100.", 1, 100},
+    {"ascendcl", OPTION_SWITCH, FIELD(sources.acl_api), MODE_RUN, "on|off",
+     "AscendCL calls. Default: on."},
+    {"runtime-api", OPTION_SWITCH, FIELD(sources.runtime_api), MODE_RUN, "on|off",
+     "The runtime's calls, and the size and direction of copies."},
+    {"ge-api", OPTION_CHOICE, FIELD(sources.graph_api), MODE_RUN, "off|l0|l1",
+     "The graph engine's stages on the host; l1 is finer."},
+    {"aicpu", OPTION_SWITCH, FIELD(sources.ai_cpu), MODE_RUN, "on|off",
+     "The phases of AI CPU tasks."},
+    {"l2", OPTION_SWITCH, FIELD(sources.l2_cache), MODE_RUN, "on|off",
+     "L2 cache counts for each task."},
+    {"task-memory", OPTION_SWITCH, FIELD(sources.task_memory), MODE_RUN, "on|off",
+     "The memory that operators hold."},
+    {"hccl", OPTION_SWITCH, FIELD(sources.hccl), MODE_RUN, "on|off",
+     "Details of communication at --task-time=l0; from l1 on they are always there."},
+    {"model-execution", OPTION_SWITCH, FIELD(sources.model_execution), MODE_RUN, "on|off",
+     "Accepted for the vendor's scripts; it has no effect there either."},
+    {"sys-hardware-mem", OPTION_SWITCH, FIELD(sources.memory.on), SAMPLING, "on|off",
+     "Sample HBM, DDR and LLC traffic, and the device memory in use."},
+    {"sys-hardware-mem-freq", OPTION_NUMBER, FIELD(sources.memory.hertz), SAMPLING, "HZ",
+     "Its rate. Default: 50.", 1, 100},
+    {"llc-profiling", OPTION_CHOICE, FIELD(sources.llc_writes), SAMPLING, "read|write",
+     "Which LLC accesses it counts. Default: read."},
+    {"sys-io-profiling", OPTION_SWITCH, FIELD(sources.io.on), SAMPLING, "on|off",
+     "Sample NIC and RoCE traffic."},
+    {"sys-io-sampling-freq", OPTION_NUMBER, FIELD(sources.io.hertz), SAMPLING, "HZ",
+     "Its rate. Default: 100.", 1, 100},
+    {"sys-interconnection-profiling", OPTION_SWITCH, FIELD(sources.interconnection.on), SAMPLING,
+     "on|off", "Sample PCIe and HCCS traffic."},
+    {"sys-interconnection-freq", OPTION_NUMBER, FIELD(sources.interconnection.hertz), SAMPLING,
+     "HZ", "Its rate. Default: 50.", 1, 50},
     {"devices", OPTION_DEVICES, FIELD(devices), MODE_RUN, "0,1",
      "Lease these devices before the application starts. Others are leased when it opens them."},
     {"wait", OPTION_OPTIONAL_NUMBER, FIELD(wait), MODE_RUN, "SECONDS",
@@ -79,6 +124,30 @@ const struct option_row option_table[] = {
      "How many of the newest jobs to list. Default: 20.", 1, 900},
     {"help", OPTION_FLAG, FIELD(help), MODE_HELP, NULL, "Print this text."},
     {"version", OPTION_FLAG, FIELD(version), MODE_VERSION, NULL, "Print the version."},
+
+    UNBUILT_SWITCH("aicore-shape", "shapes at level l0, only from l1 on"),
+    UNBUILT_SWITCH("task-tsfw", "the task scheduler's own tasks"),
+    UNBUILT_SWITCH("task-block", "counters for each block"),
+    UNBUILT("optype", "by operator type"),
+    UNBUILT("npu-events", "SoC counters"),
+    UNBUILT("nts-metrics", "NTS counters"),
+    UNBUILT_SWITCH("ai-vector-core", "vector cores apart from --ai-core"),
+    UNBUILT("aiv-mode", "vector cores apart from --aic-mode"),
+    UNBUILT("aiv-freq", "vector cores apart from --aic-freq"),
+    UNBUILT("aiv-metrics", "vector cores apart from --aic-metrics"),
+    UNBUILT_SWITCH("instr-profiling", "instruction traces"),
+    UNBUILT("instr-profiling-freq", "instruction traces"),
+    UNBUILT("sys-mem-serviceflow", "QoS samples"),
+    UNBUILT_SWITCH("sys-cpu-profiling", "counters of the device's CPUs"),
+    UNBUILT("sys-cpu-freq", "counters of the device's CPUs"),
+    UNBUILT_SWITCH("sys-profiling", "the load of the device's own system"),
+    UNBUILT("sys-sampling-freq", "the load of the device's own system"),
+    UNBUILT_SWITCH("sys-pid-profiling", "the load of the device's own processes"),
+    UNBUILT("sys-pid-sampling-freq", "the load of the device's own processes"),
+    UNBUILT_SWITCH("dvpp-profiling", "DVPP samples"),
+    UNBUILT("dvpp-freq", "DVPP samples"),
+    UNBUILT_SWITCH("sys-lp", "low-power samples"),
+    UNBUILT("sys-lp-freq", "low-power samples"),
     {0},
 };
 

@@ -13,6 +13,7 @@ enum option_kind {
     OPTION_NUMBER,          /* struct option_number */
     OPTION_OPTIONAL_NUMBER, /* struct option_number, the value only after = */
     OPTION_DEVICES,         /* uint64_t */
+    OPTION_UNBUILT, /* the vendor's; refused, unless its value is `off` and it has that one */
 };
 
 struct option_row {

@@ -136,6 +136,11 @@ static bool store(const struct option_row *row, const char *value, struct option
 {
     void *field = (char *)options + row->field;
 
+    if (row->kind == OPTION_UNBUILT)
+        return (row->value && value && text_equal(value, row->value)) ||
+               error_set(error, ERROR_INVALID,
+                         "Argument --%s: this msprof does not collect %s. Remove it.", row->name,
+                         row->help);
     if (row->kind == OPTION_FLAG) {
         *(bool *)field = true;
         return !value || error_set(error, ERROR_INVALID,
@@ -294,7 +299,7 @@ bool options_parse(char **argv, struct options *options, struct error *error)
 {
     bool given[OPTION_MAX_ROWS] = {false};
 
-    *options = (struct options){.ai_core = true};
+    *options = (struct options){.ai_core = true, .sources.acl_api = true};
     if (!take_words(argv, options, given, error))
         return false;
     options->mode = choose_mode(options);

@@ -72,6 +72,34 @@ struct option_number {
     uint64_t value;
 };
 
+enum option_core_mode {
+    OPTION_CORES_BY_TASK,
+    OPTION_CORES_SAMPLED,
+};
+
+struct option_sampler {
+    bool on;
+    struct option_number hertz;
+};
+
+/* What is collected on a device besides task times. */
+struct option_sources {
+    bool acl_api;
+    bool runtime_api;
+    unsigned graph_api; /* how many levels */
+    bool ai_cpu;
+    bool hccl;
+    bool model_execution;
+    bool l2_cache;
+    bool task_memory;
+    unsigned core_mode;
+    struct option_number core_hertz;
+    struct option_sampler memory;
+    struct option_sampler io;
+    struct option_sampler interconnection;
+    unsigned llc_writes;
+};
+
 /* Texts point into argv and are NULL when not given; lists are 0 when not given. */
 struct options {
     enum mode mode;
@@ -93,6 +121,7 @@ struct options {
     unsigned on_full;
     unsigned framework;
     bool ai_core;
+    struct option_sources sources;
     bool sim;
 
     bool parse;

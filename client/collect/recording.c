@@ -125,7 +125,8 @@ uint32_t recording_stream(struct recording *recording, const char *stem)
     return row;
 }
 
-static void add_channel(struct recording *recording, struct recorded_device *device, uint32_t id)
+static void add_channel(struct recording *recording, struct recorded_device *device, uint32_t id,
+                        uint32_t chip)
 {
     const struct channel_type *type = channel_type_find(id);
     char unknown[sizeof("channel_4294967295.data")];
@@ -133,7 +134,7 @@ static void add_channel(struct recording *recording, struct recorded_device *dev
 
     snprintf(unknown, sizeof(unknown), "channel_%u.data", id);
     snprintf(stem, sizeof(stem), "device_%u/data/%s.%u", device->logical,
-             type ? type->file : unknown, device->logical);
+             type ? channel_file(type, chip) : unknown, device->logical);
     uint32_t row = recording_stream(recording, stem);
     *array_push(&device->channels) =
         (struct recorded_channel){id, recording->streams.items[row], {0}};
@@ -147,7 +148,7 @@ void recording_add_device(struct recording *recording, const Profd__DeviceOpened
     struct recorded_device *device = array_push(&recording->devices);
     *device = (struct recorded_device){.physical = opened->device, .logical = opened->logical_id};
     for (size_t i = 0; i < opened->n_channels; i++)
-        add_channel(recording, device, opened->channels[i]);
+        add_channel(recording, device, opened->channels[i], opened->facts->chip);
     recording->simulated |= opened->facts->simulated != 0;
     check(recording, report_write(recording, false) && metadata_begin_device(recording, opened));
 }
@@ -221,6 +222,7 @@ void recording_conclude(struct recording *recording)
     recording_end(recording);
     if (!recording->path)
         return;
+    silence_explain(recording);
     recording->fd = openat(recording->job->results->fd, strrchr(recording->path, '/') + 1,
                            O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     check(recording, recording->fd >= 0 && report_write(recording, true));

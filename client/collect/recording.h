@@ -6,6 +6,7 @@
 
 #include "client/collect/application.h"
 #include "client/collect/results.h"
+#include "client/collect/silence.h"
 #include "client/collect/slices.h"
 #include "client/parse/map.h"
 #include "proto/protocol.h"
@@ -65,6 +66,7 @@ struct recording {
 
     struct ARRAY_OF(struct recorded_device) devices;
     struct tally tallies[RECORD_KIND_END];
+    bool heard[HOST_SOURCE_COUNT];
     struct remarks remarks;
 
     struct ARRAY_OF(struct slices *) streams;

@@ -168,8 +168,12 @@ static inline bool take_host(struct recording *recording, enum form form, struct
 
     if (given > size || given < sizeof(of))
         return false;
-    if (form != FORM_API && form != FORM_FRAMEWORK)
+    if (form != FORM_FRAMEWORK) {
         memcpy(&of, record.payload, sizeof(of));
+        recording->heard[silence_source_of(of)] = true;
+    }
+    if (form == FORM_API)
+        of = (struct host_header){0};
 
     uint64_t route = map_key(of.type, (uint32_t)of.level << 16 | form << 1 | aging);
     uint32_t row = map_get(&recording->routes, route);

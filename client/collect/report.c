@@ -57,7 +57,7 @@ static void put_channels(struct json_writer *json, const struct recording *recor
 
         json_open(json, NULL, '{');
         if (type)
-            document_put_format(json, "name", "%.*s", (int)strcspn(type->file, "."), type->file);
+            json_put_string(json, "name", type->name);
         else
             document_put_format(json, "name", "channel_%u", channel->id);
         json_put_int(json, "device", device->logical);

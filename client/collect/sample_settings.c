@@ -1,6 +1,8 @@
 #include "client/collect/sample_settings.h"
 
 #include "client/collect/document.h"
+#include "common/ascend/channels.h"
+#include "common/clock.h"
 
 #include <stdio.h>
 
@@ -25,25 +27,61 @@ static void put_switch(struct json_writer *json, const char *key, bool on)
     json_put_string(json, key, on ? "on" : "off");
 }
 
-static void put_events(struct json_writer *json, const char *key, const Profd__Counters *counters)
+static void put_events(struct json_writer *json, const char *key, const uint32_t *ids, size_t count,
+                       bool upper_case)
 {
     char events[EVENTS_TEXT_SIZE] = "";
     size_t used = 0;
 
-    for (size_t i = 0; counters && i < counters->n_events && used < sizeof(events); i++)
-        used += (size_t)snprintf(events + used, sizeof(events) - used, "%s0x%x", i ? "," : "",
-                                 counters->events[i]);
+    for (size_t i = 0; i < count && used < sizeof(events); i++)
+        used += (size_t)snprintf(events + used, sizeof(events) - used,
+                                 upper_case ? "%s0x%02X" : "%s0x%x", i ? "," : "", ids[i]);
     json_put_string(json, key, events);
 }
 
 static void describe_cores(struct json_writer *json, const struct core_keys *keys,
-                           const Profd__Counters *counters)
+                           const Profd__Counters *counters, uint32_t period)
 {
     put_switch(json, keys->enabled, counters != NULL);
-    json_put_string(json, keys->mode, counters ? "task-based" : "");
+    json_put_string(json, keys->mode, !counters ? "" : period ? "sample-based" : "task-based");
     json_put_string(json, keys->group, counters ? counters->group : "");
-    put_events(json, keys->events, counters);
-    json_put_int(json, keys->interval, DEFAULT_INTERVAL_MS);
+    put_events(json, keys->events, counters ? counters->events : NULL,
+               counters ? counters->n_events : 0, false);
+    json_put_int(json, keys->interval, period ? period : DEFAULT_INTERVAL_MS);
+}
+
+static void describe_task_sources(struct json_writer *json, const Profd__Settings *settings,
+                                  const struct chip *chip)
+{
+    struct channel_l2_cache cache =
+        settings->l2_cache && chip ? channel_l2_events(chip) : (struct channel_l2_cache){0};
+
+    put_switch(json, "acl", !settings->without_acl_api);
+    put_switch(json, "runtimeApi", settings->runtime_api);
+    document_put_format(json, "geApi", settings->graph_api_levels ? "l%u" : "off",
+                        settings->graph_api_levels - 1);
+    put_switch(json, "aicpuTrace", settings->ai_cpu);
+    put_switch(json, "hcclTrace", settings->hccl);
+    put_switch(json, "taskMemory", settings->task_memory);
+    put_switch(json, "l2CacheTaskProfiling", settings->l2_cache);
+    put_events(json, "l2CacheTaskProfilingEvents", cache.events, cache.event_count, true);
+}
+
+static void describe_samplers(struct json_writer *json, const Profd__Settings *settings)
+{
+    bool memory = settings->memory_period != 0;
+
+    put_switch(json, "hardware_mem", memory);
+    json_put_int(json, "hardware_mem_sampling_interval",
+                 settings->memory_period * (NS_PER_MS / NS_PER_US));
+    json_put_string(json, "hbm_profiling_events", memory ? "read,write" : "");
+    json_put_string(json, "ddr_profiling_events", memory ? "read,write" : "");
+    json_put_int(json, "ddr_master_id", 0);
+    json_put_string(json, "llc_profiling", !memory ? "" : settings->llc_writes ? "write" : "read");
+    put_switch(json, "io_profiling", settings->io_period != 0);
+    json_put_int(json, "io_sampling_interval", settings->io_period);
+    put_switch(json, "interconnection_profiling", settings->interconnection_period != 0);
+    json_put_int(json, "interconnection_sampling_interval", settings->interconnection_period);
 }
 
 char *sample_settings_describe(const Profd__Settings *settings, bool for_host,
@@ -59,8 +97,9 @@ char *sample_settings_describe(const Profd__Settings *settings, bool for_host,
     put_switch(json, "taskTrace", level >= 0);
     document_put_format(json, "profLevel", level >= 0 ? "l%d" : "off", level);
     document_put_format(json, "prof_level", level >= 0 ? "level%d" : "off", level);
-    describe_cores(json, &cube_keys, opened ? opened->cube : NULL);
-    describe_cores(json, &vector_keys, opened ? opened->vector : NULL);
-    json_put_string(json, "llc_profiling", "");
+    describe_cores(json, &cube_keys, opened ? opened->cube : NULL, settings->core_period);
+    describe_cores(json, &vector_keys, opened ? opened->vector : NULL, settings->core_period);
+    describe_task_sources(json, settings, opened ? chip_find(opened->facts->chip) : NULL);
+    describe_samplers(json, settings);
     return document_end(&document);
 }

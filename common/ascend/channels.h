@@ -1,8 +1,7 @@
 /* The driver's profiling channels, and the user data that starts each. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "common/ascend/chips.h"
 
 enum channel_id {
     CHANNEL_HBM = 1,
@@ -26,15 +25,28 @@ enum channel_id {
     CHANNEL_AI_CPU = 143,
 };
 
+/* What a channel describes, which decides who can start it. */
+enum channel_scope {
+    CHANNEL_OF_DEVICE,  /* all that happens on it, whoever starts the channel */
+    CHANNEL_OF_TASKS,   /* tied by the driver to its starter, on some chips at least */
+    CHANNEL_OF_PROCESS, /* its starter and no other */
+};
+
 struct channel_type {
     enum channel_id id;
+    const char *name; /* in the verdict */
     const char *file; /* device_<d>/data/<file>.<d>.slice_<n> */
+    enum channel_scope scope;
+    uint32_t chips; /* a bit for each chip id */
     bool peripheral;
-    bool per_task; /* tied by the driver to the process that starts it */
+    bool essential; /* a job cannot go on if the driver does not offer it */
 };
 
 /* NULL for a channel that we do not collect. */
 const struct channel_type *channel_type_find(uint32_t id);
+
+bool channel_exists_on(uint32_t id, const struct chip *chip);
+const char *channel_file(const struct channel_type *type, uint32_t chip_id);
 
 /* It carries the wraps of task ids, on which the names of later tasks depend. */
 static inline bool channel_is_vital(uint32_t id)
@@ -149,6 +161,9 @@ struct channel_l2_cache {
     uint32_t event_count;
     uint32_t events[CHANNEL_PMU_EVENTS];
 };
+
+/* The events from which this chip's hit and victim rates are made. */
+struct channel_l2_cache channel_l2_events(const struct chip *chip);
 
 #define CHANNEL_ANY_MASTER UINT32_MAX
 

@@ -37,6 +37,8 @@ enum host_node_type {
     HOST_NODE_HCCL_OP_INFO = 10,
     HOST_NODE_STATIC_OP_MEM = 11,
     HOST_NODE_MC2_COMM_INFO = 12,
+    HOST_NODE_GRAPH_API_BASE = 0x10000,
+    HOST_NODE_STEP_INFO = 0x10006,
 };
 
 enum host_model_type {

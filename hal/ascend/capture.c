@@ -80,6 +80,18 @@ static void report_failed_read(struct hal_capture *capture, const struct stream 
     capture->sink.fail(capture->sink.context, &error);
 }
 
+/* Readers of text parse each file by itself, so a line must not be cut either. */
+static size_t whole_records(const struct stream *stream)
+{
+    if (stream->channel.record_size > 0)
+        return stream->held - stream->held % stream->channel.record_size;
+    const char *end = memrchr(stream->buffer, '\n', stream->held);
+
+    if (end)
+        return (size_t)(end + 1 - stream->buffer);
+    return stream->held == sizeof(stream->buffer) ? stream->held : 0;
+}
+
 /* One read; true if it gave bytes. */
 static bool read_stream(struct hal_capture *capture, struct stream *stream)
 {
@@ -94,7 +106,7 @@ static bool read_stream(struct hal_capture *capture, struct stream *stream)
     if (got <= 0 || (size_t)got > room)
         return false;
     stream->held += (size_t)got;
-    deliver(capture, stream, stream->held - stream->held % MAX_OF(stream->channel.record_size, 1));
+    deliver(capture, stream, whole_records(stream));
     return true;
 }
 
@@ -151,8 +163,9 @@ static void wake(struct poller_client *client)
     raise_flag(capture, &capture->news);
 }
 
+/* `offered` gets a flag for each. It is an error only for an essential one to be missing. */
 static bool check_offered(const struct hal_device *device, const struct hal_channel *channels,
-                          size_t count, struct error *error)
+                          size_t count, bool offered[HAL_MAX_CHANNELS], struct error *error)
 {
     struct driver_channel_list list = {0};
     int result = driver.prof_drv_get_channels(device->index, &list);
@@ -160,12 +173,16 @@ static bool check_offered(const struct hal_device *device, const struct hal_chan
     if (result != DRIVER_OK)
         return driver_error(error, result, "Cannot list the channels of device %u",
                             device->physical);
+    if (count > HAL_MAX_CHANNELS)
+        return error_set(error, ERROR_LIMIT, "A capture has at most %d channels.",
+                         HAL_MAX_CHANNELS);
     for (size_t i = 0; i < count; i++) {
-        bool offered = false;
+        const struct channel_type *type = channel_type_find(channels[i].id);
 
+        offered[i] = false;
         for (size_t j = 0; j < MIN_OF(list.count, DRIVER_MAX_CHANNELS); j++)
-            offered |= list.channels[j].id == channels[i].id;
-        if (!offered)
+            offered[i] |= list.channels[j].id == channels[i].id;
+        if (!offered[i] && (!type || type->essential))
             return error_set(error, ERROR_DEVICE, "Device %u does not offer channel %u (%s).",
                              device->physical, channels[i].id, channel_name(channels[i].id));
     }
@@ -199,7 +216,9 @@ struct hal_capture *hal_capture_start(const struct hal_device *device,
                                       const struct hal_channel *channels, size_t count,
                                       struct hal_sink sink, struct error *error)
 {
-    if (!check_offered(device, channels, count, error))
+    bool offered[HAL_MAX_CHANNELS];
+
+    if (!check_offered(device, channels, count, offered, error))
         return NULL;
 
     struct hal_capture *capture = calloc(1, sizeof(*capture) + count * sizeof(struct stream));
@@ -220,7 +239,7 @@ struct hal_capture *hal_capture_start(const struct hal_device *device,
         return NULL;
     }
     for (size_t i = 0; i < count; i++) {
-        if (!start_stream(capture, &capture->streams[i], error)) {
+        if (offered[i] && !start_stream(capture, &capture->streams[i], error)) {
             hal_capture_stop(capture, &(struct error){0});
             return NULL;
         }

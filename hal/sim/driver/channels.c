@@ -49,9 +49,14 @@ static struct channel *find(unsigned device, unsigned id)
 /* The AI CPU channel exists once a process has the device open, and for that process alone. */
 static bool is_offered(unsigned device, unsigned channel)
 {
-    return sim_chip_has_channel(driver_chip(), channel) &&
-           (channel != CHANNEL_AI_CPU ||
-            driver_use_of(driver_get()->physical[device]).is_open_here);
+    unsigned physical = driver_get()->physical[device];
+    struct faults faults;
+
+    if (!channel_exists_on(channel, sim_chip_facts(driver_chip())))
+        return false;
+    machine_read_faults(&driver_get()->machine, physical, &faults);
+    return !faults.withheld[channel] &&
+           (channel != CHANNEL_AI_CPU || driver_use_of(physical).is_open_here);
 }
 
 int prof_drv_get_channels(unsigned device, struct driver_channel_list *list)
@@ -83,8 +88,10 @@ static int arm(unsigned device, struct channel *channel)
 {
     const struct machine *machine = &driver_get()->machine;
     enum channel_id id = channel->setup.id;
+    bool one_for_each = channel_type_find(id)->scope == CHANNEL_OF_PROCESS;
 
-    if (!machine_claim(machine, channel->physical, CLAIM_CHANNEL, id))
+    if (!(one_for_each ? machine_share : machine_claim)(machine, channel->physical, CLAIM_CHANNEL,
+                                                        id))
         return DRIVER_CHANNEL_HELD;
     if (channel_setup_wants_blocks(&channel->setup))
         (void)machine_claim(machine, channel->physical, CLAIM_BLOCK_REPORTS, id);

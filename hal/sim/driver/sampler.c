@@ -91,14 +91,21 @@ static uint64_t rate_of(const struct sample *sample, uint64_t count, uint64_t pe
     return (uint64_t)((unsigned __int128)count * per_ns / sample->interval_ns);
 }
 
+static bool has_hbm(void)
+{
+    return channel_exists_on(CHANNEL_HBM, sim_chip_facts(driver_chip()));
+}
+
+/* Where a chip has both, tasks use only HBM. */
 static void write_memory_events(const struct sample *sample, enum channel_bandwidth_event event,
                                 enum activity activity)
 {
     struct channel *channel = sample->channel;
     bool hwts = sim_chip_facts(driver_chip())->family == CHIP_FAMILY_HWTS;
     uint64_t hbm = steps_of(sample, activity, HBM_BYTES_PER_EVENT);
-    uint64_t ddr =
-        steps_of(sample, activity, hwts ? DDR_BYTES_PER_EVENT_HWTS : DDR_BYTES_PER_EVENT);
+    uint64_t ddr = has_hbm() ? 0
+                             : steps_of(sample, activity,
+                                        hwts ? DDR_BYTES_PER_EVENT_HWTS : DDR_BYTES_PER_EVENT);
 
     for (unsigned unit = 0; unit < MEMORY_UNITS; unit++) {
         struct unit_count_record on_hbm = {sample->since_start_us,
@@ -213,7 +220,7 @@ static void write_memory(const struct sample *sample)
 {
     struct driver_use use = driver_use_of(sample->channel->physical);
     bool whole_device = sample->channel->setup.id == CHANNEL_DEVICE_MEMORY;
-    bool in_hbm = sim_chip_has_channel(driver_chip(), CHANNEL_HBM);
+    bool in_hbm = has_hbm();
     uint64_t bytes = whole_device ? use.device_bytes : use.own_bytes;
     struct memory_record record = {sample->since_start_us, whole_device, .ddr = in_hbm ? 0 : bytes,
                                    .hbm = in_hbm ? bytes : 0};

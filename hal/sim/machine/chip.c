@@ -7,29 +7,13 @@
 
 #define BOOT_SPACING_NS (1000 * NS_PER_S)
 
-#define HWTS_TASKS CHANNEL_AI_CORE, CHANNEL_TS_TRACK, CHANNEL_HWTS_LOG, CHANNEL_L2_CACHE
-#define STARS_TASKS                                                                                \
-    CHANNEL_TS_TRACK, CHANNEL_L2_CACHE, CHANNEL_STARS_LOG, CHANNEL_FFTS_TASK_PMU,                  \
-        CHANNEL_FFTS_SAMPLED_PMU
-#define MEMORY CHANNEL_PROCESS_MEMORY, CHANNEL_DEVICE_MEMORY
-#define PER_PROCESS CHANNEL_MODULE_MEMORY, CHANNEL_AI_CPU
-
-/* clang-format off */
 static const struct sim_chip chips[] = {
-    {"910B", "Ascend910B4", 5, 1650, 20, 40, 6, 32, 96, 2,
-     {CHANNEL_HBM, CHANNEL_PCIE, CHANNEL_NIC, CHANNEL_LLC, CHANNEL_HCCS, STARS_TASKS, CHANNEL_ROCE,
-      MEMORY, CHANNEL_FREQUENCY, PER_PROCESS}},
-    {"910A", "Ascend910A", 1, 1000, 32, 0, 14, 32, 32, 4,
-     {CHANNEL_HBM, CHANNEL_PCIE, CHANNEL_NIC, CHANNEL_LLC, CHANNEL_HCCS, HWTS_TASKS, CHANNEL_ROCE,
-      MEMORY, PER_PROCESS}},
-    {"310P", "Ascend310P3", 4, 1080, 8, 0, 7, 24, 16, 4,
-     {CHANNEL_PCIE, CHANNEL_DDR, CHANNEL_LLC, CHANNEL_HCCS, HWTS_TASKS, MEMORY, PER_PROCESS}},
-    {"310B", "Ascend310B1", 7, 1250, 1, 1, 1, 12, 4, 1,
-     {CHANNEL_NIC, CHANNEL_DDR, CHANNEL_LLC, STARS_TASKS, MEMORY, CHANNEL_FREQUENCY, PER_PROCESS}},
-    {"950", "Ascend950", 15, 1650, 32, 64, 6, 128, 128, 4,
-     {CHANNEL_HBM, CHANNEL_PCIE, CHANNEL_LLC, STARS_TASKS, MEMORY, CHANNEL_FREQUENCY, PER_PROCESS}},
+    {"910B", "Ascend910B4", 5, 1650, 20, 40, 6, 32, 96, 2},
+    {"910A", "Ascend910A", 1, 1000, 32, 0, 14, 32, 32, 4},
+    {"310P", "Ascend310P3", 4, 1080, 8, 0, 7, 24, 16, 4},
+    {"310B", "Ascend310B1", 7, 1250, 1, 1, 1, 12, 4, 1},
+    {"950", "Ascend950", 15, 1650, 32, 64, 6, 128, 128, 4},
 };
-/* clang-format on */
 
 const struct sim_chip *sim_chip_default(void)
 {
@@ -52,15 +36,6 @@ const struct sim_chip *sim_chip_with_id(uint32_t id)
             return &chips[i];
     }
     return NULL;
-}
-
-bool sim_chip_has_channel(const struct sim_chip *chip, unsigned channel)
-{
-    for (const enum channel_id *id = chip->channels; *id; id++) {
-        if (*id == channel)
-            return true;
-    }
-    return false;
 }
 
 /* Each device booted at a time of its own, so a clock anchor of the wrong device shows. */

@@ -1,14 +1,12 @@
 /* The cards that the software device can pose as. All devices of a machine are of one kind. */
 #pragma once
 
-#include "common/ascend/channels.h"
 #include "common/ascend/chips.h"
 
 #define SIM_CHIP_CHOICES "expected 910B, 910A, 310P, 310B or 950"
 
 enum {
     SIM_MAX_CORES = 64, /* of one kind */
-    SIM_MAX_CHANNELS = 20,
     SIM_FIRST_AI_CPU = 2,
 };
 
@@ -23,15 +21,12 @@ struct sim_chip {
     unsigned memory_gib;
     unsigned cache_mib;
     unsigned llc_units;
-    enum channel_id channels[SIM_MAX_CHANNELS]; /* ascending, up to the first 0 */
 };
 
 const struct sim_chip *sim_chip_default(void);
 /* These give NULL for a chip that it cannot pose as. */
 const struct sim_chip *sim_chip_named(const char *name);
 const struct sim_chip *sim_chip_with_id(uint32_t id);
-
-bool sim_chip_has_channel(const struct sim_chip *chip, unsigned channel);
 
 /* What the collector and the parser know of the same chip. */
 static inline const struct chip *sim_chip_facts(const struct sim_chip *chip)

@@ -40,5 +40,6 @@ struct faults {
         int32_t result; /* returned instead of doing the call, unless 0 */
     } calls[CALL_COUNT];
     uint8_t muted[DRIVER_MAX_CHANNELS];
+    uint8_t withheld[DRIVER_MAX_CHANNELS]; /* not offered */
     uint64_t seal;
 };

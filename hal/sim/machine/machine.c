@@ -186,6 +186,13 @@ bool machine_claim(const struct machine *machine, unsigned device, enum machine_
     return fcntl(machine->fd, F_SETLK, &range) == 0;
 }
 
+bool machine_share(const struct machine *machine, unsigned device, enum machine_claim kind,
+                   unsigned index)
+{
+    struct flock range = claim_range(F_RDLCK, device, kind, index, 1);
+    return fcntl(machine->fd, F_SETLK, &range) == 0;
+}
+
 void machine_release(const struct machine *machine, unsigned device, enum machine_claim kind,
                      unsigned index)
 {

@@ -67,6 +67,9 @@ const char *machine_open(struct machine *machine, const char *path, unsigned new
 /* False if another process owns it. A process's own claims never conflict. */
 bool machine_claim(const struct machine *machine, unsigned device, enum machine_claim kind,
                    unsigned index);
+/* A claim that only machine_claim conflicts with. */
+bool machine_share(const struct machine *machine, unsigned device, enum machine_claim kind,
+                   unsigned index);
 void machine_release(const struct machine *machine, unsigned device, enum machine_claim kind,
                      unsigned index);
 /* Whether any process, this one included, owns any of count items from first. */

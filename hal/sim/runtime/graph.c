@@ -154,7 +154,7 @@ static aclError trace_model(const struct sim_graph *graph, enum device_step_poin
     aclError error = stream_submit(graph->device, stream,
                                    task_new_trace(graph->iterations, graph->model, point), NULL);
 
-    reporting_api(HOST_LEVEL_NODE, NODE_STEP_INFO, begin, point, AGING);
+    reporting_api(HOST_LEVEL_NODE, HOST_NODE_STEP_INFO, begin, point, AGING);
     return error;
 }
 

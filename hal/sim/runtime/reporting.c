@@ -39,7 +39,7 @@ static const struct type_name graph_types[] = {
     {HOST_LEVEL_MODEL, HOST_MODEL_LOAD, "ModelLoad"},
     {HOST_LEVEL_NODE, NODE_INFER_SHAPE, "InferShape"},
     {HOST_LEVEL_NODE, NODE_TILING, "Tiling"},
-    {HOST_LEVEL_NODE, NODE_STEP_INFO, "step_info"},
+    {HOST_LEVEL_NODE, HOST_NODE_STEP_INFO, "step_info"},
 };
 
 static const struct type_name hccl_types[] = {

@@ -53,9 +53,8 @@ enum aging {
 
 /* Types that their components choose and name. */
 enum {
-    NODE_INFER_SHAPE = 0x10001,
-    NODE_TILING = 0x10003,
-    NODE_STEP_INFO = 0x10006,
+    NODE_INFER_SHAPE = HOST_NODE_GRAPH_API_BASE + 1,
+    NODE_TILING = HOST_NODE_GRAPH_API_BASE + 3,
     ACL_HCCL_ALL_REDUCE = 0x70001,
     HCCL_TASK_INFO = 0,
 };

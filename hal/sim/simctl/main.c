@@ -22,6 +22,7 @@ static const char usage[] =
     "\n"
     "  own-tasks-only   a channel shows only the tasks of the process that started it\n"
     "  mute=CHANNEL     the channel gives nothing\n"
+    "  withhold=CHANNEL the driver does not offer the channel\n"
     "  hang=CALL        the driver call, such as prof_stop, blocks until cleared\n"
     "  fail=CALL:CODE   the driver call returns CODE\n"
     "  slow-stop=MS     prof_stop takes this much longer\n"
@@ -93,6 +94,8 @@ static void apply_value(struct faults *faults, const char *setting, const char *
 {
     if (value_of(setting, "mute"))
         faults->muted[channel_named(value)] = true;
+    else if (value_of(setting, "withhold"))
+        faults->withheld[channel_named(value)] = true;
     else if (value_of(setting, "hang"))
         faults->calls[call_named(value, strlen(value))].hangs = true;
     else if (value_of(setting, "fail"))
