@@ -54,7 +54,7 @@ static inline __attribute__((always_inline)) char *put_literal(char *at, const c
 {
     size_t size = strlen(text);
 
-    return (char *)memcpy(at, text, size) + size;
+    return (char *)memcpy(at, text, size) + size; /* NOLINT(bugprone-not-null-terminated-result) */
 }
 
 static inline __attribute__((always_inline)) void out_literal(struct out_buffer *out,

@@ -4,6 +4,7 @@
 #include "client/export/stage.h"
 #include "common/xalloc.h"
 
+#include <inttypes.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -305,6 +306,24 @@ static inline void end_flow(struct timeline *timeline, enum flow_phase phase, in
     out_commit(&timeline->out, put_literal(at, "}"));
 }
 
+/* Perfetto reads an id as a hexadecimal number of 64 bits. */
+static void write_perfetto_id(struct timeline *timeline, uint64_t id)
+{
+    char *at = out_reserve(&timeline->out, NUMBER_TEXT_MAX);
+
+    out_commit(&timeline->out, at + snprintf(at, NUMBER_TEXT_MAX, "%" PRIx64, id));
+}
+
+/* FNV-1a. */
+static uint64_t hash_of(const char *text)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
 void timeline_flow(struct timeline *timeline, struct timeline_track track, enum flow_phase phase,
                    int64_t time, const char *category, const char *name, uint64_t id)
 {
@@ -313,7 +332,10 @@ void timeline_flow(struct timeline *timeline, struct timeline_track track, enum 
     out_commit(&timeline->out,
                put_uint(put_literal(out_reserve(&timeline->out, EVENT_ROOM), name), id));
     continue_flow(timeline, track, phase, category);
-    out_commit(&timeline->out, put_uint(out_reserve(&timeline->out, NUMBER_TEXT_MAX), id));
+    if (timeline->perfetto)
+        write_perfetto_id(timeline, id);
+    else
+        out_commit(&timeline->out, put_uint(out_reserve(&timeline->out, NUMBER_TEXT_MAX), id));
     end_flow(timeline, phase, time);
 }
 
@@ -325,6 +347,9 @@ void timeline_named_flow(struct timeline *timeline, struct timeline_track track,
         return;
     json_write_escaped(&timeline->out, name, strlen(name));
     continue_flow(timeline, track, phase, category);
-    json_write_escaped(&timeline->out, id, strlen(id));
+    if (timeline->perfetto)
+        write_perfetto_id(timeline, hash_of(id));
+    else
+        json_write_escaped(&timeline->out, id, strlen(id));
     end_flow(timeline, phase, time);
 }

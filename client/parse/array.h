@@ -56,8 +56,8 @@ struct row_list ARRAY_OF(uint32_t);
     (storage_release(&(array)->storage, (array)->items), (array)->items = NULL, (array)->count = 0)
 
 #define array_each(item, array)                                                                    \
-    for (__typeof__(&*(array)->items) item = (array)->items,                                       \
-                                      item##_end = (item) ? (item) + (array)->count : NULL;        \
+    for (__typeof__ (&*(array)->items)(item) = (array)->items,                                     \
+                    item##_end = (item) ? (item) + (array)->count : NULL;                          \
          (item) != item##_end; (item)++)
 
 /* Keeps, in order, the items for which `condition`, an expression of `item`, is true. */

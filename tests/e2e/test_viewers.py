@@ -17,6 +17,7 @@ import raw_capture as raw
 from full_capture import MS
 from product import only, summary, timeline
 from results import TEXT, export, layers, table
+from test_graphs_and_collectives import graph_capture
 
 DATABASE = r"msprof_\d{1,16}\.db"
 TIMELINE = r"msprof(_slice)?(_\d+){1,4}\.json"
@@ -127,10 +128,14 @@ def test_insight_has_its_tables(path):
     assert {"deviceId", "startNs", "endNs", "type"} <= columns(path, "OVERLAP_ANALYSIS")
 
 
-@pytest.fixture(scope="module")
-def trace(path):
+def read_trace(path):
     data = gzip.decompress(only(path.glob(f"{TEXT}/perfetto_*.json.gz")).read_bytes())
     return json.loads(data, parse_float=Decimal)
+
+
+@pytest.fixture(scope="module")
+def trace(path):
+    return read_trace(path)
 
 
 def spans_of(events, origin=0):
@@ -159,3 +164,11 @@ def test_perfetto_spans_nest_and_arrows_end_on_them(trace):
     rows = [event["args"]["name"] for event in trace["traceEvents"]
             if event["name"] == "thread_name"]
     assert rows.count("Thread 9") > 1
+
+
+def test_perfetto_can_read_the_id_of_every_arrow(tmp_path):
+    path = graph_capture().write(tmp_path)
+    export(path, "--formats=perfetto")
+    arrows = [event for event in read_trace(path)["traceEvents"] if "id" in event]
+    assert {arrow["cat"] for arrow in arrows} == {"HostToDevice", "Data_aug Bound"}
+    assert all(re.fullmatch("[0-9a-f]{1,16}", arrow["id"]) for arrow in arrows)
