@@ -6,6 +6,7 @@
 #include "client/export/verdict.h"
 #include "client/parse/parsed.h"
 #include "common/clock.h"
+#include "common/log.h"
 
 #include <stdlib.h>
 
@@ -58,12 +59,27 @@ static bool choose_part(struct parsed *parsed, const struct export_request *requ
     return true;
 }
 
+static void warn_if_empty(const struct stage *stage, const struct export_request *request)
+{
+    for (const struct staged_file *file = stage->files; file; file = file->next) {
+        if (file->kind < OUTPUT_KINDS && file->kind != OUTPUT_DATABASE)
+            return;
+    }
+    if (request->kinds != 1U << OUTPUT_DATABASE)
+        log_warning("No summary or timeline was written: %s holds no call, task or sample to show.",
+                    request->by_time || request->by_iteration || request->hidden_layers
+                        ? "what was chosen"
+                        : "the capture");
+}
+
 static bool publish_results(struct stage *stage, const struct export_request *request,
                             struct error *error)
 {
     char *part = request_part_name(request);
     bool published = publish(stage, request->kinds, part, error);
 
+    if (published)
+        warn_if_empty(stage, request);
     free(part);
     return published;
 }

@@ -3,6 +3,9 @@
 #include "client/export/session.h"
 #include "client/export/workers.h"
 #include "common/text.h"
+#include "common/xalloc.h"
+
+#include <stdlib.h>
 
 /* One output. A timeline may be that of a layer with a file of its own. */
 struct job {
@@ -120,6 +123,19 @@ static bool opens_own_file(const struct layer_writer *layer)
     return layer->own_file != NULL;
 }
 
+/* As JSON, the summary of steps or of markers would take the name of that layer's own timeline. */
+static void rename_namesakes(struct stage *stage, const char *stem)
+{
+    for (struct staged_file *file = stage->files; file; file = file->next) {
+        if (file->kind == OUTPUT_SUMMARY && text_starts_with(file->name, stem)) {
+            char *name = xasprintf("%s_summary%s", stem, file->name + strlen(stem));
+
+            free(file->name);
+            file->name = name;
+        }
+    }
+}
+
 void outputs_write(const struct export *export, struct stage *stage, struct progress *progress)
 {
     struct plan plan = {.export = export, .stage = stage, .progress = progress};
@@ -136,5 +152,9 @@ void outputs_write(const struct export *export, struct stage *stage, struct prog
     }
     progress->total = plan.jobs.count;
     workers_run(plan.jobs.count, run_job, &plan);
+    for (const struct layer_writer *layer = layer_writers; layer->draw; layer++) {
+        if (export->request->json_summaries && opens_own_file(layer))
+            rename_namesakes(stage, layer->own_file);
+    }
     array_free(&plan.jobs);
 }

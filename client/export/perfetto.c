@@ -1,6 +1,7 @@
 #include "client/export/perfetto.h"
 
 #include "client/export/stage.h"
+#include "client/parse/sort.h"
 #include "common/xalloc.h"
 
 #include <errno.h>
@@ -44,8 +45,7 @@ struct lane {
 struct perfetto {
     struct staged_file *file;
     struct staged_file *spool;
-    struct event *events;
-    size_t event_count;
+    struct ARRAY_OF(struct event) events;
     struct name *names;
     size_t name_count;
 
@@ -75,8 +75,8 @@ struct perfetto *perfetto_open(struct staged_file *file, struct out_buffer *text
 
 static void end_last_text(struct perfetto *perfetto, uint64_t position)
 {
-    if (perfetto->event_count) {
-        struct event *last = &perfetto->events[perfetto->event_count - 1];
+    if (perfetto->events.count) {
+        struct event *last = &perfetto->events.items[perfetto->events.count - 1];
 
         last->size = (uint32_t)(position - last->position);
     }
@@ -86,11 +86,7 @@ void perfetto_add(struct perfetto *perfetto, enum perfetto_kind kind, struct tim
                   int64_t start, int64_t end, uint64_t position)
 {
     end_last_text(perfetto, position);
-    if (!(perfetto->event_count & (perfetto->event_count - 1)))
-        perfetto->events =
-            xreallocarray(perfetto->events, perfetto->event_count * 2 + 1, sizeof(struct event));
-    perfetto->events[perfetto->event_count++] =
-        (struct event){track, start, end, position, 0, kind};
+    *array_push(&perfetto->events) = (struct event){track, start, end, position, 0, kind};
     perfetto->origin = MIN_OF(perfetto->origin, start);
 }
 
@@ -122,23 +118,19 @@ static const struct name *find_name(const struct perfetto *perfetto, struct time
     return NULL;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* An enclosing span comes before what it encloses. */
-static int compare_events(const void *left, const void *right)
+static bool event_before(const struct event *a, const struct event *b)
 {
-    const struct event *a = left, *b = right;
-
     if (a->track.pid != b->track.pid)
-        return COMPARE(a->track.pid, b->track.pid);
+        return a->track.pid < b->track.pid;
     if (a->track.tid != b->track.tid)
-        return COMPARE(a->track.tid, b->track.tid);
+        return a->track.tid < b->track.tid;
     if (a->start != b->start)
-        return COMPARE(a->start, b->start);
-    if (a->kind != b->kind)
-        return COMPARE(a->kind, b->kind);
-    return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->position, b->position);
+        return a->start < b->start;
+    return a->kind != b->kind ? a->kind < b->kind : a->end > b->end;
 }
+
+DEFINE_SORT(sort_events, struct event, event_before(a, b))
 
 static int deflate_into_file(struct perfetto *perfetto, const void *data, size_t size, int flush)
 {
@@ -265,11 +257,11 @@ static void write_document(struct perfetto *perfetto, const char *texts)
     struct json_writer *json = &perfetto->json;
     char origin[NUMBER_TEXT_MAX + 1];
 
-    *put_int(origin, perfetto->event_count ? perfetto->origin : 0) = '\0';
+    *put_int(origin, perfetto->events.count ? perfetto->origin : 0) = '\0';
     json_open(json, NULL, '{');
     json_open(json, "traceEvents", '[');
-    for (size_t i = 0; i < perfetto->event_count; i++) {
-        const struct event *event = &perfetto->events[i];
+    for (size_t i = 0; i < perfetto->events.count; i++) {
+        const struct event *event = &perfetto->events.items[i];
         bool new_process = !i || event->track.pid != event[-1].track.pid;
 
         if (new_process)
@@ -294,8 +286,7 @@ static void write_file(struct perfetto *perfetto, const char *texts)
         staged_file_fail(perfetto->file, ENOMEM);
         return;
     }
-    if (perfetto->event_count)
-        qsort(perfetto->events, perfetto->event_count, sizeof(struct event), compare_events);
+    sort_events(perfetto->events.items, perfetto->events.count);
     out_init(&perfetto->out, drain_gzip, perfetto);
     perfetto->json.out = &perfetto->out;
     write_document(perfetto, texts);
@@ -327,6 +318,6 @@ void perfetto_close(struct perfetto *perfetto, struct out_buffer *texts)
         free(perfetto->names[i].text);
     free(perfetto->lanes);
     free(perfetto->names);
-    free(perfetto->events);
+    array_free(&perfetto->events);
     free(perfetto);
 }

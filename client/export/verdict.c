@@ -179,8 +179,8 @@ static void write_findings(struct json_writer *json, const struct findings *find
 
 static void write_verdict(const struct verdict *verdict, const struct capture *capture)
 {
-    static const char *const from_collection[] = {"job", "task_channels", "process", "application",
-                                                  "sources"};
+    static const char *const from_collection[] = {"job",     "task_channels", "window",
+                                                  "process", "application",   "sources"};
     struct out_buffer out;
     struct json_writer json = {.out = &out, .indented = true};
 

@@ -57,6 +57,19 @@ def test_options_choose_the_outputs(path, option, expected):
     assert suffixes(path) == expected
 
 
+def test_a_json_summary_and_the_timeline_of_its_layer_both_survive(path):
+    export(path, "--summary-format=json")
+    table_of_marks = json.loads(only(path.glob(f"{TEXT}/msprof_tx_summary_*.json")).read_text())
+    assert table_of_marks[0]["message"] == "forward"
+    assert "ph" in json.loads(only(path.glob(f"{TEXT}/msprof_tx_2*.json")).read_text())[0]
+
+
+def test_an_export_with_nothing_to_show_says_so(tmp_path):
+    path = full_capture.kernels_only().write(tmp_path)
+    assert "holds no call, task or sample" in export(path, "--formats=csv", "--time-range=49ms:")
+    assert suffixes(path) == set()
+
+
 def test_a_time_range_cuts_every_output(path):
     export(path, "--time-range=12ms:0.022")
     assert operators(path) == ["mm", "sort"]
