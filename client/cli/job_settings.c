@@ -87,7 +87,8 @@ bool job_settings_from(const struct options *options, Profd__Settings *settings,
     profd__settings__init(settings);
     settings->task_level = task_levels[options->task_time];
     /* A task's counters mean nothing without its times. */
-    settings->ai_core = options->ai_core && options->task_time != OPTION_TASK_TIME_OFF;
+    settings->ai_core = options->ai_core && (options->task_time != OPTION_TASK_TIME_OFF ||
+                                             options->sources.core_mode == OPTION_CORES_SAMPLED);
     settings->wait_when_full = options->on_full == OPTION_ON_FULL_WAIT;
     set_task_sources(&options->sources, settings);
     set_samplers(&options->sources, settings);

@@ -80,7 +80,7 @@ START_TEST(an_ai_cpu_task_reports_its_phases)
     ck_assert_uint_eq(load_u64(record, 56) - load_u64(record, 48), 100);
     ck_assert_uint_eq(load_u64(record, 80) - load_u64(record, 40), 100 * 50);
     ck_assert_uint_eq(load_u64(record, 120) - load_u64(record, 96), 130 * 50);
-    ck_assert_uint_eq(load_u32(record, 132), 30);
+    ck_assert_uint_eq(load_u32(record, 132), 28);
 }
 END_TEST
 

@@ -18,6 +18,7 @@ enum {
     MODEL_BANK_ROW_BYTES = 512, /* addresses in UB this far apart lie in one bank group */
     MODEL_PCIE_BYTES_PER_NS = 25,
     MODEL_AI_CPU_LAUNCH_NS = 30000,
+    MODEL_AI_CPU_RETURN_NS = 2000, /* the part of that which comes after the kernel */
 };
 
 enum copy_route {

@@ -56,24 +56,19 @@ static unsigned sqe_type_of(const struct task_report *report)
     }
 }
 
-/* The two words that name a task. V6 chips have one 32-bit id in them. */
-static struct device_ids id_words(const struct task_report *report)
-{
-    if (chip()->family == CHIP_FAMILY_V6)
-        return (struct device_ids){report->task, report->flip};
-    return (struct device_ids){report->stream, report->task};
-}
-
 static struct stars_head head_of(const struct channel *channel, const struct task_report *report,
                                  unsigned function)
 {
+    /* V6 chips have one 32-bit task id in the two words. */
+    bool v6 = chip()->family == CHIP_FAMILY_V6;
+
     return (struct stars_head){
         .function = function,
         .counter = channel->totals.records % DEVICE_COUNTER_MODULUS,
         .sqe_type = sqe_type_of(report),
         .magic = DEVICE_MAGIC,
-        .stream = id_words(report).stream,
-        .task = id_words(report).task,
+        .stream = v6 ? report->task : report->stream,
+        .task = v6 ? report->flip : report->task,
     };
 }
 
@@ -246,9 +241,8 @@ static void write_pmu(struct channel *channel, const struct task_report *report)
 
 static void write_cache(struct channel *channel, const struct task_report *report)
 {
-    struct cache_record record = {.task_type = report->type,
-                                  .stream = id_words(report).stream,
-                                  .task = id_words(report).task};
+    struct cache_record record = {
+        .task_type = report->type, .stream = report->stream, .task = report->task};
 
     if (report->kind != REPORT_TASK || !report_ran_on_cores(report) ||
         !(report->details & DETAIL_CACHE))
@@ -263,22 +257,24 @@ static void write_cache(struct channel *channel, const struct task_report *repor
 static struct kernel_phases phases_of(const struct channel *channel,
                                       const struct task_report *report)
 {
-    uint64_t run_ns = MIN_OF(report->start_ns + MODEL_AI_CPU_LAUNCH_NS, report->end_ns);
+    uint64_t dispatch_ns = MODEL_AI_CPU_LAUNCH_NS - MODEL_AI_CPU_RETURN_NS;
+    uint64_t run_ns = report->start_ns + dispatch_ns;
+    uint64_t ran_ns = report->end_ns - MODEL_AI_CPU_RETURN_NS;
     uint64_t run_us = sim_device_ns(channel->physical, run_ns) / NS_PER_US;
-    uint64_t end_us = sim_device_ns(channel->physical, report->end_ns) / NS_PER_US;
+    uint64_t ran_us = sim_device_ns(channel->physical, ran_ns) / NS_PER_US;
 
     return (struct kernel_phases){
         .submit_ticks = start_ticks(channel, report),
         .schedule_ticks = start_ticks(channel, report),
-        .dispatch_us = MODEL_AI_CPU_LAUNCH_NS / NS_PER_US,
+        .dispatch_us = dispatch_ns / NS_PER_US,
         .before_ticks = driver_ticks(channel->physical, run_ns),
         .start_ticks = driver_ticks(channel->physical, run_ns),
         .start_us = run_us,
         .compute_us = run_us,
-        .copy_us = end_us,
-        .copied_us = end_us,
-        .end_us = end_us,
-        .end_ticks = end_ticks(channel, report),
+        .copy_us = ran_us,
+        .copied_us = ran_us,
+        .end_us = ran_us,
+        .end_ticks = driver_ticks(channel->physical, ran_ns),
         .after_ticks = end_ticks(channel, report),
         .device = channel->physical,
     };
@@ -296,8 +292,8 @@ static void write_ai_cpu(struct channel *channel, const struct task_report *repo
     record.info = (struct host_info){{HOST_MAGIC, HOST_LEVEL_AI_CPU, AI_CPU_KERNEL, 0},
                                      sizeof(record.kernel),
                                      end_ticks(channel, report)};
-    record.kernel.stream = id_words(report).stream;
-    record.kernel.task = id_words(report).task;
+    record.kernel.stream = report->stream;
+    record.kernel.task = report->task;
     record.kernel.phases = phases_of(channel, report);
     channel_append(channel, &record, sizeof(record), HOST_ADDITIONAL_SIZE);
 }
