@@ -8,6 +8,7 @@
 #define INSTALL_PROFD "bin/profd"
 #define INSTALL_PROBE "lib/libmsprof_probe.so"
 #define INSTALL_PYTHON "lib/msprof/python"
+#define INSTALL_PYTHON_PACKAGES "lib/msprof/site-packages"
 #define INSTALL_SIM_ROOT "lib/msprof/sim"
 #define INSTALL_SIM_LIBRARIES INSTALL_SIM_ROOT "/lib64"
 #define INSTALL_SIM_DRIVER INSTALL_SIM_LIBRARIES "/libascend_hal.so"

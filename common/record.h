@@ -16,6 +16,7 @@ enum record_kind {
     RECORD_CHANNEL = 7,    /* whole records of a device channel */
     RECORD_NOTE = 8,       /* u64 id, then a line for the user */
     RECORD_PROBLEM = 9,    /* a line that says what was lost */
+    RECORD_MARKER = 10,    /* struct marker_record, then the message */
     RECORD_KIND_END,
 };
 
@@ -27,7 +28,7 @@ enum record_flag {
 enum {
     RECORD_ALIGNMENT = 8,
     RECORD_MAX_TEXT = 64 << 10,
-    RECORD_MAX_PAYLOAD = RECORD_MAX_TEXT + 8,
+    RECORD_MAX_PAYLOAD = RECORD_MAX_TEXT + 64,
 };
 
 struct record_header {

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static void *or_exit(void *memory)
+void *xcheck(void *memory)
 {
     if (!memory) {
         log_error("Out of memory.");
@@ -20,27 +20,27 @@ static void *or_exit(void *memory)
 
 void *xmalloc(size_t size)
 {
-    return or_exit(malloc(MAX_OF(size, 1)));
+    return xcheck(malloc(MAX_OF(size, 1)));
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-    return or_exit(calloc(MAX_OF(count, 1), MAX_OF(size, 1)));
+    return xcheck(calloc(MAX_OF(count, 1), MAX_OF(size, 1)));
 }
 
 void *xreallocarray(void *memory, size_t count, size_t size)
 {
-    return or_exit(reallocarray(memory, MAX_OF(count, 1), MAX_OF(size, 1)));
+    return xcheck(reallocarray(memory, MAX_OF(count, 1), MAX_OF(size, 1)));
 }
 
 char *xstrdup(const char *text)
 {
-    return or_exit(strdup(text));
+    return xcheck(strdup(text));
 }
 
 char *xstrndup(const char *text, size_t length)
 {
-    return or_exit(strndup(text, length));
+    return xcheck(strndup(text, length));
 }
 
 char *xasprintf(const char *format, ...)
@@ -51,5 +51,5 @@ char *xasprintf(const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return or_exit(length < 0 ? NULL : text);
+    return xcheck(length < 0 ? NULL : text);
 }

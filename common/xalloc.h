@@ -10,6 +10,9 @@
 
 #define XALLOC __attribute__((returns_nonnull, warn_unused_result))
 
+/* Passes on what some other function allocated. */
+void *xcheck(void *memory) __attribute__((returns_nonnull));
+
 XALLOC void *xmalloc(size_t size);
 XALLOC void *xcalloc(size_t count, size_t size);
 XALLOC void *xreallocarray(void *memory, size_t count, size_t size);

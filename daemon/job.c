@@ -301,6 +301,10 @@ static bool admit(struct job *job, const Profd__StartJob *request, struct error 
     if (!account_has_room(job->account, RESOURCE_JOBS, 0, error) ||
         !plan_settings_from(request->settings, &job->settings, error))
         return false;
+    if (!marker_terms_set(&job->markers, request->settings->markers,
+                          request->settings->marker_domains, request->settings->exclude_domains))
+        return error_set(error, ERROR_LIMIT, "The list of mstx domains is over %d bytes.",
+                         MARKER_DOMAIN_LIST_SIZE - 1);
     take_terms(job, request);
     if (!job->allowed_devices)
         return error_set(error, ERROR_DENIED,

@@ -1,6 +1,7 @@
 /* A job: one msprof's connection, its leases, and the processes that feed it. */
 #pragma once
 
+#include "common/marker_record.h"
 #include "daemon/directory.h"
 #include "daemon/job_record.h"
 #include "daemon/peer.h"
@@ -30,6 +31,7 @@ struct job {
     /* Fixed at the start, so that a reload does not touch the job. */
     struct plan_settings settings;
     bool wait_when_full;
+    struct marker_terms markers;
     bool process_channels;
     uint64_t allowed_devices;
     uint64_t longest_seconds;

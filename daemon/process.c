@@ -290,6 +290,9 @@ bool process_join(struct peer *peer, const Profd__Join *request, struct error *e
     announcement.rank = strlen(request->rank) < PROCESS_NAME_SIZE ? request->rank : NULL;
     peer_send(job->client, PROTOCOL_REPLY(PROCESS_JOINED, process_joined, &announcement));
     joined.wait_when_full = job->wait_when_full;
+    joined.markers = job->markers.on;
+    joined.marker_domains = job->markers.domains;
+    joined.exclude_domains = job->markers.exclude;
     joined.driver_timeout_ms = (uint32_t)job->driver_timeout_ms;
     peer_send(peer, PROTOCOL_REPLY(JOINED, joined, &joined));
     return true;

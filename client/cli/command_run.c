@@ -62,6 +62,7 @@ static bool prepare(struct run *run, struct error *error)
                             &run->environment, error) &&
            environment_add_probe(&run->environment, options->framework == OPTION_FRAMEWORK_AUTO,
                                  error) &&
+           environment_add_mstx(&run->environment, options->msproftx, error) &&
            (!options->sim || environment_add_sim_libraries(&run->environment, error)) &&
            open_results(run, error);
 }

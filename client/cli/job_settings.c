@@ -1,5 +1,6 @@
 #include "client/cli/job_settings.h"
 
+#include "client/cli/marker_settings.h"
 #include "common/ascend/metrics.h"
 #include "common/clock.h"
 #include "common/log.h"
@@ -85,6 +86,8 @@ bool job_settings_from(const struct options *options, Profd__Settings *settings,
                        struct error *error)
 {
     profd__settings__init(settings);
+    if (!marker_settings_from(options, settings, error))
+        return false;
     settings->task_level = task_levels[options->task_time];
     /* A task's counters mean nothing without its times. */
     settings->ai_core = options->ai_core && (options->task_time != OPTION_TASK_TIME_OFF ||

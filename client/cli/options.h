@@ -123,6 +123,9 @@ struct options {
     bool ai_core;
     struct option_sources sources;
     bool sim;
+    bool msproftx;
+    const char *mstx_domain_include;
+    const char *mstx_domain_exclude;
 
     bool parse;
     bool query;

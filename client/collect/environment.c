@@ -136,6 +136,22 @@ bool environment_add_probe(struct environment *environment, bool framework, stru
     return true;
 }
 
+bool environment_add_mstx(struct environment *environment, bool markers, struct error *error)
+{
+    char path[PATH_MAX];
+
+    if (!find_listable(INSTALL_PYTHON_PACKAGES, path, error))
+        return false;
+    add_to_list(environment, "PYTHONPATH", path, LAST);
+    if (!markers)
+        return true;
+    if (!install_path(INSTALL_PROBE, path, error))
+        return false;
+    /* mstx looks here first, so another tool's value would take the markers. */
+    environment_set(environment, "MSTX_INJECTION_PATH", path);
+    return true;
+}
+
 bool environment_add_sim_libraries(struct environment *environment, struct error *error)
 {
     char path[PATH_MAX];

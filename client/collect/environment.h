@@ -21,3 +21,6 @@ void environment_set(struct environment *environment, const char *name, const ch
 /* These keep what the user has in the same variables. */
 bool environment_add_probe(struct environment *environment, bool framework, struct error *error);
 bool environment_add_sim_libraries(struct environment *environment, struct error *error);
+
+/* The Python module is there with or without `markers`, so that a script runs the same. */
+bool environment_add_mstx(struct environment *environment, bool markers, struct error *error);

@@ -132,6 +132,9 @@ static char *describe_machine(const struct recording *recording, int device,
 
     json_put_string(json, "version", "1.0");
     json_put_string(json, "jobInfo", "NA");
+    /* Parsers use it only to tell how ranges on streams are marked, and ours are as in 9.1. */
+    if (recording->job->settings->markers)
+        json_put_string(json, "cannVersion", "9.1.0");
     document_put_format(json, "pid", "%u", recording->pid);
     json_put_string(json, "pid_name", recording->name);
     json_put_int(json, "rank_id", recording->rank);

@@ -204,6 +204,7 @@ void recording_end(struct recording *recording)
         return;
     recording->left = true;
     records_settle(recording);
+    markers_settle(recording);
     finish_streams(recording, slices_finish);
     if (recording->path)
         check(recording, metadata_end(recording));

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "client/collect/application.h"
+#include "client/collect/markers.h"
 #include "client/collect/results.h"
 #include "client/collect/silence.h"
 #include "client/collect/slices.h"
@@ -71,6 +72,7 @@ struct recording {
 
     struct ARRAY_OF(struct slices *) streams;
     struct map routes; /* a host record's kind, level and type to its stream */
+    struct markers markers;
     struct map type_rows;
     struct text_list type_names;
     struct byte_list postponed; /* records that wait for the directory or for their type's name */

@@ -238,6 +238,8 @@ static inline bool take(struct recording *recording, struct record record, bool 
         return take_host(recording, FORM_FRAMEWORK, record, insist);
     case RECORD_CHANNEL:
         return take_channel(recording, record);
+    case RECORD_MARKER:
+        return markers_take(recording, record.payload, record.header.size);
     case RECORD_PROBLEM:
         return take_problem(recording, record);
     default:

@@ -19,7 +19,7 @@ static const char *const kind_names[RECORD_KIND_END] = {
     [RECORD_COMPACT] = "compact",     [RECORD_ADDITIONAL] = "additional",
     [RECORD_STRING] = "hash_dic",     [RECORD_TYPE_NAME] = "type_info_dic",
     [RECORD_FRAMEWORK] = "framework", [RECORD_NOTE] = "notes",
-    [RECORD_PROBLEM] = "problems",
+    [RECORD_PROBLEM] = "problems",    [RECORD_MARKER] = "msproftx",
 };
 
 static void put_tally(struct json_writer *json, const char *unit, bool requested,
@@ -36,7 +36,8 @@ static void put_tally(struct json_writer *json, const char *unit, bool requested
 static void put_host_sources(struct json_writer *json, const struct recording *recording)
 {
     for (size_t kind = 0; kind < RECORD_KIND_END; kind++) {
-        bool data = kind != RECORD_UNKNOWN && kind <= RECORD_FRAMEWORK;
+        bool data = kind == RECORD_MARKER ? recording->job->settings->markers
+                                          : kind != RECORD_UNKNOWN && kind <= RECORD_FRAMEWORK;
         struct tally tally = recording->tallies[kind];
 
         if (!kind_names[kind] || (!data && !tally.lost))

@@ -2,40 +2,16 @@
 #include "client/parse/sort.h"
 #include "client/parse/system_decoders.h"
 #include "common/ascend/device_records.h"
+#include "common/ascend/mark_layout.h"
+#include "common/text.h"
 
 #include <stdlib.h>
 
-#define MARK_STREAM "additional.msproftx"
-
 enum {
-    INFO_STAMP = 0,
-    INFO_MSTX = 1,
-    MESSAGE_SIZE = 156,
     /* The first CANN release in which ranges have a trace point of their own. */
     RANGE_POINT_MAJOR = 9,
     RANGE_POINT_MINOR = 1,
 };
-
-struct PACKED mark_record {
-    struct host_info unused; /* its thread and time are not filled */
-    uint16_t info;
-    uint16_t segment;
-    uint8_t reserved[8];
-    uint32_t process;
-    uint32_t thread;
-    uint32_t category;
-    uint32_t event;
-    uint32_t payload_type;
-    uint64_t payload;
-    uint64_t start;
-    uint64_t end;
-    uint64_t id;
-    uint64_t domain;
-    int32_t message_type;
-    char message[MESSAGE_SIZE];
-};
-
-_Static_assert(sizeof(struct mark_record) == HOST_ADDITIONAL_SIZE, "msproftx");
 
 /* A long mstx message takes several records. */
 struct segment {
@@ -69,7 +45,7 @@ static struct mark decode_mark(struct capture *capture, const struct mark_record
         .process = record->process,
         .thread = record->thread,
         .event = record->event,
-        .is_stamp = record->info == INFO_STAMP,
+        .is_stamp = record->info == MARK_INFO_STAMP,
         .id = record->id,
         .domain = STRING_EMPTY,
         .category = record->category,
@@ -120,10 +96,10 @@ static void read_marks(struct system_data *system, struct capture *capture)
     uint64_t unknown = 0;
 
     for (const struct mark_record *record; (record = reader_next(&reader));) {
-        uint32_t size = (uint32_t)strnlen(record->message, MESSAGE_SIZE);
+        uint32_t size = (uint32_t)strnlen(record->message, MARK_MESSAGE_SIZE);
         struct mark mark = decode_mark(capture, record);
 
-        if (record->info > INFO_MSTX || !mark_event_name(record->event)) {
+        if (record->info > MARK_INFO_MSTX || !mark_event_name(record->event)) {
             unknown++;
         } else if (mark.is_stamp) {
             mark.message = pool_add(&capture->strings, record->message, size);
@@ -150,9 +126,26 @@ static bool has_range_points(const struct directory *directory)
     return major > RANGE_POINT_MAJOR || (major == RANGE_POINT_MAJOR && minor >= RANGE_POINT_MINOR);
 }
 
+static struct map index_messages(const struct system_data *system)
+{
+    struct map messages = {0};
+
+    array_each (mark, &system->marks)
+        if (!mark->is_stamp)
+            map_put(&messages, mark->id, mark->message);
+    return messages;
+}
+
+static string_id message_of(const struct map *messages, uint64_t id)
+{
+    string_id message = map_get(messages, id);
+
+    return message == NO_ROW ? STRING_NA : message;
+}
+
 /* Two points with one id bound a range. Before ranges had their own point, any two such did. */
 static void pair_points(struct system_data *system, struct capture *capture,
-                        const struct device *device)
+                        const struct device *device, const struct map *messages)
 {
     struct ARRAY_OF(struct trace_point) points = {0};
     bool marks_pair = !has_range_points(&device->directory);
@@ -167,41 +160,28 @@ static void pair_points(struct system_data *system, struct capture *capture,
         bool is_range = first->point == DEVICE_POINT_RANGE;
         bool paired = (is_range || marks_pair) && row + 1 < points.count &&
                       first[1].index == first->index && first[1].point == first->point;
+        string_id message = message_of(messages, first->index);
 
         row += paired;
-        if (is_range && !paired)
-            open++;
+        if (is_range && !paired) /* nothing is lost where the application never ended it */
+            open += !text_ends_with(capture_cstr(capture, message), MARK_NO_END);
         else if (points.items[row].time >= device->directory.begin)
             *array_push(&system->device_marks) =
                 (struct device_mark){first->time,  points.items[row].time, first->index, device->id,
-                                     first->model, first->stream,          first->task,  STRING_NA};
+                                     first->model, first->stream,          first->task,  message};
     }
     findings_add(&capture->findings, &open_range, open, "%s", device->directory.name);
     array_free(&points);
 }
 
-static void name_device_marks(struct system_data *system)
-{
-    struct map messages = {0};
-
-    array_each (mark, &system->marks)
-        if (!mark->is_stamp)
-            map_put(&messages, mark->id, mark->message);
-    array_each (mark, &system->device_marks) {
-        string_id message = map_get(&messages, mark->id);
-
-        mark->message = message == NO_ROW ? STRING_NA : message;
-    }
-    map_free(&messages);
-}
-
 void system_parse_marks(struct system_data *system, struct capture *capture)
 {
     read_marks(system, capture);
+    struct map messages = index_messages(system);
     array_each (device, &capture->devices)
-        pair_points(system, capture, device);
+        pair_points(system, capture, device, &messages);
+    map_free(&messages);
     sort_device_marks(system->device_marks.items, system->device_marks.count);
-    name_device_marks(system);
     array_keep(mark, &system->marks, mark->end >= capture->host.begin);
     sort_marks(system->marks.items, system->marks.count);
 }

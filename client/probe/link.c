@@ -49,8 +49,11 @@ static bool join(const char *token, struct error *error)
                                           PROFD__REPLY__BODY_JOINED, CONNECTION_TIMEOUT_MS, error);
     if (!reply)
         return false;
-    link_terms =
-        (struct link_terms){reply->joined->wait_when_full, (int)reply->joined->driver_timeout_ms};
+    const Profd__Joined *terms = reply->joined;
+    link_terms.wait_when_full = terms->wait_when_full;
+    link_terms.driver_timeout_ms = (int)terms->driver_timeout_ms;
+    marker_terms_set(&link_terms.markers, terms->markers, terms->marker_domains,
+                     terms->exclude_domains);
     connection_free_reply(reply);
     return true;
 }

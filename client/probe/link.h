@@ -1,11 +1,13 @@
 /* The process's one connection to profd. Any thread may use it; calls take turns. */
 #pragma once
 
+#include "common/marker_record.h"
 #include "proto/connection.h"
 
 struct link_terms {
     bool wait_when_full;
     int driver_timeout_ms;
+    struct marker_terms markers;
 };
 
 /* Valid while the link is open. */
