@@ -42,6 +42,7 @@ static uint64_t switches_of(const Profd__Settings *message)
     switches |= message->hccl ? PROFAPI_HCCL : 0;
     switches |= message->l2_cache ? PROFAPI_L2_CACHE : 0;
     switches |= message->task_memory ? PROFAPI_TASK_MEMORY : 0;
+    switches |= message->markers ? PROFAPI_MSPROFTX : 0;
     return switches;
 }
 
@@ -105,18 +106,25 @@ static void add_channel(const struct planner *planner, enum channel_id id, uint3
         memcpy(channel->user_data, user_data, size);
 }
 
-static void add_task_times(const struct planner *planner)
+/* Markers on streams come through this channel too. */
+static void add_ts_track(const struct planner *planner)
 {
     struct channel_ts_track track = {.period = TS_TRACK_PERIOD_MS,
                                      .key_points = CHANNEL_SWITCH_ON,
                                      .task_states = CHANNEL_STATES_AI_CPU | CHANNEL_STATES_COPY,
                                      .block_dim = CHANNEL_SWITCH_ON};
+
+    add_channel(planner, CHANNEL_TS_TRACK, TS_TRACK_PERIOD_MS, DEVICE_TRACK_SIZE, &track,
+                sizeof(track));
+}
+
+static void add_task_times(const struct planner *planner)
+{
     struct channel_stars_log stars = {.tasks = CHANNEL_SWITCH_ON, .sub_tasks = CHANNEL_SWITCH_ON};
     struct channel_hwts_log hwts = {0};
     uint32_t log_size = planner->chip->task_log_size;
 
-    add_channel(planner, CHANNEL_TS_TRACK, TS_TRACK_PERIOD_MS, DEVICE_TRACK_SIZE, &track,
-                sizeof(track));
+    add_ts_track(planner);
     add_channel(planner, CHANNEL_HWTS_LOG, 0, log_size, &hwts, sizeof(hwts));
     add_channel(planner, CHANNEL_STARS_LOG, 0, log_size, &stars, sizeof(stars));
 }
@@ -287,6 +295,8 @@ bool plan_make(const struct plan_settings *settings, const struct hal_device *de
 
     if (settings->task_level != PROFD__TASK_LEVEL__TASK_LEVEL_OFF)
         add_task_times(&planner);
+    else if (settings->switches & PROFAPI_MSPROFTX)
+        add_ts_track(&planner);
     if (settings->ai_core)
         add_counters(&planner);
     add_task_details(&planner);

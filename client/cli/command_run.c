@@ -175,9 +175,11 @@ static int export_captures(struct run *run)
         status = command_export_collected(run->options, captures.items, captures.count);
     else if (!run->collection.failure)
         log_error("Failed to find profiling data: the profiler worked, but the application opened "
-                  "no NPU and ran no PyTorch operator%s. A static or setuid program, or one whose "
-                  "environment is cleared, cannot be seen.",
-                  run->application.pid ? " during the job" : "");
+                  "no NPU and ran no PyTorch operator%s. %s A static or setuid program, or one "
+                  "whose environment is cleared, cannot be seen.",
+                  run->application.pid ? " during the job" : "",
+                  run->settings.markers ? "It placed no marker in a chosen domain."
+                                        : "Markers need --msproftx=on.");
     array_each (path, &captures)
         free(*path);
     array_free(&captures);

@@ -95,6 +95,7 @@ char *sample_settings_describe(const Profd__Settings *settings, bool for_host,
     json_put_bool(json, "hostProfiling", for_host);
     put_switch(json, "taskTime", level >= 0);
     put_switch(json, "taskTrace", level >= 0);
+    put_switch(json, "msproftx", settings->markers);
     document_put_format(json, "profLevel", level >= 0 ? "l%d" : "off", level);
     document_put_format(json, "prof_level", level >= 0 ? "level%d" : "off", level);
     describe_cores(json, &cube_keys, opened ? opened->cube : NULL, settings->core_period);
