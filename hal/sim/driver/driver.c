@@ -4,10 +4,12 @@
 #include "common/text.h"
 #include "hal/sim/machine/device_list.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 #define HANG_CHECK_NS (10 * NS_PER_MS)
 
@@ -53,9 +55,39 @@ static void choose_visible_devices(void)
         driver.device_count = count;
 }
 
-static void open_machine(void)
+/* A program that msprof did not start is on the machine of the profd that it names, if any. */
+static const char *machine_path(char beside_socket[PATH_MAX])
 {
     const char *path = getenv("MSPROF_SIM_MACHINE");
+    const char *socket = getenv("PROFD_SOCKET");
+
+    if (path && *path)
+        return path;
+    if (!socket || !*socket)
+        return NULL;
+    snprintf(beside_socket, PATH_MAX, "%s.sim", socket);
+    return access(beside_socket, F_OK) == 0 ? beside_socket : NULL;
+}
+
+/* A private profd is handed the machine of an application that is already running. */
+static bool find_machine(unsigned new_devices, const struct sim_chip *new_chip)
+{
+    const char *inherited = getenv("MSPROF_SIM_MACHINE_FD");
+    const char *problem = "expected the number of a descriptor";
+    char path[PATH_MAX];
+    uint64_t fd;
+
+    if (!inherited)
+        problem = machine_open(&driver.machine, machine_path(path), new_devices, new_chip);
+    else if (text_to_u64(inherited, &fd) && fd <= INT_MAX)
+        problem = machine_adopt(&driver.machine, (int)fd);
+    if (problem)
+        complain(inherited ? "MSPROF_SIM_MACHINE_FD" : "MSPROF_SIM_MACHINE", problem);
+    return !problem;
+}
+
+static void open_machine(void)
+{
     const char *wanted = getenv("MSPROF_SIM_DEVICES");
     const char *chip_name = getenv("MSPROF_SIM_CHIP");
     const struct sim_chip *chip = chip_name ? sim_chip_named(chip_name) : sim_chip_default();
@@ -69,11 +101,8 @@ static void open_machine(void)
         complain("MSPROF_SIM_CHIP", SIM_CHIP_CHOICES);
         return;
     }
-    const char *problem = machine_open(&driver.machine, path && *path ? path : NULL, count, chip);
-    if (problem) {
-        complain("MSPROF_SIM_MACHINE", problem);
+    if (!find_machine(count, chip))
         return;
-    }
     choose_visible_devices();
     draw_process_token();
     pthread_atfork(NULL, NULL, draw_process_token);

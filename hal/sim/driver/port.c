@@ -31,6 +31,11 @@ unsigned simdrv_physical_id(unsigned device)
     return driver_get()->physical[device];
 }
 
+int simdrv_machine_descriptor(void)
+{
+    return driver_get()->machine.chip ? driver_get()->machine.fd : -1;
+}
+
 int simdrv_open(unsigned device)
 {
     const struct driver *driver = driver_get();

@@ -21,6 +21,8 @@ struct simdrv_state {
 unsigned simdrv_device_count(void);
 const struct sim_chip *simdrv_chip(void);
 unsigned simdrv_physical_id(unsigned device);
+/* For a profiler to share the machine; -1 if there is none. Closing a copy drops our claims. */
+int simdrv_machine_descriptor(void);
 
 /* The caller keeps opens and closes apart, and uses the other calls only in between. */
 int simdrv_open(unsigned device);

@@ -148,10 +148,10 @@ static const char *load_header(struct machine *machine, unsigned new_devices,
     return NULL;
 }
 
-const char *machine_open(struct machine *machine, const char *path, unsigned new_devices,
-                         const struct sim_chip *new_chip)
+static const char *take_file(struct machine *machine, int fd, unsigned new_devices,
+                             const struct sim_chip *new_chip)
 {
-    *machine = (struct machine){.fd = open_file(path, new_devices > 0)};
+    *machine = (struct machine){.fd = fd};
     if (machine->fd < 0)
         return strerrordesc_np(errno);
     const char *problem = load_header(machine, new_devices, new_chip);
@@ -164,6 +164,17 @@ const char *machine_open(struct machine *machine, const char *path, unsigned new
     close(machine->fd);
     *machine = (struct machine){.fd = -1};
     return problem;
+}
+
+const char *machine_open(struct machine *machine, const char *path, unsigned new_devices,
+                         const struct sim_chip *new_chip)
+{
+    return take_file(machine, open_file(path, new_devices > 0), new_devices, new_chip);
+}
+
+const char *machine_adopt(struct machine *machine, int fd)
+{
+    return take_file(machine, fd, 0, sim_chip_default());
 }
 
 /* Locks are advisory, so the bytes they name have nothing to do with the bytes stored there. */

@@ -64,6 +64,9 @@ struct channel_totals {
 const char *machine_open(struct machine *machine, const char *path, unsigned new_devices,
                          const struct sim_chip *new_chip);
 
+/* The same for a machine that is already open, whose descriptor it takes over. */
+const char *machine_adopt(struct machine *machine, int fd);
+
 /* False if another process owns it. A process's own claims never conflict. */
 bool machine_claim(const struct machine *machine, unsigned device, enum machine_claim kind,
                    unsigned index);

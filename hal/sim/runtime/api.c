@@ -42,6 +42,13 @@ const char *aclrtGetSocName(void)
     return simdrv_chip()->soc;
 }
 
+rtError_t rtGetVisibleDeviceIdByLogicDeviceId(int32_t device, int32_t *driver_id)
+{
+    aclError error = runtime_enter();
+
+    return error ? error : device_driver_id(device, driver_id);
+}
+
 rtError_t rtProfSetProSwitch(void *command, uint32_t size)
 {
     aclError error = runtime_enter();

@@ -144,14 +144,27 @@ static aclError stop_using(struct device *device)
     return ACL_SUCCESS;
 }
 
-static aclError change_use(int32_t user_id, aclError (*change)(struct device *))
+aclError device_driver_id(int32_t user_id, int32_t *driver_id)
 {
+    if (!driver_id)
+        return ACL_ERROR_RT_PARAM_INVALID;
     if (runtime.visible_count == 0)
         return ACL_ERROR_RT_NO_DEVICE;
     if (user_id < 0 || (unsigned)user_id >= runtime.visible_count)
         return ACL_ERROR_RT_INVALID_DEVICEID;
+    *driver_id = (int32_t)runtime.visible[user_id];
+    return ACL_SUCCESS;
+}
+
+static aclError change_use(int32_t user_id, aclError (*change)(struct device *))
+{
+    int32_t id;
+    aclError error = device_driver_id(user_id, &id);
+
+    if (error != ACL_SUCCESS)
+        return error;
     pthread_mutex_lock(&lifecycle);
-    aclError error = change(&runtime.devices[runtime.visible[user_id]]);
+    error = change(&runtime.devices[id]);
     pthread_mutex_unlock(&lifecycle);
     return error;
 }

@@ -7,6 +7,7 @@ aclError device_count(uint32_t *count);
 aclError device_set(int32_t user_id);
 aclError device_get(int32_t *user_id);
 aclError device_reset(int32_t user_id);
+aclError device_driver_id(int32_t user_id, int32_t *driver_id);
 
 /* The device that this thread last set, which may since have been closed; NULL if none. */
 struct device *device_current(void);

@@ -28,6 +28,9 @@ rtError_t rtFunctionRegister(void *binary, const void *stub, const char *stub_na
 rtError_t rtKernelLaunch(const void *stub, uint32_t blocks, void *arguments, uint32_t size,
                          rtSmDesc_t *l2_control, rtStream_t stream);
 
+/* The driver's id for a device that the program knows as `device`. */
+rtError_t rtGetVisibleDeviceIdByLogicDeviceId(int32_t device, int32_t *driver_id);
+
 /* Queues a task at which the device logs a step trace point or a mark. */
 rtError_t rtProfilerTraceEx(uint64_t index, uint64_t model, uint16_t point, rtStream_t stream);
 
