@@ -27,6 +27,7 @@ struct operator_table {
     const struct capture *capture;
     struct summary *out;
     bool by_graph;
+    bool sides_apart;
     struct pmu_layout layout; /* of the device at hand */
     struct byte_list pmu_header;
     size_t pmu_cells;
@@ -48,20 +49,29 @@ static void lay_out_pmu(struct pmu_layout *layout, const struct chip *chip,
     layout->cube_utilization = layout->kinds && mac && text_equal(mac->name, "mac");
 }
 
+static void add_column(struct byte_list *header, const char *prefix, const char *name,
+                       const char *unit)
+{
+    bytes_append(header, ",");
+    bytes_append(header, prefix);
+    bytes_append(header, name);
+    bytes_append(header, unit);
+}
+
 /* Returns the number of columns. */
-static size_t list_pmu_header(const struct pmu_layout *layout, struct byte_list *header)
+static size_t list_pmu_header(const struct pmu_layout *layout, const char *prefix,
+                              struct byte_list *header)
 {
     size_t cells = (size_t)layout->memory_bound + layout->cube_utilization;
 
-    for (int kind = 0; kind < layout->kinds; kind++) {
-        for (uint32_t i = 0; i < layout->columns[kind].count; i++, cells++) {
-            bytes_append(header, ",");
-            bytes_append(header, layout->columns[kind].items[i].name);
-            bytes_append(header, layout->columns[kind].items[i].unit);
-        }
-    }
-    bytes_append(header, layout->memory_bound ? ",memory_bound" : "");
-    bytes_append(header, layout->cube_utilization ? ",cube_utilization(%)" : "");
+    for (int kind = 0; kind < layout->kinds; kind++)
+        for (uint32_t i = 0; i < layout->columns[kind].count; i++, cells++)
+            add_column(header, prefix, layout->columns[kind].items[i].name,
+                       layout->columns[kind].items[i].unit);
+    if (layout->memory_bound)
+        add_column(header, prefix, "memory_bound", "");
+    if (layout->cube_utilization)
+        add_column(header, prefix, "cube_utilization", "(%)");
     *array_push(header) = '\0';
     return cells;
 }
@@ -106,6 +116,22 @@ static void write_pmu(struct operator_table *table, const struct device *device,
         summary_real(table->out, memory_bound(&layout->pipes, task_pmu(device, task, CORE_CUBE)));
     if (layout->cube_utilization)
         summary_fixed(table->out, task_cube_utilization(device, task), PERCENT_DECIMALS);
+}
+
+/*
+ * The vendor's table of one iteration has only the cores that lead a mixed kernel in its PMU
+ * columns. Those that follow get further columns.
+ */
+static void write_pmu_sides(struct operator_table *table, const struct device *device,
+                            const struct task *task)
+{
+    enum core_kind leads = task && task->vector_leads ? CORE_VECTOR : CORE_CUBE;
+    enum core_kind follows = leads == CORE_CUBE ? CORE_VECTOR : CORE_CUBE;
+    struct task leader = task ? *task : (struct task){0}, follower = leader;
+
+    leader.pmu[follows] = follower.pmu[leads] = NO_ROW;
+    write_pmu(table, device, &leader);
+    write_pmu(table, device, follower.pmu[follows] == NO_ROW ? NULL : &follower);
 }
 
 static void write_number_if(struct summary *out, bool known, uint32_t number)
@@ -189,7 +215,10 @@ static void write_operator(struct operator_table *table, const struct device *de
     summary_micros(out, row->wait);
     write_details(table, row);
     write_number_if(out, key.context != NO_CONTEXT, key.context);
-    write_pmu(table, device, task);
+    if (table->sides_apart)
+        write_pmu_sides(table, device, task);
+    else
+        write_pmu(table, device, task);
     summary_end_row(out);
 }
 
@@ -209,12 +238,14 @@ static void open_operator_table(struct operator_table *table, struct summaries *
     array_each (device, &table->capture->devices)
         if (!table->layout.kinds)
             lay_out_pmu(&table->layout, table->capture->chip, device);
-    table->pmu_cells = list_pmu_header(&table->layout, &table->pmu_header);
+    table->pmu_cells = list_pmu_header(&table->layout, "", &table->pmu_header);
     bytes_append(&header, table->by_graph
                               ? "Device_id,Model Name,Model ID,Task ID,Stream ID,Infer ID,"
                               : "Device_id,Model ID,Task ID,Stream ID,");
     bytes_append(&header, OPERATOR_HEADER);
     bytes_append(&header, table->pmu_header.items);
+    if (table->sides_apart)
+        list_pmu_header(&table->layout, "mix_", &header);
     *array_push(&header) = '\0';
     table->out = summary_open(summaries, "op_summary", header.items);
     array_free(&header);
@@ -226,7 +257,7 @@ static void enter_device(struct operator_table *table, const struct device *devi
     struct byte_list header = {0};
 
     lay_out_pmu(&table->layout, table->capture->chip, device);
-    list_pmu_header(&table->layout, &header);
+    list_pmu_header(&table->layout, "", &header);
     if (!text_equal(header.items, table->pmu_header.items))
         table->layout.kinds = 0;
     array_free(&header);
@@ -237,6 +268,7 @@ void write_op_summary(const struct export *export, struct summaries *summaries)
     const struct capture *capture = export->capture;
     struct operator_table table = {.capture = capture, .by_graph = capture_is_one_graph(capture)};
 
+    table.sides_apart = table.by_graph && capture->chip->split_cores;
     open_operator_table(&table, summaries);
     array_each (device, &capture->devices) {
         enter_device(&table, device);

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 
 #define VERDICT_FORMAT 1
-#define COLLECTION_FILE "collection.json"
 #define LARGEST_EXACT_INTEGER 0x1p53
 
 #define say(sentences, ...) (*array_push(sentences) = xasprintf(__VA_ARGS__))

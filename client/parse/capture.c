@@ -46,12 +46,15 @@ static struct device_parser begin_device(const struct capture *capture, struct d
         .device = device,
         .dialect = {capture->chip, capture->expanded_ids},
         .names = names,
+        .windowed = capture->windowed,
         .has_batches = capture_has_batches(capture),
     };
 }
 
 static void end_device(struct device_parser *parser)
 {
+    map_free(&parser->stream_rows);
+    array_free(&parser->stream_spans);
     array_free(&parser->flips);
     array_free(&parser->block_counts);
 }
@@ -112,6 +115,7 @@ void capture_parse(struct capture *capture)
         else
             parse_device(&job->parser);
         join_launches(capture, &job->parser);
+        report_losses(capture, job->parser.device);
         find_collectives(capture, job->parser.device);
         find_overlap(capture, job->parser.device);
         end_device(&job->parser);

@@ -15,6 +15,8 @@
 #include "client/parse/directory.h"
 #include "client/parse/tables.h"
 
+#define COLLECTION_FILE "collection.json"
+
 enum pmu_mode {
     PMU_OFF,
     PMU_PER_TASK,
@@ -57,6 +59,7 @@ struct capture {
     const struct chip *chip; /* never NULL */
     uint32_t pid;
     int64_t driver_version;
+    bool windowed;     /* the application ran on outside the collection, as was asked */
     bool level0;       /* times only: operators have no types or shapes */
     bool expanded_ids; /* for device_ids_decode; known once parsed */
 

@@ -70,6 +70,16 @@ static void open_entry(struct capture *capture, int fd, const char *name, struct
         findings_add(&capture->findings, &bad_metadata, 1, "%s", error->text);
 }
 
+/* The verdict reports a file that cannot be read. */
+static bool is_window(int capture_fd)
+{
+    cJSON *collection = json_read_file(capture_fd, COLLECTION_FILE, &(struct error){0});
+    bool window = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(collection, "window"));
+
+    cJSON_Delete(collection);
+    return window;
+}
+
 static bool open_directories(struct capture *capture, struct error *error)
 {
     struct error skipped = {.text = "it has no host or device_<n> directory"};
@@ -79,6 +89,7 @@ static bool open_directories(struct capture *capture, struct error *error)
         return error_errno(error, "cannot open %s", capture->path);
     for (const struct dirent *entry; (entry = readdir(listing));)
         open_entry(capture, dirfd(listing), entry->d_name, &skipped);
+    capture->windowed = is_window(dirfd(listing));
     closedir(listing);
     sort_devices(capture->devices.items, capture->devices.count);
     return capture->host.info || capture->devices.count ||

@@ -173,7 +173,7 @@ void device_read_task_pmu(struct device_parser *parser)
     struct record_reader reader = reader_open(&device->directory, &format);
     struct pmu_matcher matcher = {device, chip, key_index_make(device->tasks.count), 0};
     uint64_t records = stream_size(&device->directory, format.stream) / format.size;
-    uint64_t unknown = 0, strays = 0, overflows = 0;
+    uint64_t unknown = 0, strays = 0, cut = 0, overflows = 0;
 
     array_reserve(&device->pmu, MIN_OF(records, device->tasks.count));
     for (const void *record; (record = reader_next(&reader));) {
@@ -184,12 +184,17 @@ void device_read_task_pmu(struct device_parser *parser)
         if (decoded != DEVICE_DECODED || pmu.scope == DEVICE_PMU_LEADER_BLOCK ||
             (pmu.scope != DEVICE_PMU_TASK && !chip->split_cores))
             continue;
-        strays += !add_reading(&matcher, &pmu);
+        if (!add_reading(&matcher, &pmu)) {
+            int64_t end = timebase_from_ticks(&device->directory.clock, pmu.end_ticks);
+
+            ++*(device_at_window_edge(parser, pmu.ids.stream, end) ? &cut : &strays);
+        }
         overflows += pmu.overflowed;
     }
     key_index_free(&matcher.index);
     stream_report(&device->directory, format.stream, &finding_unknown_record, unknown);
     stream_report(&device->directory, format.stream, &stray_reading, strays);
+    stream_report(&device->directory, format.stream, &finding_cut_by_window, cut);
     stream_report(&device->directory, format.stream, &overflowed, overflows);
 }
 

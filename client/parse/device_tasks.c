@@ -145,14 +145,51 @@ static void begin_task(struct device *device, struct map *open, const struct tas
     };
 }
 
+static void find_stream_spans(struct device_parser *parser)
+{
+    array_each (task, &parser->device->tasks) {
+        if (task->end == UNFINISHED || task->key.context != NO_CONTEXT)
+            continue;
+        struct interval *span = map_item(&parser->stream_rows, task->key.stream,
+                                         &parser->stream_spans, task->start, task->end);
+        span->end = MAX_OF(span->end, task->end);
+    }
+}
+
+bool device_at_window_edge(const struct device_parser *parser, uint32_t stream, int64_t time)
+{
+    uint32_t row = map_get(&parser->stream_rows, stream);
+
+    return parser->windowed && (row == NO_ROW || time <= parser->stream_spans.items[row].start ||
+                                time >= parser->stream_spans.items[row].end);
+}
+
+/* By now only the ends that found no start are left among the edges. */
+static void drop_lone_edges(struct device_parser *parser, const char *stream)
+{
+    struct device *device = parser->device;
+    uint64_t starts = 0, ends = 0, lone = parser->edges.count + device->tasks.count;
+
+    array_each (edge, &parser->edges)
+        ends += !device_at_window_edge(parser, edge->stream, edge->time);
+    array_each (task, &device->tasks)
+        starts += task->end == UNFINISHED &&
+                  !device_at_window_edge(parser, task->key.stream, task->start);
+    array_keep(task, &device->tasks, task->end != UNFINISHED);
+    lone -= device->tasks.count;
+    stream_report(&device->directory, stream, &lone_end, ends);
+    stream_report(&device->directory, stream, &lone_start, starts);
+    stream_report(&device->directory, stream, &finding_cut_by_window, lone - starts - ends);
+}
+
 /* An end belongs to the latest start with its key. */
 static void pair_edges(struct device_parser *parser, const char *stream)
 {
     struct device *device = parser->device;
     struct map open = {0};
-    uint64_t lone_ends = 0, pairs = 0;
+    size_t edges = parser->edges.count, lone_ends = 0;
 
-    array_reserve(&device->tasks, parser->edges.count / 2);
+    array_reserve(&device->tasks, edges / 2);
     array_each (edge, &parser->edges) {
         if (edge->kind <= EDGE_SUB_TASK_START) {
             begin_task(device, &open, edge);
@@ -161,14 +198,15 @@ static void pair_edges(struct device_parser *parser, const char *stream)
         uint32_t row = map_take(&open, edge_key(edge));
         if (row != NO_ROW)
             device->tasks.items[row].end = edge->time;
-        pairs += row != NO_ROW;
-        lone_ends += row == NO_ROW;
+        else
+            parser->edges.items[lone_ends++] = *edge;
     }
     map_free(&open);
-    stream_report(&device->directory, stream, &lone_end, lone_ends);
-    stream_report(&device->directory, stream, &lone_start, device->tasks.count - pairs);
-    if (pairs < device->tasks.count)
-        array_keep(task, &device->tasks, task->end != UNFINISHED);
+    parser->edges.count = lone_ends;
+    if (parser->windowed)
+        find_stream_spans(parser);
+    if (lone_ends || edges != 2 * device->tasks.count)
+        drop_lone_edges(parser, stream);
 }
 
 void device_read_tasks(struct device_parser *parser)

@@ -1,9 +1,7 @@
-/* Sets a device's tasks against the host's launches, and says what either side lacks. */
+/* Sets a device's tasks against the host's launches. */
 #include "client/parse/stages.h"
 
 #include "client/parse/key_index.h"
-
-#include <inttypes.h>
 
 /* How much earlier than its launch a task may seem to run: the clocks' offset, and their drift. */
 #define CLOCK_SLACK_NS 1000000
@@ -12,12 +10,6 @@
 static const struct finding_kind out_of_step = {
     "unequal_batches", "streams", "matched by time, as host and device logged unequal id wraps",
     false};
-static const struct finding_kind never_seen = {
-    "launch_without_task", "tasks", "launched on the host that have no device record", true};
-static const struct finding_kind never_launched = {"task_without_launch", "kernels",
-                                                   "left unnamed for having no host record", true};
-static const struct finding_kind never_measured = {"task_without_pmu", "kernels",
-                                                   "that have no PMU record", true};
 
 struct joiner {
     struct capture *capture;
@@ -166,59 +158,6 @@ static void join_task(struct joiner *joiner, struct task *task)
         scale_pmu_times(joiner, task);
 }
 
-static const char *likely_cause(const struct device *device, bool only_the_last)
-{
-    if (device->tasks.count == 0)
-        return "the task log's channel gave nothing";
-    if (only_the_last && !device->counter_gaps)
-        return "they are the last ones, so the capture ended first or the driver's ring filled";
-    return "the driver's ring probably overflowed";
-}
-
-static void report_launches(struct capture *capture, struct device *device)
-{
-    struct map broken_streams = {0};
-    bool only_the_last = true;
-
-    array_each (launch, &capture->launches) {
-        if (launch->device != device->id || !(launch->flags & LAUNCH_EXPECTED))
-            continue;
-        device->launched++;
-        if (!(launch->flags & LAUNCH_RAN)) {
-            device->never_seen++;
-            map_put(&broken_streams, launch->key.stream, 0);
-        } else if (map_get(&broken_streams, launch->key.stream) != NO_ROW) {
-            only_the_last = false;
-        }
-    }
-    map_free(&broken_streams);
-    findings_add(&capture->findings, &never_seen, device->never_seen,
-                 "%s: %" PRIu64 " of %" PRIu64 ", %s", device->directory.name, device->never_seen,
-                 device->launched, likely_cause(device, only_the_last));
-}
-
-/* Kernels that were queued before the collection began have no launch, and that is no loss. */
-static void report_tasks(struct capture *capture, const struct device *device)
-{
-    struct map named_streams = {0};
-    uint64_t unnamed = 0, unmeasured = 0;
-    bool host_silent = capture->launches.count == 0;
-
-    array_each (task, &device->tasks) {
-        if (!task->on_cores || task->encloses)
-            continue;
-        bool named_before = map_get(&named_streams, task->key.stream) != NO_ROW;
-        if (task->launch != NO_ROW && !named_before)
-            map_put(&named_streams, task->key.stream, 0);
-        unnamed += task->launch == NO_ROW && (named_before || host_silent);
-        unmeasured += device->pmu_mode == PMU_PER_TASK && !task->measured &&
-                      task_operator(capture, task) != NULL;
-    }
-    map_free(&named_streams);
-    findings_add(&capture->findings, &never_launched, unnamed, "%s", device->directory.name);
-    findings_add(&capture->findings, &never_measured, unmeasured, "%s", device->directory.name);
-}
-
 void join_launches(struct capture *capture, const struct device_parser *parser)
 {
     struct device *device = parser->device;
@@ -246,24 +185,4 @@ void join_launches(struct capture *capture, const struct device_parser *parser)
 
     if (device->tasks.count > 0 && device->tasks.items[0].start < device->directory.begin)
         array_keep(task, &device->tasks, task->end >= device->directory.begin);
-    report_launches(capture, device);
-    report_tasks(capture, device);
-}
-
-void report_absent_devices(struct capture *capture)
-{
-    struct map present = {0};
-    uint64_t orphans = 0;
-    unsigned example = 0;
-
-    array_each (device, &capture->devices)
-        map_put(&present, (uint64_t)device->id, 0);
-    array_each (launch, &capture->launches) {
-        if (launch->flags & LAUNCH_EXPECTED && map_get(&present, launch->device) == NO_ROW) {
-            orphans++;
-            example = launch->device;
-        }
-    }
-    map_free(&present);
-    findings_add(&capture->findings, &never_seen, orphans, "there is no usable device_%u", example);
 }

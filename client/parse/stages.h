@@ -43,6 +43,9 @@ struct device_parser {
     struct device_dialect dialect;
     const struct device_type_names *names; /* NULL when tasks are not wanted */
     bool has_batches;
+    bool windowed;
+    struct map stream_rows;
+    struct interval_list stream_spans; /* in a window: of each stream's whole tasks */
     struct ARRAY_OF(struct task_edge) edges;
     struct flip_list flips;
     struct ARRAY_OF(struct block_count) block_counts;
@@ -57,10 +60,16 @@ void device_read_task_pmu(struct device_parser *parser);
 void device_read_core_samples(struct device_parser *parser);
 void device_assign_batches(struct device_parser *parser);
 
+extern const struct finding_kind finding_cut_by_window;
+
+/* Whether a record at this time may lack its counterpart because the collection was a window. */
+bool device_at_window_edge(const struct device_parser *parser, uint32_t stream, int64_t time);
+
 void parse_host(struct capture *capture);
 
 /* These run afterwards, one device at a time. */
 void join_launches(struct capture *capture, const struct device_parser *parser);
+void report_losses(struct capture *capture, struct device *device);
 void report_absent_devices(struct capture *capture);
 void find_collectives(struct capture *capture, struct device *device);
 void find_overlap(const struct capture *capture, struct device *device);

@@ -92,9 +92,10 @@ def test_step_trace_times_each_iteration(tmp_path):
 def test_one_iteration_exports_alone_with_both_sides_of_a_mixed_kernel(tmp_path):
     path = export(graph_capture(), tmp_path, f"--model-id={MODEL}", "--iteration-id=2")
     columns = ("Model Name", "Infer ID", "Op Name", "aic_total_cycles", "aiv_total_cycles",
-               "aicore_time(us)")
+               "aicore_time(us)", "mix_aiv_total_cycles")
     assert [[row[column] for column in columns] for row in summary(path, "op_summary")] == [
-        ["net", "2", "mm", "2000", "0", "1.0"], ["net", "2", "fa", "2000", "2001", "2.0"]]
+        ["net", "2", "mm", "2000", "0", "1.0", "N/A"],
+        ["net", "2", "fa", "2000", "0", "2.0", "2001"]]
     assert [name for _, name, _, _ in spans(path) if name.startswith("Iteration ")] == [
         "Iteration 2", "Iteration Refresh 2"]
     assert len(summary(path, "step_trace")) == 3

@@ -10,7 +10,7 @@ import pytest
 import raw_capture as raw
 from product import msprof, only, summary, timeline, verdict
 from raw_capture import TICK
-from task_model import Workload, elapsed
+from task_model import Task, Workload, elapsed, launch, run
 
 TASK_LOG = "device_0/data/stars_soc.data.0"
 PMU = "device_0/data/ffts_profile.data.0"
@@ -213,6 +213,45 @@ def test_one_side_alone_exports(path, gone, kind):
     damaged = export(path)
     assert not damaged.complete and kind in damaged.findings
     assert summary(path, "api_statistic" if gone.startswith("device") else "task_time")
+
+
+def cut_at_both_ends(work):
+    """Adds a kernel that was running when collection began, one when it ended, and one queued."""
+    capture, stream, end = work.capture, work.tasks[0].stream, max(t.end for t in work.tasks)
+    capture.edge(0, stream, 30000, TICK, is_end=True)
+    capture.pmu(0, stream, 30000, 0, TICK, 5, [1, 2, 3], vector=False)
+    for number in 30001, 30002:
+        launch(capture, Task("AI_CORE", 0, stream, number, 0, 0, called=end + number * 400,
+                             name="late", type="Late"))
+    capture.edge(0, stream, 30001, end + 40000 * 400, is_end=False)
+
+
+@pytest.mark.parametrize("window", [False, True])
+def test_what_the_edges_of_a_window_cut_is_no_loss(tmp_path, sound, window):
+    work = Workload(3)
+    cut_at_both_ends(work)
+    path = work.capture.write(tmp_path)
+    (path / "collection.json").write_text(json.dumps({"finished": True, "window": window}))
+    result = export(path)
+    assert result.complete == window
+    assert {kind: found["count"] for kind, found in result.findings.items()} == (
+        {"cut_by_window": 5} if window else
+        {"end_without_start": 1, "start_without_end": 1, "pmu_without_task": 1,
+         "launch_without_task": 2})
+    assert result.rows == sound.rows
+
+
+def test_a_loss_inside_a_window_is_one(tmp_path):
+    capture = raw.RawCapture()
+    for number in range(3):
+        task = Task("AI_CORE", 0, 1, number, 1000 * number + 500, 1000 * number + 600,
+                    called=1000 * number, name="mm", type="MatMul")
+        launch(capture, task)
+        if number != 1:
+            run(capture, task)
+    path = capture.write(tmp_path)
+    (path / "collection.json").write_text(json.dumps({"finished": True, "window": True}))
+    assert_reported(export(path), "launch_without_task", 1)
 
 
 def test_a_stream_that_is_not_decoded_is_named(path, sound):
