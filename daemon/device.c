@@ -20,6 +20,8 @@ struct device {
     uint32_t id;
     struct job *holder;
     struct plan plan;
+    struct hal_channel ours[HAL_MAX_CHANNELS]; /* the plan's channels that profd runs */
+    size_t our_count;
     struct pump_channels channels;
     struct event *watchdog;
     bool hung;
@@ -57,7 +59,14 @@ bool device_check(uint32_t id, const struct job *job, struct error *error)
     if (!(job->allowed_devices & device_bit(id)))
         return error_set(error, ERROR_DENIED,
                          "You may not profile device %u. Ask profd's administrator.", id);
-    return plan_make(&job->settings, &inventory.devices[id], &plan, error);
+    if (!plan_make(&job->settings, &inventory.devices[id], &plan, error))
+        return false;
+    return !(plan.samples_device || job->without_application) ||
+           (job->sampled_devices & device_bit(id)) ||
+           error_set(error, ERROR_DENIED,
+                     "You may not sample device %u as a whole, which shows other users' work. Ask "
+                     "profd's administrator for a \"sample_device\" rule.",
+                     id);
 }
 
 struct job *device_holder(uint32_t id)
@@ -79,6 +88,8 @@ void device_lease(uint32_t id, struct job *job)
     device->holder = job;
     job->record.devices |= device_bit(id);
     plan_make(&job->settings, &inventory.devices[id], &device->plan, &(struct error){0});
+    device->our_count =
+        plan_select(&device->plan, PLAN_IN_DAEMON, job->process_channels, device->ours);
 }
 
 static void call_driver(struct task *task)
@@ -92,9 +103,8 @@ static void call_driver(struct task *task)
         hal_capture_stop(device->capture, &device->error);
         device->capture = NULL;
     } else if (hal_anchor(facts, &device->anchor, &device->error) && device->start_channels) {
-        device->capture =
-            hal_capture_start(facts, device->plan.channels, device->plan.channel_count,
-                              pump_channel_sink(&device->channels), &device->error);
+        device->capture = hal_capture_start(facts, device->ours, device->our_count,
+                                            pump_channel_sink(&device->channels), &device->error);
     }
 }
 
@@ -158,8 +168,7 @@ static void on_watchdog(evutil_socket_t fd UNUSED, short what UNUSED, void *argu
 static void begin(struct device *device, enum operation operation)
 {
     device->operation = operation;
-    device->start_channels =
-        !device->capture && !device->holder->process_channels && device->plan.channel_count > 0;
+    device->start_channels = !device->capture && device->our_count > 0;
     device->error.code = ERROR_NONE;
     loop_start_timer(device->watchdog, device->holder->driver_timeout_ms);
     if (!lane_submit(&device->lane, &device->task)) {
@@ -221,7 +230,7 @@ bool device_release_idle(const struct job *job)
     bool holds = false;
 
     LIST_FOREACH (process, &job->processes, link)
-        used |= process->open | process->opening;
+        used |= process->open | process->opening | process->running;
     for (uint64_t rest = job->record.devices & inventory.present; rest;) {
         struct device *device = &devices[device_take(&rest)];
 

@@ -162,14 +162,17 @@ void job_grant(struct job *job)
     job->holds_directory = true;
     job->record.started = time(NULL);
     event_del(job->deadline);
-    if (job->longest_seconds)
-        loop_start_timer(job->deadline, job->longest_seconds * MS_PER_S);
+    uint64_t seconds = job->duration_seconds ? job->duration_seconds : job->longest_seconds;
+    if (seconds)
+        loop_start_timer(job->deadline, seconds * MS_PER_S);
     counters.jobs_started++;
     journal_put(&job->record);
     log_info("Job %" PRIu64 " of user %s started.", job->record.id, job->record.user);
     granted.job = job->record.id;
     granted.token = job->token;
     peer_send(job->client, PROTOCOL_REPLY(JOB_GRANTED, job_granted, &granted));
+    if (job->without_application)
+        process_start_sampling(job);
 }
 
 /* The leases that are still in use stay with the job, as draining, after msprof is told. */
@@ -202,6 +205,8 @@ static void on_deadline(evutil_socket_t fd UNUSED, short what UNUSED, void *argu
         job_refuse(job, &error);
     } else if (job->state == JOB_WAITING) {
         queue_give_up(job);
+    } else if (job->state == JOB_RUNNING && job->duration_seconds) {
+        drain(job);
     } else if (job->state == JOB_RUNNING) {
         error_format(&error, ERROR_LIMIT,
                      "The job reached profd's limit longest_job_seconds of %" PRIu64
@@ -287,7 +292,11 @@ static void take_terms(struct job *job, const Profd__StartJob *request)
     job->wait_when_full = request->settings->wait_when_full;
     job->process_channels = device_channels_in_process();
     job->allowed_devices = policy_devices(&job->identity, RIGHT_PROFILE);
+    job->sampled_devices = policy_devices(&job->identity, RIGHT_SAMPLE_DEVICE);
+    job->without_application = request->without_application;
     job->longest_seconds = config.longest_job_seconds;
+    if (!job->longest_seconds || request->duration_seconds <= job->longest_seconds)
+        job->duration_seconds = request->duration_seconds;
     job->driver_timeout_ms = config.limits.driver_timeout_seconds * MS_PER_S;
     job->ring_limit = config.limits.ring_mib_per_job * MIB;
     job->queue_limit = config.limits.queue_mib_per_job * MIB;

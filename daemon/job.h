@@ -34,7 +34,10 @@ struct job {
     struct marker_terms markers;
     bool process_channels;
     uint64_t allowed_devices;
+    bool without_application;
+    uint64_t sampled_devices; /* those that it may sample as a whole */
     uint64_t longest_seconds;
+    uint64_t duration_seconds; /* 0, or at most the longest */
     uint64_t driver_timeout_ms;
     uint64_t ring_limit;
     uint64_t queue_limit;

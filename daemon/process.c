@@ -1,19 +1,15 @@
 #include "daemon/process.h"
 
-#include "common/clock.h"
 #include "common/text.h"
 #include "daemon/device.h"
-#include "daemon/inventory.h"
 #include "daemon/loss.h"
 #include "daemon/pump.h"
-#include "daemon/queue.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum {
-    DRAIN_RETRY_MS = 20,
-    PROCESS_NAME_SIZE = 256,
+    PROCESS_NAME_SIZE = 256
 };
 
 static void reconcile(uint64_t devices)
@@ -28,167 +24,18 @@ static void on_probe_closed(void *owner)
     uint64_t devices = process->open | process->opening;
     struct error notice;
 
-    if (process->job->process_channels && process->open) {
+    if (process->running) {
         error_format(&notice, ERROR_INCOMPLETE,
                      "The process ended without stopping its channels, so the device's last "
                      "records may be missing.");
         job_notify(process->job, process->serial, PROFD__SEVERITY__SEVERITY_LOSS, &notice);
     }
     process->peer = NULL;
-    process->open = process->opening = 0;
+    process->open = process->opening = process->running = 0;
     event_del(process->retry);
     reconcile(devices);
     pump_job(process->job);
     job_settle_soon(process->job);
-}
-
-static void announce_device(struct process *process, const struct plan *plan,
-                            const struct hal_anchor *anchor)
-{
-    Profd__DeviceOpened opened = PROFD__DEVICE_OPENED__INIT;
-    Profd__DeviceFacts facts;
-    uint32_t channels[HAL_MAX_CHANNELS];
-    const struct metrics_events *selected[] = {&plan->counters.cube, &plan->counters.vector};
-    Profd__Counters counters[] = {PROFD__COUNTERS__INIT, PROFD__COUNTERS__INIT};
-    uint32_t events[COUNT_OF(counters)][METRICS_MAX_EVENTS];
-
-    for (size_t i = 0; i < plan->channel_count; i++)
-        channels[i] = plan->channels[i].id;
-    for (size_t side = 0; side < COUNT_OF(counters); side++) {
-        for (size_t i = 0; i < selected[side]->count; i++)
-            events[side][i] = selected[side]->events[i];
-        counters[side].group = (char *)selected[side]->group;
-        counters[side].n_events = selected[side]->count;
-        counters[side].events = events[side];
-    }
-    inventory_describe(process->asked_device, &facts);
-    opened.process = process->serial;
-    opened.device = process->asked_device;
-    opened.logical_id = process->asked_logical_id;
-    opened.facts = &facts;
-    opened.host_raw_ns = anchor->host_raw_ns;
-    opened.device_ticks = anchor->device_ticks;
-    opened.device_raw_ns = anchor->device_raw_ns;
-    opened.n_channels = plan->channel_count;
-    opened.channels = channels;
-    opened.cube = counters[0].n_events ? &counters[0] : NULL;
-    opened.vector = counters[1].n_events ? &counters[1] : NULL;
-    peer_send(process->job->client, PROTOCOL_REPLY(DEVICE_OPENED, device_opened, &opened));
-}
-
-void process_grant_device(struct process *process, const struct plan *plan,
-                          const struct hal_anchor *anchor)
-{
-    Profd__DeviceGranted granted = PROFD__DEVICE_GRANTED__INIT;
-    Profd__Channel channels[HAL_MAX_CHANNELS];
-    Profd__Channel *pointers[HAL_MAX_CHANNELS];
-    struct job *job = process->job;
-
-    if (job->client && !(process->announced & process->opening))
-        announce_device(process, plan, anchor);
-    process->announced |= process->opening;
-    process->open |= process->opening;
-    if (!job->process_channels)
-        process->receiving |= process->opening;
-    process->opening = 0;
-    process->asking = false;
-
-    granted.switches = plan->switches;
-    granted.n_channels = job->process_channels ? plan->channel_count : 0;
-    granted.channels = pointers;
-    for (size_t i = 0; i < granted.n_channels; i++) {
-        const struct hal_channel *channel = &plan->channels[i];
-
-        pointers[i] = &channels[i];
-        profd__channel__init(&channels[i]);
-        channels[i].id = channel->id;
-        channels[i].peripheral = channel->peripheral;
-        channels[i].period_ms = channel->period_ms;
-        channels[i].record_size = channel->record_size;
-        channels[i].user_data =
-            (ProtobufCBinaryData){channel->user_data_size, (uint8_t *)channel->user_data};
-    }
-    peer_send(process->peer, PROTOCOL_REPLY(DEVICE_GRANTED, device_granted, &granted));
-}
-
-void process_refuse_device(struct process *process, const struct error *error)
-{
-    struct error notice;
-
-    process->opening = 0;
-    process->asking = false;
-    error_format(&notice, error->code, "%s The application runs on, unprofiled on that device.",
-                 error->text);
-    job_notify(process->job, process->serial, PROFD__SEVERITY__SEVERITY_FAILURE, &notice);
-    peer_send_refusal(process->peer, error);
-}
-
-static void try_to_lease(struct process *process)
-{
-    struct job *job = process->job;
-    uint32_t device = process->asked_device;
-    struct error error;
-
-    if (job->state != JOB_RUNNING)
-        return;
-    if (device_holder(device) != job) {
-        enum obstacle obstacle = queue_device_obstacle(job, device_bit(device), &error);
-
-        if (obstacle == OBSTACLE_DRAINING && clock_monotonic_ns() < process->patience_ends) {
-            loop_start_timer(process->retry, DRAIN_RETRY_MS);
-            return;
-        }
-        if (obstacle != OBSTACLE_NONE) {
-            process_refuse_device(process, &error);
-            return;
-        }
-        device_lease(device, job);
-    }
-    process->opening = device_bit(device);
-    device_reconcile(device);
-}
-
-static void on_retry(evutil_socket_t fd UNUSED, short what UNUSED, void *argument)
-{
-    try_to_lease(argument);
-}
-
-static bool check_same_machine(const Profd__OpenDevice *request, struct error *error)
-{
-    return !request->simulated == !inventory.devices[request->device].simulated ||
-           error_set(error, ERROR_INVALID,
-                     "The application opened a %s device, but profd's are %s.",
-                     request->simulated ? "software" : "real",
-                     request->simulated ? "real; add --sim" : "software devices");
-}
-
-bool process_open_device(struct process *process, const Profd__OpenDevice *request,
-                         struct error *error)
-{
-    if (process->asking || request->logical_id >= HAL_MAX_DEVICES ||
-        request->device >= HAL_MAX_DEVICES || (process->open & device_bit(request->device)))
-        return error_set(error, ERROR_PROTOCOL, "OpenDevice is out of order or out of range.");
-    process->asking = true;
-    process->asked_device = request->device;
-    process->asked_logical_id = request->logical_id;
-    process->patience_ends = clock_monotonic_ns() + QUEUE_DRAIN_PATIENCE_MS * NS_PER_MS;
-    if (device_check(request->device, process->job, error) && check_same_machine(request, error))
-        try_to_lease(process);
-    else
-        process_refuse_device(process, error);
-    return true;
-}
-
-bool process_close_device(struct process *process, uint32_t device, struct error *error)
-{
-    if (device >= HAL_MAX_DEVICES || !(process->announced & device_bit(device)))
-        return error_set(error, ERROR_PROTOCOL, "CloseDevice names a device that was not opened.");
-    if (!(process->open & device_bit(device)))
-        return true;
-    process->open &= ~device_bit(device);
-    device_reconcile(device);
-    job_settle_soon(process->job);
-    return true;
 }
 
 /* The last quarter is kept for small rings, so that late threads and processes still get one. */
@@ -240,6 +87,11 @@ void process_relay_notice(struct process *process, const Profd__Notice *notice)
 
     text_printable(text.text, sizeof(text.text), notice->text);
     job_notify(process->job, process->serial, notice->severity, &text);
+}
+
+static void on_retry(evutil_socket_t fd UNUSED, short what UNUSED, void *argument)
+{
+    process_try_to_lease(argument);
 }
 
 static struct process *create(struct job *job, struct error *error)
@@ -298,21 +150,32 @@ bool process_join(struct peer *peer, const Profd__Join *request, struct error *e
     return true;
 }
 
+void process_start_sampling(struct job *job)
+{
+    Profd__ProcessJoined announcement = PROFD__PROCESS_JOINED__INIT;
+    struct error error;
+    struct process *process = create(job, &error);
+
+    if (!process) {
+        job_abort(job, JOB_OUTCOME_FAILED, error.text);
+        return;
+    }
+    announcement.process = process->serial;
+    peer_send(job->client, PROTOCOL_REPLY(PROCESS_JOINED, process_joined, &announcement));
+    process_sample_devices(process, job->named_devices);
+}
+
 void process_stop_all(struct job *job)
 {
     struct process *process;
 
     LIST_FOREACH (process, &job->processes, link) {
-        uint64_t devices = process->opening;
+        uint64_t devices = process->opening | process->open;
 
         if (process->peer)
             peer_half_close(process->peer);
-        process->opening = 0;
         /* Channels that profd runs stop now, whether or not the process is awake to agree. */
-        if (!job->process_channels) {
-            devices |= process->open;
-            process->open = 0;
-        }
+        process->opening = process->open = 0;
         reconcile(devices);
     }
 }
@@ -344,7 +207,9 @@ void process_retire_finished(struct job *job)
 {
     for (struct process *process = LIST_FIRST(&job->processes), *next; process; process = next) {
         next = LIST_NEXT(process, link);
-        if (!process->peer && !process->receiving && pump_process(process)) {
+        bool samples = job->without_application && job->state == JOB_RUNNING;
+
+        if (!process->peer && !samples && !process->receiving && pump_process(process)) {
             report(process);
             destroy(process);
         }

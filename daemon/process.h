@@ -22,9 +22,11 @@ struct process {
     /* Sets of devices. */
     uint64_t opening; /* at most one, whose answer is owed */
     uint64_t open;
+    uint64_t running;   /* has channels of its own there, which only it can stop */
     uint64_t receiving; /* gets a copy of the channels that profd runs */
     uint64_t flushing;
     uint64_t announced;
+    uint64_t unsampled; /* still to open, for a job without an application */
 
     /* The request for a device, while it has no answer. */
     bool asking;
@@ -44,6 +46,13 @@ bool process_open_device(struct process *process, const Profd__OpenDevice *reque
                          struct error *error);
 bool process_close_device(struct process *process, uint32_t device, struct error *error);
 void process_relay_notice(struct process *process, const Profd__Notice *notice);
+
+/* For a job without an application: a process with no probe opens the named devices. */
+void process_start_sampling(struct job *job);
+
+/* For process.c: opens these one by one; and goes on with the request, when `retry` fires. */
+void process_sample_devices(struct process *process, uint64_t devices);
+void process_try_to_lease(struct process *process);
 
 /* The device's answer to `opening`. */
 void process_grant_device(struct process *process, const struct plan *plan,

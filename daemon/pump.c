@@ -94,7 +94,7 @@ void pump_job(struct job *job)
     /* Decided once for the round, so that the first rings in the list cannot starve the last. */
     job->rings_flow = pump_has_room(job, job->queue_limit / 2);
     LIST_FOREACH (process, &job->processes, link) {
-        if (pump_process(process) && !process->peer)
+        if (pump_process(process) && !process->peer && !process->open)
             job_settle_soon(job);
     }
     if (!LIST_EMPTY(&job->processes) && !evtimer_pending(job->pump_timer, NULL))

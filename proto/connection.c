@@ -31,31 +31,40 @@ Profd__Reply *connection_decode(const struct frame *frame, struct error *error)
     return reply;
 }
 
-Profd__Reply *connection_receive(struct connection *connection, int timeout_ms, struct error *error)
+bool connection_next_frame(struct connection *connection, int timeout_ms, struct frame *frame,
+                           struct error *error)
 {
     int64_t deadline = clock_monotonic_ns() + timeout_ms * NS_PER_MS;
     struct pollfd readable = {connection->fd, POLLIN, 0};
-    struct frame frame;
     enum frame_result result;
 
-    while ((result = frame_reader_next(&connection->reader, &frame, error)) == FRAME_AGAIN) {
+    while ((result = frame_reader_next(&connection->reader, frame, error)) == FRAME_AGAIN) {
         int64_t left_ms = MAX_OF((deadline - clock_monotonic_ns()) / NS_PER_MS, 0);
 
         if (poll(&readable, 1, timeout_ms == CONNECTION_FOREVER ? -1 : (int)left_ms) == 0) {
             error_format(error, ERROR_PROTOCOL, "profd did not answer within %d s.",
                          timeout_ms / MS_PER_S);
-            return NULL;
+            return false;
         }
         result = frame_reader_fill(&connection->reader, connection->fd, error);
         if (result == FRAME_CLOSED)
             error_format(error, ERROR_PROTOCOL, "profd closed the connection.");
         if (result == FRAME_CLOSED || result == FRAME_FAILED)
-            return NULL;
+            return false;
     }
     if (result != FRAME_READY)
-        return NULL;
-    io_close(&frame.fd);
-    return connection_decode(&frame, error);
+        return false;
+    io_close(&frame->fd);
+    return true;
+}
+
+Profd__Reply *connection_receive(struct connection *connection, int timeout_ms, struct error *error)
+{
+    struct frame frame;
+
+    return connection_next_frame(connection, timeout_ms, &frame, error)
+               ? connection_decode(&frame, error)
+               : NULL;
 }
 
 bool connection_send(struct connection *connection, const Profd__Request *request, int fd,

@@ -26,6 +26,10 @@ void connection_close(struct connection *connection);
 bool connection_send(struct connection *connection, const Profd__Request *request, int fd,
                      struct error *error);
 
+/* The next frame, whose descriptor is closed. */
+bool connection_next_frame(struct connection *connection, int timeout_ms, struct frame *frame,
+                           struct error *error);
+
 /* The next reply. A Refusal becomes the error, with profd's code and words. */
 Profd__Reply *connection_receive(struct connection *connection, int timeout_ms,
                                  struct error *error);

@@ -10,6 +10,8 @@
 /* How msprof tells the probe which job to join. */
 #define PROTOCOL_SOCKET_VARIABLE "MSPROF_JOB_SOCKET"
 #define PROTOCOL_TOKEN_VARIABLE "MSPROF_JOB_TOKEN"
+/* Or where to stand by for jobs that come later. */
+#define PROTOCOL_GATE_VARIABLE "MSPROF_GATE"
 
 /* How profd and msprof tell the software device which machine to use. */
 #define PROTOCOL_SIM_MACHINE_VARIABLE "MSPROF_SIM_MACHINE"

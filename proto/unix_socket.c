@@ -15,11 +15,15 @@
 static bool make_address(const char *path, struct sockaddr_un *address, int *directory)
 {
     const char *slash = strrchr(path, '/');
+    bool abstract = path[0] == '@';
     char parent[PATH_MAX];
 
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    if (text_copy(address->sun_path, sizeof(address->sun_path), path))
+    if (text_copy(address->sun_path, sizeof(address->sun_path), path)) {
+        if (abstract)
+            address->sun_path[0] = '\0';
         return true;
+    }
     errno = ENAMETOOLONG;
     if (!slash)
         return false;

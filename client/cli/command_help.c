@@ -12,6 +12,8 @@ enum {
 static const char usage[] =
     "Usage:\n"
     "  msprof [options] application [arguments]    profile an application\n"
+    "  msprof --dynamic=on --pid=PID [options]     attach to a running one\n"
+    "  msprof --sys-devices=LIST --sys-period=N    sample devices, with options that say what\n"
     "  msprof --export=on --output=DIR [options]   export captures; also --parse, --query, "
     "--analyze\n"
     "  msprof status                               devices, their holders and the queue\n"

@@ -88,12 +88,16 @@ bool job_settings_from(const struct options *options, Profd__Settings *settings,
     profd__settings__init(settings);
     if (!marker_settings_from(options, settings, error))
         return false;
-    settings->task_level = task_levels[options->task_time];
+    settings->task_level =
+        task_levels[options->mode == MODE_SYSTEM ? OPTION_TASK_TIME_OFF : options->task_time];
     /* A task's counters mean nothing without its times. */
     settings->ai_core = options->ai_core && (options->task_time != OPTION_TASK_TIME_OFF ||
                                              options->sources.core_mode == OPTION_CORES_SAMPLED);
     settings->wait_when_full = options->on_full == OPTION_ON_FULL_WAIT;
-    set_task_sources(&options->sources, settings);
+    if (options->mode == MODE_SYSTEM)
+        settings->without_acl_api = true;
+    else
+        set_task_sources(&options->sources, settings);
     set_samplers(&options->sources, settings);
     if (!options->aic_metrics)
         return true;

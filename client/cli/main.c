@@ -5,10 +5,10 @@ static const struct {
     enum mode mode;
     int (*run)(const struct options *options);
 } commands[] = {
-    {MODE_RUN, command_run},       {MODE_PARSE, command_parse},     {MODE_QUERY, command_query},
-    {MODE_EXPORT, command_export}, {MODE_ANALYZE, command_analyze}, {MODE_STATUS, command_status},
-    {MODE_JOBS, command_jobs},     {MODE_CANCEL, command_cancel},   {MODE_DOCTOR, command_doctor},
-    {MODE_HELP, command_help},     {MODE_VERSION, command_version},
+    {MODE_RUN, command_run},       {MODE_SYSTEM, command_run},    {MODE_PARSE, command_parse},
+    {MODE_QUERY, command_query},   {MODE_EXPORT, command_export}, {MODE_ANALYZE, command_analyze},
+    {MODE_STATUS, command_status}, {MODE_JOBS, command_jobs},     {MODE_CANCEL, command_cancel},
+    {MODE_DOCTOR, command_doctor}, {MODE_HELP, command_help},     {MODE_VERSION, command_version},
 };
 
 int main(int argc, char **argv)

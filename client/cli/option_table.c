@@ -5,17 +5,17 @@
 #define FIELD(name) offsetof(struct options, name)
 #define UNBUILT_SWITCH(name, what)                                                                 \
     {                                                                                              \
-        name, OPTION_UNBUILT, 0, MODE_RUN, "off", what                                             \
+        name, OPTION_UNBUILT, 0, SAMPLING, "off", what                                             \
     }
 #define UNBUILT(name, what)                                                                        \
     {                                                                                              \
-        name, OPTION_UNBUILT, 0, MODE_RUN, NULL, what                                              \
+        name, OPTION_UNBUILT, 0, SAMPLING, NULL, what                                              \
     }
 
 enum {
     OFFLINE = MODE_PARSE | MODE_QUERY | MODE_EXPORT | MODE_ANALYZE,
-    SAMPLING = MODE_RUN,
-    EXPORTING = MODE_RUN | MODE_EXPORT,
+    SAMPLING = MODE_RUN | MODE_SYSTEM,
+    EXPORTING = SAMPLING | MODE_EXPORT,
     ASKING = MODE_STATUS | MODE_JOBS | MODE_CANCEL | MODE_DOCTOR,
 };
 
@@ -23,7 +23,7 @@ enum {
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 const struct option_row option_table[] = {
-    {"output", OPTION_TEXT, FIELD(output), MODE_RUN | OFFLINE, "DIR",
+    {"output", OPTION_TEXT, FIELD(output), SAMPLING | OFFLINE, "DIR",
      "Where results go; %h, %p and %q{VAR} become the host name, pid and a variable. Offline: a "
      "PROF directory, or a parent of several."},
     {"application", OPTION_TEXT, FIELD(application), MODE_RUN, "COMMAND",
@@ -78,17 +78,31 @@ const struct option_row option_table[] = {
      "With --msproftx=on: only these mstx domains. Calls without a domain are in 'default'."},
     {"mstx-domain-exclude", OPTION_TEXT, FIELD(mstx_domain_exclude), MODE_RUN, "A,B",
      "With --msproftx=on: every mstx domain but these."},
+    {"sys-devices", OPTION_TEXT, FIELD(sys_devices), MODE_SYSTEM, "all|0,1",
+     "Sample these devices, with no application."},
+    {"sys-period", OPTION_NUMBER, FIELD(sys_period), MODE_SYSTEM, "SECONDS",
+     "How long to sample without an application.", 1, 2592000},
+    {"delay", OPTION_NUMBER, FIELD(delay), MODE_RUN, "SECONDS",
+     "Begin to collect this long after the application starts.", 1, UINT32_MAX},
+    {"duration", OPTION_NUMBER, FIELD(duration), MODE_RUN, "SECONDS",
+     "Collect for this long, then export while the application runs on.", 1, UINT32_MAX},
+    {"dynamic", OPTION_SWITCH, FIELD(dynamic), MODE_RUN, "on|off",
+     "Collect between the commands start and stop, read from standard input; quit ends."},
+    {"pid", OPTION_TEXT, FIELD(pids), MODE_RUN, "PID,PID",
+     "With --dynamic=on: attach to processes that have the probe and PROFILING_MODE=dynamic."},
+    {"storage-limit", OPTION_TEXT, FIELD(storage_limit), SAMPLING, "<n>MB",
+     "Delete the oldest raw data to stay below this size; at least 200MB."},
     {"devices", OPTION_DEVICES, FIELD(devices), MODE_RUN, "0,1",
      "Lease these devices before the application starts. Others are leased when it opens them."},
-    {"wait", OPTION_OPTIONAL_NUMBER, FIELD(wait), MODE_RUN, "SECONDS",
+    {"wait", OPTION_OPTIONAL_NUMBER, FIELD(wait), SAMPLING, "SECONDS",
      "Queue for a busy directory or named device instead of ending with 75.", 1, UINT32_MAX},
     {"on-full", OPTION_CHOICE, FIELD(on_full), MODE_RUN, "drop|wait",
      "When buffers fill: drop records and count them (the default), or hold the application."},
     {"framework", OPTION_CHOICE, FIELD(framework), MODE_RUN, "auto|off",
      "Record PyTorch operators. Default: auto."},
-    {"sim", OPTION_FLAG, FIELD(sim), MODE_RUN, NULL,
+    {"sim", OPTION_FLAG, FIELD(sim), SAMPLING, NULL,
      "Run on software devices. Every result is marked as simulated."},
-    {"socket", OPTION_TEXT, FIELD(socket), MODE_RUN | ASKING, "PATH",
+    {"socket", OPTION_TEXT, FIELD(socket), SAMPLING | ASKING, "PATH",
      "The profd to use. Default: $PROFD_SOCKET, else the system's, else a private one."},
     {"strict", OPTION_FLAG, FIELD(strict), EXPORTING | MODE_PARSE, NULL,
      "End with 65 if the capture is incomplete."},
@@ -122,7 +136,7 @@ const struct option_row option_table[] = {
      "Analyses to run, as a comma list. Default: both."},
     {"clear", OPTION_SWITCH, FIELD(clear), MODE_EXPORT | MODE_ANALYZE, "on|off",
      "Remove the intermediate sqlite directories that the vendor's parser left."},
-    {"python-path", OPTION_TEXT, FIELD(python_path), MODE_RUN | OFFLINE, "FILE",
+    {"python-path", OPTION_TEXT, FIELD(python_path), SAMPLING | OFFLINE, "FILE",
      "Accepted for the vendor's scripts; parsing needs no Python."},
 
     {"json", OPTION_FLAG, FIELD(json), ASKING, NULL, "Print JSON."},

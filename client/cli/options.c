@@ -25,8 +25,8 @@ static const struct mode_name subcommands[] = {
 };
 
 static const struct mode_name option_modes[] = {
-    {MODE_RUN, "an application"}, {MODE_PARSE, "--parse"},     {MODE_QUERY, "--query"},
-    {MODE_EXPORT, "--export"},    {MODE_ANALYZE, "--analyze"},
+    {MODE_RUN, "an application"}, {MODE_SYSTEM, "system sampling"}, {MODE_PARSE, "--parse"},
+    {MODE_QUERY, "--query"},      {MODE_EXPORT, "--export"},        {MODE_ANALYZE, "--analyze"},
 };
 
 /* The whole name, or a prefix of only one. */
@@ -237,8 +237,10 @@ static enum mode choose_mode(const struct options *options)
         return options->help ? MODE_HELP : MODE_VERSION;
     if (options->mode)
         return options->mode;
-    if (options->application || options->words[0])
+    if (options->application || options->words[0] || options->dynamic || options->pids)
         return MODE_RUN;
+    if (options->sys_devices)
+        return MODE_SYSTEM;
     if (options->parse || options->query)
         return options->parse ? MODE_PARSE : MODE_QUERY;
     if (options->export || options->analyze)
@@ -270,7 +272,8 @@ static bool check_row(const struct option_row *row, enum mode mode, struct error
 
     if (row->modes & mode)
         return true;
-    if (!(mode & (MODE_RUN | OFFLINE_MODES)) || ((mode & OFFLINE_MODES) && offline_only && selects))
+    if (!(mode & (MODE_RUN | MODE_SYSTEM | OFFLINE_MODES)) ||
+        ((mode & OFFLINE_MODES) && offline_only && selects))
         return error_set(error, ERROR_INVALID, "The argument --%s is forbidden with %s. Remove it.",
                          row->name, mode_name(mode));
     log_warning("The argument --%s is useless with %s.", row->name, mode_name(mode));
@@ -295,6 +298,16 @@ static bool check_combination(const struct options *options, const bool *given, 
     return true;
 }
 
+/* Without tasks, counters are off unless asked for, and can only be sampled. */
+static void adapt_to_system_mode(struct options *options, const bool *given)
+{
+    const struct option_row *row = find_row("ai-core", strlen("ai-core"), &(struct error){0});
+
+    options->ai_core &= row && given[row - option_table];
+    if (options->ai_core)
+        options->sources.core_mode = OPTION_CORES_SAMPLED;
+}
+
 bool options_parse(char **argv, struct options *options, struct error *error)
 {
     bool given[OPTION_MAX_ROWS] = {false};
@@ -303,6 +316,8 @@ bool options_parse(char **argv, struct options *options, struct error *error)
     if (!take_words(argv, options, given, error))
         return false;
     options->mode = choose_mode(options);
+    if (options->mode == MODE_SYSTEM)
+        adapt_to_system_mode(options, given);
     if (!options->mode)
         return error_set(error, ERROR_INVALID,
                          "No application to profile. Name one after the options, or give "

@@ -17,6 +17,7 @@ enum mode {
     MODE_DOCTOR = 1 << 8,
     MODE_HELP = 1 << 9,
     MODE_VERSION = 1 << 10,
+    MODE_SYSTEM = 1 << 11, /* sampling without an application */
 };
 
 /* A choice is stored as its index in the table's list, a list of choices as bits in that order. */
@@ -126,6 +127,14 @@ struct options {
     bool msproftx;
     const char *mstx_domain_include;
     const char *mstx_domain_exclude;
+
+    struct option_number delay;
+    struct option_number duration;
+    bool dynamic;
+    const char *pids;
+    const char *storage_limit;
+    const char *sys_devices;
+    struct option_number sys_period;
 
     bool parse;
     bool query;

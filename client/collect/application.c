@@ -83,6 +83,8 @@ bool application_start(struct application *application, const struct environment
     pid_t pid = fork();
     if (pid == 0) {
         sigprocmask(SIG_SETMASK, signal_mask, NULL);
+        if (application->without_input)
+            dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         execvpe(application->program, application->arguments.items, environment->entries.items);
         cause = errno;
         io_write_all(report[1], &cause, sizeof(cause));

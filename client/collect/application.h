@@ -18,6 +18,7 @@ struct application {
     pid_t pid; /* 0 unless it runs */
     struct ending ending;
     unsigned interruptions;
+    bool without_input; /* msprof reads commands there */
 };
 
 /* From `command`, split at spaces, unless that is NULL; else from `words`. Finds the program. */

@@ -7,51 +7,47 @@
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <errno.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 
 #define BODY(name) PROFD__REPLY__BODY_##name
 
-static Profd__Reply *await_grant(struct connection *connection, struct error *error)
+struct collection *collection_open(const char *socket_path, const Profd__StartJob *request,
+                                   struct results *results, struct job_facts facts,
+                                   struct error *error)
 {
-    Profd__Reply *reply;
+    struct collection *collection = xmalloc(sizeof(*collection));
 
-    while ((reply = connection_receive(connection, CONNECTION_FOREVER, error)) &&
-           reply->body_case != BODY(JOB_GRANTED)) {
-        if (reply->body_case == BODY(QUEUED))
-            log_info("Waiting at place %u in the queue. %s", reply->queued->place,
-                     reply->queued->obstacle);
-        connection_free_reply(reply);
-    }
-    return reply;
+    *collection = (struct collection){
+        .facts = facts, .results = results, .request = request, .asked_ns = clock_monotonic_ns()};
+    collection->facts.results = results;
+    collection->facts.settings = request->settings;
+    if (connection_open(&collection->connection, socket_path, error) &&
+        connection_send(&collection->connection,
+                        PROTOCOL_REQUEST(START_JOB, start_job, (Profd__StartJob *)request),
+                        results->fd, error))
+        return collection;
+    collection_free(collection);
+    return NULL;
 }
 
-bool collection_start(struct collection *collection, Profd__StartJob *request,
-                      struct results *results, struct error *error)
+static bool take_grant(struct collection *collection, const Profd__JobGranted *grant,
+                       struct error *error)
 {
+    const Profd__StartJob *request = collection->request;
     struct job_facts *facts = &collection->facts;
-    int64_t asked = clock_monotonic_ns();
+    int64_t left = request->wait_seconds - (clock_monotonic_ns() - collection->asked_ns) / NS_PER_S;
 
-    if (!connection_send(collection->connection, PROTOCOL_REQUEST(START_JOB, start_job, request),
-                         results->fd, error))
-        return false;
-    Profd__Reply *reply = await_grant(collection->connection, error);
-    if (!reply)
-        return false;
-    facts->id = reply->job_granted->job;
-    text_copy(collection->token, sizeof(collection->token), reply->job_granted->token);
-    connection_free_reply(reply);
-
-    int64_t left = (int64_t)request->wait_seconds - (clock_monotonic_ns() - asked) / NS_PER_S;
-    if (!results_lock(results,
+    if (!results_lock(collection->results,
                       !request->wait          ? 0
                       : request->wait_seconds ? MAX_OF(left, 1)
                                               : -1,
                       error))
         return false;
-    facts->results = results;
-    facts->settings = request->settings;
-    facts->process_channels = collection->connection->welcome->process_channels;
+    collection->granted = true;
+    text_copy(collection->token, sizeof(collection->token), grant->token);
+    facts->id = grant->job;
+    facts->process_channels = collection->connection.welcome->process_channels;
     facts->began_raw_ns = clock_raw_ns();
     facts->wall_offset_ns = clock_wall_ns() - facts->began_raw_ns;
     return true;
@@ -69,7 +65,7 @@ static void fail(struct collection *collection, struct remarks *remarks, const s
 void collection_abandon(struct collection *collection, const struct error *why)
 {
     fail(collection, &collection->facts.remarks, why);
-    shutdown(collection->connection->fd, SHUT_RDWR);
+    shutdown(collection->connection.fd, SHUT_RDWR);
     collection->ended = true;
 }
 
@@ -98,17 +94,35 @@ static void take_notice(struct collection *collection, const Profd__Notice *noti
         log_warning("%s", notice->text);
 }
 
+/* With no application, nobody has told profd our own numbers for the devices. */
+static struct recording *take_device(struct collection *collection, Profd__DeviceOpened *opened)
+{
+    struct recording *recording = find_recording(collection, opened->process);
+
+    if (collection->facts.sampled && opened->device < DRIVER_MAX_DEVICES)
+        opened->logical_id = collection->facts.sampled->own[opened->device];
+    if (recording)
+        recording_add_device(recording, opened);
+    return recording;
+}
+
 /* Returns the recording that the reply wrote to, if any. */
 static struct recording *take_reply(struct collection *collection, const Profd__Reply *reply)
 {
     struct recording *recording = NULL;
+    struct error error;
 
-    if (reply->body_case == BODY(PROCESS_JOINED)) {
+    if (reply->body_case == BODY(QUEUED)) {
+        log_info("Waiting at place %u in the queue. %s", reply->queued->place,
+                 reply->queued->obstacle);
+    } else if (reply->body_case == BODY(JOB_GRANTED)) {
+        if (!take_grant(collection, reply->job_granted, &error))
+            collection_abandon(collection, &error);
+    } else if (reply->body_case == BODY(PROCESS_JOINED)) {
         *array_push(&collection->recordings) =
             recording_create(&collection->facts, reply->process_joined);
     } else if (reply->body_case == BODY(DEVICE_OPENED)) {
-        if ((recording = find_recording(collection, reply->device_opened->process)))
-            recording_add_device(recording, reply->device_opened);
+        recording = take_device(collection, reply->device_opened);
     } else if (reply->body_case == BODY(PROCESS_LEFT)) {
         if ((recording = find_recording(collection, reply->process_left->process))) {
             recording_add_losses(recording, reply->process_left);
@@ -151,8 +165,8 @@ static bool take_frames(struct collection *collection, struct error *error)
     enum frame_result result = FRAME_AGAIN;
     struct frame frame;
 
-    while (!collection->ended && (result = frame_reader_next(&collection->connection->reader,
-                                                             &frame, error)) == FRAME_READY) {
+    while (!collection->ended && (result = frame_reader_next(&collection->connection.reader, &frame,
+                                                             error)) == FRAME_READY) {
         if (!take_frame(collection, &frame, error))
             return false;
     }
@@ -161,7 +175,7 @@ static bool take_frames(struct collection *collection, struct error *error)
 
 void collection_receive(struct collection *collection)
 {
-    struct connection *connection = collection->connection;
+    struct connection *connection = &collection->connection;
     struct error error;
     struct error frame_error;
     enum frame_result result = frame_reader_fill(&connection->reader, connection->fd, &error);
@@ -183,10 +197,11 @@ void collection_finish(struct collection *collection, struct ending ending)
     if (collection->finishing)
         return;
     collection->finishing = true;
+    collection->ended |= !collection->granted;
     collection->facts.ending = ending;
     request.status = ending.status;
     request.still_running = !ending.known;
-    connection_send(collection->connection, PROTOCOL_REQUEST(FINISH_JOB, finish_job, &request), -1,
+    connection_send(&collection->connection, PROTOCOL_REQUEST(FINISH_JOB, finish_job, &request), -1,
                     &(struct error){0});
 }
 
@@ -195,8 +210,12 @@ void collection_conclude(struct collection *collection, struct text_list *captur
     array_each (each, &collection->recordings) {
         struct recording *recording = *each;
         bool failed_before = recording->failure.code != ERROR_NONE;
+        struct error deleted;
 
         recording_end(recording);
+        if (recording->path && collection->facts.storage_limit &&
+            storage_limit_explain(collection->facts.storage_limit, recording->path, &deleted))
+            text_list_add(&recording->remarks.problems, deleted.text);
         if (recording->failure.code && !failed_before)
             fail(collection, &recording->remarks, &recording->failure);
         failed_before = recording->failure.code != ERROR_NONE;
@@ -214,4 +233,7 @@ void collection_free(struct collection *collection)
         recording_free(*recording);
     array_free(&collection->recordings);
     remarks_free(&collection->facts.remarks);
+    results_unlock(collection->results);
+    connection_close(&collection->connection);
+    free(collection);
 }

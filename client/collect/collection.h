@@ -5,21 +5,26 @@
 #include "proto/connection.h"
 
 struct collection {
-    struct connection *connection;
+    struct connection connection;
+    const Profd__StartJob *request;
+    struct results *results;
+    int64_t asked_ns;
     struct job_facts facts;
     char token[PROTOCOL_TOKEN_LENGTH + 1];
     struct ARRAY_OF(struct recording *) recordings; /* by serial, from 1 */
+    bool granted;
     bool finishing;
     bool ended;
     enum error_code failure; /* the first; it has been printed */
 };
 
 /*
- * Returns once the job has its leases, which may mean queueing. The caller has filled `connection`
- * and, in `facts`, the results, the window and the framework switch. `request` must outlive it.
+ * Asks for the job; `granted` follows, perhaps after queueing. Of `facts` the caller fills what the
+ * request does not say. The request and the results must outlive the collection.
  */
-bool collection_start(struct collection *collection, Profd__StartJob *request,
-                      struct results *results, struct error *error);
+struct collection *collection_open(const char *socket_path, const Profd__StartJob *request,
+                                   struct results *results, struct job_facts facts,
+                                   struct error *error);
 
 /* Takes what the connection holds, without blocking. */
 void collection_receive(struct collection *collection);
@@ -33,4 +38,5 @@ void collection_abandon(struct collection *collection, const struct error *why);
 /* After `ended`: completes the PROF directories, and appends their paths for the caller to free. */
 void collection_conclude(struct collection *collection, struct text_list *captures);
 
+/* Gives up the directory too. */
 void collection_free(struct collection *collection);

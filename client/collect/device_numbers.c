@@ -16,7 +16,7 @@ bool device_numbers_load_driver(const char *sim_machine, struct error *error)
     return install_path(INSTALL_SIM_DRIVER, driver, error) && hal_load(driver, error);
 }
 
-static bool list_present(const char *sim_machine, uint64_t *present, struct error *error)
+bool device_numbers_list(const char *sim_machine, uint64_t *present, struct error *error)
 {
     uint32_t indexes[HAL_MAX_DEVICES];
     uint32_t count;
@@ -43,15 +43,15 @@ static uint64_t read_visible(const char *list, uint64_t present)
 }
 
 bool device_numbers_resolve(uint64_t named, const char *visible, const char *sim_machine,
-                            uint64_t *physical, struct error *error)
+                            struct device_numbers *numbers, struct error *error)
 {
     uint64_t present = 0;
 
-    *physical = 0;
+    numbers->physical = 0;
     if (!named && !visible)
         return true;
     /* Without a driver the variable means nothing, and the application may need no NPU. */
-    if (!list_present(sim_machine, &present, error))
+    if (!device_numbers_list(sim_machine, &present, error))
         return !named ||
                error_set(error, error->code, "%s Name no devices, or add --sim for software ones.",
                          error->text);
@@ -65,7 +65,8 @@ bool device_numbers_resolve(uint64_t named, const char *visible, const char *sim
 
         if (!hal_describe(device_take(&rest), &device, error))
             return false;
-        *physical |= device_bit(device.physical);
+        numbers->physical |= device_bit(device.physical);
+        numbers->own[device.physical] = (uint8_t)device.index;
     }
     return true;
 }

@@ -55,8 +55,8 @@ struct recording *recording_create(const struct job_facts *job, const Profd__Pro
 
     recording->job = job;
     recording->serial = joined->process;
-    recording->pid = joined->pid;
-    recording->name = xstrdup(joined->name);
+    recording->pid = job->sampled ? (uint32_t)getpid() : joined->pid;
+    recording->name = xstrdup(job->sampled ? program_invocation_short_name : joined->name);
     recording->rank = text_to_u64(joined->rank, &rank) && rank <= INT32_MAX ? (int64_t)rank : -1;
     recording->fd = -1;
     return recording;
@@ -121,7 +121,8 @@ uint32_t recording_stream(struct recording *recording, const char *stem)
     while (row < recording->streams.count && !text_equal(recording->streams.items[row]->stem, stem))
         row++;
     if (row == recording->streams.count)
-        *array_push(&recording->streams) = slices_create(recording->fd, stem);
+        *array_push(&recording->streams) =
+            slices_create(recording->fd, stem, recording->job->storage_limit, recording->path);
     return row;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "client/collect/application.h"
+#include "client/collect/device_numbers.h"
 #include "client/collect/markers.h"
 #include "client/collect/results.h"
 #include "client/collect/silence.h"
@@ -24,6 +25,8 @@ struct remarks {
 struct job_facts {
     const struct results *results;
     const Profd__Settings *settings;
+    const struct device_numbers *sampled; /* NULL with an application */
+    struct storage_limit *storage_limit;  /* NULL without one */
     bool framework;
     bool process_channels;
     uint64_t id;

@@ -109,6 +109,8 @@ bool report_write(const struct recording *recording, bool finished)
     json_put_bool(json, "finished", finished);
     json_put_bool(json, "simulated", recording->simulated);
     json_put_string(json, "task_channels", job->process_channels ? "process" : "daemon");
+    if (finished && !job->ending.known)
+        json_put_bool(json, "window", true);
     put_processes(json, recording);
     json_open(json, "sources", '[');
     if (finished) {

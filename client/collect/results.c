@@ -1,5 +1,6 @@
 #include "client/collect/results.h"
 
+#include "client/collect/signals.h"
 #include "client/parse/array.h"
 #include "common/clock.h"
 #include "common/io.h"
@@ -152,14 +153,21 @@ bool results_lock(struct results *results, int64_t seconds, struct error *error)
             log_info("Waiting. %s", error->text);
             announced = true;
         }
+        if (signals_stop_is_pending())
+            return error_set(error, ERROR_BUSY, "Gave up waiting for the result directory.");
         clock_sleep_ns(RETRY_NS);
     }
     return true;
 }
 
-void results_close(struct results *results)
+void results_unlock(struct results *results)
 {
     io_close(&results->lock_fd);
+}
+
+void results_close(struct results *results)
+{
+    results_unlock(results);
     io_close(&results->fd);
     free(results->path);
     results->path = NULL;

@@ -20,4 +20,5 @@ bool results_open(struct results *results, const char *path, struct error *error
 /* Keeps out the jobs of other daemons. `seconds` to wait for one; negative is without limit. */
 bool results_lock(struct results *results, int64_t seconds, struct error *error);
 
+void results_unlock(struct results *results);
 void results_close(struct results *results);

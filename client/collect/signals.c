@@ -50,6 +50,15 @@ bool signals_next(const struct signals *signals, struct arrival *arrival)
     return false;
 }
 
+bool signals_stop_is_pending(void)
+{
+    sigset_t pending;
+
+    return sigpending(&pending) == 0 &&
+           (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+            sigismember(&pending, SIGHUP));
+}
+
 void signals_give_back(struct signals *signals)
 {
     sigset_t mask = signals->earlier_mask;

@@ -21,5 +21,8 @@ bool signals_take(struct signals *signals, struct error *error);
 /* False when none is left. */
 bool signals_next(const struct signals *signals, struct arrival *arrival);
 
+/* For a wait outside the loop that reads them. */
+bool signals_stop_is_pending(void);
+
 /* Signals end msprof again, except that a closed console still does not. Harmless twice. */
 void signals_give_back(struct signals *signals);

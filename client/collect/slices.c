@@ -13,12 +13,15 @@
 
 #define SLICE_BYTES (2 * MIB)
 
-struct slices *slices_create(int root_fd, const char *stem)
+struct slices *slices_create(int root_fd, const char *stem, struct storage_limit *limit,
+                             const char *root_path)
 {
     struct slices *slices = xmalloc(sizeof(*slices));
 
     slices->stem = xstrdup(stem);
     slices->root_fd = root_fd;
+    slices->root_path = root_path;
+    slices->limit = limit;
     slices->fd = -1;
     slices->number = 0;
     slices->size = slices->held = 0;
@@ -43,6 +46,9 @@ static void close_slice(struct slices *slices)
         dprintf(done, "filesize:%" PRIu64 "\nstarttime:0\nendtime  :0\n", slices->size) < 0)
         slices->failure = errno;
     io_close(&done);
+    if (slices->limit)
+        storage_limit_add(slices->limit, slices->root_path, slices->stem, slices->number,
+                          slices->size);
     slices->fd = -1;
     slices->number++;
     slices->size = 0;

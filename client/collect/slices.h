@@ -1,6 +1,7 @@
 /* One raw stream, written as numbered slices that each hold whole records. */
 #pragma once
 
+#include "client/collect/storage_limit.h"
 #include "common/error.h"
 #include "common/record.h"
 
@@ -11,6 +12,8 @@ enum {
 struct slices {
     char *stem; /* the path up to ".slice_<n>" */
     int root_fd;
+    const char *root_path;
+    struct storage_limit *limit;
     int fd;
     unsigned number;
     uint64_t size; /* of the open slice */
@@ -21,8 +24,12 @@ struct slices {
 
 _Static_assert((size_t)RECORD_MAX_PAYLOAD * 2 < SLICES_BUFFER_BYTES, "any record or line fits");
 
-/* No file is made until there is data. `root_fd`, to which `stem` is relative, must outlive it. */
-struct slices *slices_create(int root_fd, const char *stem);
+/*
+ * No file is made until there is data. `stem` is relative to the root, whose descriptor and path
+ * must outlive it. `limit` may be NULL.
+ */
+struct slices *slices_create(int root_fd, const char *stem, struct storage_limit *limit,
+                             const char *root_path);
 
 void slices_flush(struct slices *slices);
 

@@ -1,11 +1,15 @@
 /* Locks are taken in this order: devices, session, dictionary, rings, link. */
 #include "client/probe/session.h"
 
+#include "client/probe/cann/components.h"
 #include "client/probe/cann/devices.h"
+#include "client/probe/cann/hooks.h"
 #include "client/probe/dictionary.h"
 #include "client/probe/link.h"
 #include "client/probe/recorder.h"
 #include "client/probe/rings.h"
+#include "client/probe/standby.h"
+#include "common/clock.h"
 #include "common/log.h"
 #include "common/service_thread.h"
 #include "common/text.h"
@@ -23,21 +27,32 @@ enum state {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t left = PTHREAD_COND_INITIALIZER;
 static _Atomic enum state state;
+static bool steered;
+static bool stands_by;
 static char socket_path[PATH_MAX];
-static char token[PROTOCOL_TOKEN_LENGTH + 1];
+static char token[PROTOCOL_TOKEN_LENGTH + 1]; /* empty while there is no job to join */
+
+static bool keep_invitation(const char *socket_given, const char *token_given)
+{
+    bool whole = socket_given && token_given &&
+                 text_copy(socket_path, sizeof(socket_path), socket_given) &&
+                 text_copy(token, sizeof(token), token_given);
+
+    if (!whole)
+        token[0] = '\0';
+    return token[0] != '\0';
+}
 
 static void read_environment(void)
 {
-    const char *socket_given = getenv(PROTOCOL_SOCKET_VARIABLE);
-    const char *token_given = getenv(PROTOCOL_TOKEN_VARIABLE);
-
     log_redirect(STDERR_FILENO, "msprof: ");
-    state = socket_given && token_given &&
-                    text_copy(socket_path, sizeof(socket_path), socket_given) &&
-                    text_copy(token, sizeof(token), token_given)
-                ? STATE_INVITED
-                : STATE_IDLE;
+    stands_by =
+        !keep_invitation(getenv(PROTOCOL_SOCKET_VARIABLE), getenv(PROTOCOL_TOKEN_VARIABLE)) &&
+        standby_is_wanted();
+    steered = stands_by || token[0];
+    state = steered ? STATE_INVITED : STATE_IDLE;
 }
 
 /* Also before main, since the application may clear its environment. */
@@ -55,6 +70,12 @@ bool session_is_invited(void)
     return state == STATE_INVITED;
 }
 
+bool session_is_steered(void)
+{
+    read_environment_once();
+    return steered;
+}
+
 /* The connection closes last, because profd takes that to mean that the channels have stopped. */
 static void *leave_when_told(void *unused UNUSED)
 {
@@ -64,12 +85,14 @@ static void *leave_when_told(void *unused UNUSED)
     dictionary_flush();
     rings_close();
     link_close();
+    token[0] = '\0';
     state = STATE_IDLE;
+    pthread_cond_broadcast(&left);
     pthread_mutex_unlock(&lock);
     return NULL;
 }
 
-static bool join(struct error *error)
+static bool connect_to_job(struct error *error)
 {
     if (!link_open(socket_path, token, error))
         return false;
@@ -85,22 +108,75 @@ static bool join(struct error *error)
     return false;
 }
 
-void session_join(void)
+static bool join(struct error *error)
 {
+    if (!connect_to_job(error)) {
+        token[0] = '\0';
+        state = STATE_IDLE;
+        return false;
+    }
+    state = STATE_JOINED;
+    dictionary_flush();
+    return true;
+}
+
+/* A window that has just closed is no fault. */
+static void take_up_invitation(void)
+{
+    Profd__Invitation *first = stands_by ? standby_begin() : NULL;
     struct error error;
 
+    if (first) {
+        keep_invitation(first->socket, first->token);
+        profd__invitation__free_unpacked(first, NULL);
+    }
+    if (!token[0])
+        state = STATE_IDLE;
+    else if (!join(&error) && !(stands_by && error.code == ERROR_NOT_FOUND))
+        log_warning("Process %d is not profiled: %s", getpid(), error.text);
+}
+
+void session_join(void)
+{
     if (!session_is_invited())
         return;
     session_watch_forks();
     pthread_mutex_lock(&lock);
-    if (state == STATE_INVITED) {
-        state = join(&error) ? STATE_JOINED : STATE_IDLE;
-        if (state == STATE_JOINED)
-            dictionary_flush();
-        else
-            log_warning("Process %d is not profiled: %s", getpid(), error.text);
-    }
+    if (state == STATE_INVITED)
+        take_up_invitation();
     pthread_mutex_unlock(&lock);
+}
+
+static bool await_idle_locked(void)
+{
+    int64_t timeout_ns = link_terms.driver_timeout_ms * NS_PER_MS;
+
+    while (state == STATE_JOINED && service_thread_wait(&left, &lock, timeout_ns))
+        continue;
+    return state != STATE_JOINED;
+}
+
+bool session_accept(const char *socket_given, const char *token_given, struct error *error)
+{
+    bool joined = false;
+
+    read_environment_once();
+    session_watch_forks();
+    if (components_exist())
+        hooks_install();
+    pthread_mutex_lock(&lock);
+    if (state == STATE_JOINED && text_equal(token, token_given))
+        joined = true;
+    else if (!await_idle_locked())
+        error_format(error, ERROR_BUSY, "The process is still in another job.");
+    else if (!keep_invitation(socket_given, token_given))
+        error_format(error, ERROR_PROTOCOL, "The invitation names no job.");
+    else
+        joined = join(error);
+    pthread_mutex_unlock(&lock);
+    if (joined)
+        devices_enter_job();
+    return joined;
 }
 
 /* A ring still reaches msprof when the application has closed our descriptor. */
@@ -115,10 +191,12 @@ static void start_child_afresh(void)
 {
     dictionary_unlock();
     pthread_mutex_init(&lock, NULL);
+    pthread_cond_init(&left, NULL);
     devices_forget();
     rings_forget();
     link_forget();
-    if (state == STATE_JOINED)
+    standby_forget();
+    if (state == STATE_JOINED || stands_by)
         state = STATE_INVITED;
 }
 

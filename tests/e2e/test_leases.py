@@ -71,7 +71,7 @@ def test_a_wait_can_time_out_or_be_given_up(site):
     assert "Waited 1 s" in site.job(SHORT, "--devices=0", "--wait=1").end(75)
     patient = site.job(SHORT, "--wait", output=holder.output).wait_for("directory is held")
     quitter.signal(signal.SIGINT)
-    quitter.end(-signal.SIGINT)
+    quitter.end(128 + signal.SIGINT)
     holder.end()
     patient.end()
 

@@ -44,6 +44,11 @@ bool components_add(uint32_t module, profapi_handler handler)
     return added;
 }
 
+bool components_exist(void)
+{
+    return count > 0;
+}
+
 static int32_t command(const struct component *component, enum profapi_action action,
                        uint32_t device, uint64_t switches)
 {

@@ -6,6 +6,8 @@
 /* False if the handler was known already, or there is no room for it. */
 bool components_add(uint32_t module, profapi_handler handler);
 
+bool components_exist(void);
+
 /* To every component, in the vendor's order. A start is led by an init, the first time. */
 void components_start(uint32_t device, uint64_t switches);
 void components_stop(uint32_t device, uint64_t switches);

@@ -114,6 +114,14 @@ void devices_start_late_components(void)
     pthread_mutex_unlock(&lock);
 }
 
+void devices_enter_job(void)
+{
+    pthread_mutex_lock(&lock);
+    for (uint64_t rest = open_devices & ~profiled; rest;)
+        start(device_take(&rest));
+    pthread_mutex_unlock(&lock);
+}
+
 void devices_leave_job(void)
 {
     pthread_mutex_lock(&lock);

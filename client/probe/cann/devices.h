@@ -10,6 +10,9 @@ void devices_announce(uint32_t index, bool open);
 /* Switches on the components that have registered since the devices were opened. */
 void devices_start_late_components(void);
 
+/* Starts on the devices that were open before the job. */
+void devices_enter_job(void);
+
 /* Stops every device's profiling, and returns when their channels have really stopped. */
 void devices_leave_job(void);
 

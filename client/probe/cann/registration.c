@@ -40,7 +40,7 @@ int32_t MsprofRegisterCallback(uint32_t module, profapi_handler handler)
 
     if (!components_add(module, handler))
         return result;
-    if (in_job || session_is_invited())
+    if (in_job || session_is_steered())
         hooks_install();
     if (in_job)
         start_late_component();
