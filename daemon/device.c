@@ -139,6 +139,7 @@ static void driver_returned(struct task *task)
     pump_channel_settle(&device->channels);
     if (!device->hung)
         conclude(device, device->error.code ? &device->error : NULL);
+    pump_channel_release(&device->channels);
     device->hung = false;
     device->operation = OPERATION_NONE;
     job_settle_soon(device->holder);
@@ -169,6 +170,8 @@ static void begin(struct device *device, enum operation operation)
 {
     device->operation = operation;
     device->start_channels = !device->capture && device->our_count > 0;
+    if (operation == OPERATION_ARM && device->start_channels)
+        pump_channel_hold(&device->channels);
     device->error.code = ERROR_NONE;
     loop_start_timer(device->watchdog, device->holder->driver_timeout_ms);
     if (!lane_submit(&device->lane, &device->task)) {

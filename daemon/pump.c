@@ -133,6 +133,12 @@ static void forward_chunk(struct task *task)
     struct iovec pieces[2] = {{&chunk->header, record_span(chunk->header.size)}, {NULL, 0}};
     size_t kept_free = channel_is_vital(chunk->header.channel) ? 0 : RING_VITAL_ROOM;
 
+    if (chunk->channels->held_end) {
+        task->next = NULL;
+        *chunk->channels->held_end = task;
+        chunk->channels->held_end = &task->next;
+        return;
+    }
     for (struct process *process = NULL;
          (process = next_receiver(chunk->header.device, process));) {
         if (pump_has_room(process->job, pieces[0].iov_len + kept_free))
@@ -142,6 +148,20 @@ static void forward_chunk(struct task *task)
     }
     chunk->channels->in_flight -= chunk->header.size;
     free(chunk);
+}
+
+void pump_channel_hold(struct pump_channels *channels)
+{
+    channels->held_end = &channels->held;
+}
+
+void pump_channel_release(struct pump_channels *channels)
+{
+    channels->held_end = NULL;
+    for (struct task *task; (task = channels->held);) {
+        channels->held = task->next;
+        forward_chunk(task);
+    }
 }
 
 static void deliver(void *context, uint32_t channel, const void *data, size_t size)

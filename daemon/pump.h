@@ -12,6 +12,8 @@ struct pump_channels {
     uint32_t device;
     _Atomic size_t in_flight;
     _Atomic uint64_t dropped[DRIVER_MAX_CHANNELS];
+    struct task **held_end; /* not NULL while chunks are held back */
+    struct task *held;
 };
 
 void pump_job(struct job *job);
@@ -22,6 +24,10 @@ bool pump_process(struct process *process);
 bool pump_has_room(const struct job *job, size_t size);
 
 struct hal_sink pump_channel_sink(struct pump_channels *channels);
+
+/* Channels give their first bytes before they are all armed, when nobody receives them yet. */
+void pump_channel_hold(struct pump_channels *channels);
+void pump_channel_release(struct pump_channels *channels);
 
 /* Counts what the capture's thread had to drop against the processes that receive the device. */
 void pump_channel_settle(struct pump_channels *channels);
