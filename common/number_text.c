@@ -25,13 +25,7 @@ char *put_large_thousandths(char *at, int64_t value)
 
     if (magnitude < NUMBER_GROUP)
         return put_small_thousandths(at, (uint32_t)magnitude, false);
-
-    uint64_t text = number_digits((uint32_t)(magnitude % NUMBER_GROUP)) | NUMBER_ASCII_ZEROS;
-
-    at = put_uint(at, magnitude / NUMBER_GROUP);
-    store_u64(at, 0, text);
-    store_u32(at, 5, (uint32_t)(text >> 40 << 8) | '.');
-    return at + 9;
+    return put_last_thousandths(put_uint(at, magnitude / NUMBER_GROUP), magnitude);
 }
 
 static char *put_fraction(char *at, uint32_t fraction, unsigned decimals)

@@ -82,6 +82,16 @@ static inline char *put_small_thousandths(char *at, uint32_t value, bool trim)
     return at + 4 - trailing;
 }
 
+/* The last eight digits, with the point before the last three. */
+static inline char *put_last_thousandths(char *at, uint64_t value)
+{
+    uint64_t text = number_digits((uint32_t)(value % NUMBER_GROUP)) | NUMBER_ASCII_ZEROS;
+
+    store_u64(at, 0, text);
+    store_u32(at, 5, (uint32_t)(text >> 40 << 8) | '.');
+    return at + 9;
+}
+
 char *put_large_thousandths(char *at, int64_t value);
 
 /* value / 1000 with exactly three decimals: nanoseconds as microseconds. */
@@ -117,4 +127,24 @@ static inline char *put_short_real(char *at, double value)
     return thousandths >= 0 && thousandths < NUMBER_GROUP
                ? put_small_thousandths(at, (uint32_t)thousandths, true)
                : trim_zeros(put_fixed(at, value, 3));
+}
+
+/* The digits that times close to each other begin with. It starts as all zeros. */
+struct leading_digits {
+    uint64_t value;
+    size_t length;
+    char text[16];
+};
+
+/* As put_thousandths, but faster for a run of large values that differ little. */
+static inline char *put_near_thousandths(char *at, int64_t value, struct leading_digits *leading)
+{
+    if (value < NUMBER_GROUP)
+        return put_thousandths(at, value);
+    if ((uint64_t)value / NUMBER_GROUP != leading->value) {
+        leading->value = (uint64_t)value / NUMBER_GROUP;
+        leading->length = (size_t)(put_uint(leading->text, leading->value) - leading->text);
+    }
+    memcpy(at, leading->text, sizeof(leading->text));
+    return put_last_thousandths(at + leading->length, (uint64_t)value);
 }

@@ -8,21 +8,9 @@ static void add_collective(struct db_table *table, const struct capture *capture
 {
     const struct collective_info *info = &capture->collective_infos.items[collective->info];
 
-    db_int(table, collective->name);
-    db_int(table, collective->start);
-    db_int(table, collective->end);
-    db_int(table, info->connection);
-    db_int(table, collective->group);
-    db_key(table, id);
-    db_int(table, info->relay);
-    db_int(table, info->retry);
-    db_int(table, info->data_type);
-    db_int(table, info->algorithm);
-    db_int(table, (int64_t)info->count);
-    db_int(table, info->type);
-    db_int(table, device);
-    db_int(table, info->rank_size);
-    db_end_row(table);
+    db_ints(table, collective->name, collective->start, collective->end, info->connection,
+            collective->group, id, info->relay, info->retry, info->data_type, info->algorithm,
+            (int64_t)info->count, info->type, device, info->rank_size);
 }
 
 static void add_transfer(struct db_table *table, const struct capture *capture,

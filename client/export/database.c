@@ -128,6 +128,25 @@ static void begin_row(struct db_table *table)
     table->place = DB_ROW_NEXT;
 }
 
+/* The place of the column whose definition `at` lies in; for NULL, the number of columns. */
+static size_t column_at(const struct db_table *table, const char *at)
+{
+    size_t place = 0;
+
+    for (const char *before = table->definition; at && before < at; before++)
+        place += *before == ',';
+    return at ? place : table->columns;
+}
+
+static size_t column_named(const struct db_table *table, const char *name, size_t length)
+{
+    const char *at = table->definition;
+
+    while (at && (strncmp(at, name, length) != 0 || at[length] != ' '))
+        at = strstr(at, ", ") ? strstr(at, ", ") + strlen(", ") : NULL;
+    return column_at(table, at);
+}
+
 struct db_table *db_table_open(struct database *db, const char *name, const char *columns)
 {
     struct db_table *table = xcalloc(1, sizeof(*table));
@@ -139,6 +158,7 @@ struct db_table *db_table_open(struct database *db, const char *name, const char
     table->columns = 1;
     for (const char *at = columns; *at; at++)
         table->columns += *at == ',';
+    table->key_column = column_at(table, strstr(table->definition, KEY_CLAUSE));
     table->row = xmalloc(header_room(table));
     begin_row(table);
     reserve_values(table, 0);
@@ -189,7 +209,7 @@ void db_end_row(struct db_table *table)
     uint8_t *record = table->types - own;
     struct table_tree *tree = table->place == DB_ROW_STRAY ? &table->strays : &table->tree;
 
-    assert(table->type_at == table->row + header_room(table));
+    assert(table->type_at == table->row + header_room(table) && !table->index.name);
     if (own == 1)
         *record = (uint8_t)(types + own);
     else
@@ -198,6 +218,55 @@ void db_end_row(struct db_table *table)
         table_tree_add(tree, table->place == DB_ROW_KEYED ? table->key : tree->last_key + 1, record,
                        (size_t)(table->value_at - record));
     begin_row(table);
+}
+
+void db_index_ints(struct db_table *table, const char *name, const char *columns)
+{
+    const char *second = strchr(columns, ' ') + 1;
+
+    table->index = (struct db_int_index){
+        .name = name,
+        .columns = columns,
+        .places = {column_named(table, columns, strcspn(columns, ",")),
+                   column_named(table, second, strlen(second))},
+    };
+    assert(table->index.places[0] < table->columns && table->index.places[1] < table->columns &&
+           table->key_column == table->columns);
+}
+
+static void add_ints_one_by_one(struct db_table *table, const int64_t *values)
+{
+    for (size_t i = 0; i < table->columns; i++) {
+        if (i == table->key_column)
+            db_key(table, values[i]);
+        else
+            db_int(table, values[i]);
+    }
+    db_end_row(table);
+}
+
+void db_add_ints(struct db_table *table, const int64_t *values, size_t count)
+{
+    struct table_tree *tree = &table->tree;
+    struct db_int_index *index = &table->index;
+    int64_t key = table->key_column < count ? values[table->key_column] : tree->last_key + 1;
+
+    assert(count == table->columns && count <= DB_INTS_MAX);
+    if (key <= tree->last_key || (uint64_t)key >= SHORT_VARINT_LIMIT) {
+        add_ints_one_by_one(table, values);
+        return;
+    }
+    if (index->name)
+        *array_push(&index->entries) =
+            (struct index_entry){{values[index->places[0]], values[index->places[1]]}, key};
+
+    uint8_t *end = table_tree_reserve(tree, 1, (count + 3) * VARINT_MAX);
+    uint8_t *record = put_int_record_before(end, values, count, table->key_column);
+    uint8_t *cell =
+        put_varint_before(put_varint_before(record, (uint64_t)key), (uint64_t)(end - record));
+
+    tree_note_cell(tree->leaf, TREE_LEAF_HEADER_SIZE, tree->cells, cell);
+    table_tree_commit(tree, 1, cell, key);
 }
 
 void db_series(struct db_table *table, int64_t owner, const struct db_number *names,
@@ -224,7 +293,7 @@ void db_series(struct db_table *table, int64_t owner, const struct db_number *na
         at = put_bytes_before(at, first.bits, first.size);
         at = put_varint_before(put_bytes_before(at, header, HEADER_SIZE), ++key);
         *--at = (uint8_t)(HEADER_SIZE + first.size + name.size + value.size);
-        table_tree_note(leaf, cell++, at);
+        tree_note_cell(leaf, TREE_LEAF_HEADER_SIZE, cell++, at);
     }
     table_tree_commit(tree, count, at, (int64_t)key);
 }
@@ -257,6 +326,18 @@ static void declare_strays(const struct db_table *table, uint32_t root)
     free(name);
 }
 
+static void write_index(struct db_table *table)
+{
+    struct db_int_index *index = &table->index;
+    uint32_t root = index_tree_write(&table->db->pages, index->entries.items, index->entries.count);
+
+    sqlite3_str_appendf(
+        table->db->schema_sql,
+        "INSERT INTO sqlite_master VALUES ('index', %Q, %Q, %u, 'CREATE INDEX %q ON %q (%q)');",
+        index->name, table->name, root, index->name, table->name, index->columns);
+    array_free(&index->entries);
+}
+
 void db_table_close(struct db_table *table)
 {
     uint32_t root = table_tree_finish(&table->tree);
@@ -266,6 +347,8 @@ void db_table_close(struct db_table *table)
         declare_table(table->db, table->name, table->definition, root);
     if (stray_root)
         declare_strays(table, stray_root);
+    if (table->index.entries.count)
+        write_index(table);
     free(table->row);
     free(table->definition);
     free(table->name);

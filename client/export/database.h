@@ -5,7 +5,9 @@
  */
 #pragma once
 
-#include "client/export/table_tree.h"
+#include "client/export/db_number.h"
+#include "client/export/index_tree.h"
+#include "client/parse/array.h"
 
 #include <endian.h>
 #include <stdbool.h>
@@ -29,6 +31,13 @@ enum db_row_place {
     DB_ROW_REPEATED,
 };
 
+struct db_int_index {
+    const char *name; /* NULL if the table has none */
+    const char *columns;
+    size_t places[2];
+    struct ARRAY_OF(struct index_entry) entries;
+};
+
 /* The fields are for the inline functions below. */
 struct db_table {
     /* The open row: its serial types, and right behind them its values. */
@@ -45,6 +54,8 @@ struct db_table {
     struct database *db;
     char *name;
     char *definition;
+    size_t key_column; /* `columns` if it has none */
+    struct db_int_index index;
 };
 
 /* With `strings`, which must outlive the database, closing writes STRING_IDS. */
@@ -64,47 +75,20 @@ struct db_table *db_table_open(struct database *db, const char *name, const char
 void db_table_close(struct db_table *table);
 void db_end_row(struct db_table *table);
 
+/* A whole row of a table that has up to DB_INTS_MAX columns, all integers; a key is one of them. */
+#define db_ints(table, ...)                                                                        \
+    db_add_ints(table, (const int64_t[]){__VA_ARGS__}, COUNT_OF(((const int64_t[]){__VA_ARGS__})))
+void db_add_ints(struct db_table *table, const int64_t *values, size_t count);
+
+/*
+ * Much faster than db_index, for a table without a key whose rows all come from db_ints. Call it
+ * before the first row. `columns` is two names, "a, b"; neither string is copied.
+ */
+void db_index_ints(struct db_table *table, const char *name, const char *columns);
+
 /* For TEXT columns. Bytes that are not UTF-8 become U+FFFD. */
 void db_text(struct db_table *table, const char *text, size_t size);
 void db_cstr(struct db_table *table, const char *text);
-
-/* SQLite's serial types. Integers of 1 to 4 bytes have their size as type. */
-enum {
-    DB_TYPE_NULL = 0,
-    DB_TYPE_INT48 = 5,
-    DB_TYPE_INT64 = 6,
-    DB_TYPE_REAL = 7,
-    DB_TYPE_ZERO = 8,
-    DB_TYPE_TEXT = 13,
-};
-
-/* A number as a record holds it: the low `size` bytes of `bits`, the highest first. */
-struct db_number {
-    uint64_t bits;
-    uint8_t type;
-    uint8_t size;
-};
-
-static inline struct db_number db_number_of_int(int64_t value)
-{
-    /* By the number of bytes that the value and its sign need. */
-    static const uint8_t types[] = {
-        DB_TYPE_ZERO, 1, 2, 3, 4, DB_TYPE_INT48, DB_TYPE_INT48, DB_TYPE_INT64, DB_TYPE_INT64};
-    static const uint8_t sizes[] = {0, 1, 2, 3, 4, 6, 6, 8, 8};
-    unsigned needed = 8 - (unsigned)__builtin_clrsbll(value) / 8 - (value == 0);
-
-    return (struct db_number){(uint64_t)value, types[needed], sizes[needed]};
-}
-
-/* As SQLite does, makes a whole number an integer and NaN a NULL. */
-static inline struct db_number db_number_of_real(double value)
-{
-    if (__builtin_fabs(value) < 0x1p62 && value == (double)(int64_t)value)
-        return db_number_of_int((int64_t)value);
-    if (__builtin_isnan(value))
-        return (struct db_number){0, DB_TYPE_NULL, 0};
-    return (struct db_number){load_u64(&value, 0), DB_TYPE_REAL, sizeof(value)};
-}
 
 static inline void db_put(struct db_table *table, struct db_number number)
 {

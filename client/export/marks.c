@@ -166,17 +166,8 @@ void store_mark_tasks(const struct export *export, struct database *db, struct d
                       int64_t first_global_id)
 {
     array_each (mark, &export->system->device_marks) {
-        db_int(tasks, mark->start);
-        db_int(tasks, mark->end);
-        db_int(tasks, mark->device);
-        db_int(tasks, (int64_t)connection_of(mark->id));
-        db_int(tasks, first_global_id++);
-        db_int(tasks, export->capture->pid);
-        db_int(tasks, db_cstring(db, MARK_FLOW));
-        db_int(tasks, NO_CONTEXT);
-        db_int(tasks, mark->stream);
-        db_int(tasks, mark->task);
-        db_int(tasks, mark->model);
-        db_end_row(tasks);
+        db_ints(tasks, mark->start, mark->end, mark->device, (int64_t)connection_of(mark->id),
+                first_global_id++, export->capture->pid, db_cstring(db, MARK_FLOW), NO_CONTEXT,
+                mark->stream, mark->task, mark->model);
     }
 }

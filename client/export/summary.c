@@ -19,6 +19,7 @@ struct summary {
     /* Set when a cell needs more than a comma before it: in JSON, and while no file is open. */
     bool slow;
     size_t column;
+    struct leading_digits epoch;
     uint64_t rows;
     unsigned slices;
     struct staged_file *file;
@@ -219,7 +220,7 @@ void summary_instant(struct summary *summary, int64_t epoch_ns)
     /* A JSON number would lose the decimals in a reader's double. */
     if (summary->all->json)
         *at++ = '"';
-    at = put_thousandths(at, epoch_ns);
+    at = put_near_thousandths(at, epoch_ns, &summary->epoch);
     *at++ = summary->all->json ? '"' : '\t';
     out_commit(&summary->out, at);
 }

@@ -22,9 +22,7 @@ enum {
     KIND_LEAF = 0x0D,
     AT_CELL_COUNT = 3,
     AT_CONTENT_START = 5,
-    AT_RIGHT_CHILD = 8,
-    INTERIOR_HEADER_SIZE = 12,
-    MAX_CHILDREN = (TREE_PAGE_SIZE - INTERIOR_HEADER_SIZE) /
+    MAX_CHILDREN = (TREE_PAGE_SIZE - TREE_INTERIOR_HEADER_SIZE) /
                    (CELL_POINTER_SIZE + PAGE_NUMBER_SIZE + VARINT_MAX),
 };
 
@@ -110,6 +108,14 @@ static void set_page_header(uint8_t *header, uint8_t kind, size_t cells, size_t 
     store_u16(header, AT_CONTENT_START, htobe16((uint16_t)content));
 }
 
+uint32_t page_file_add(struct page_file *pages, uint8_t *page, uint8_t kind, size_t cells,
+                       const uint8_t *content)
+{
+    set_page_header(page, kind, cells, (size_t)(content - page));
+    write_pages(pages, new_page(pages), page, 1);
+    return pages->last_page;
+}
+
 static size_t pointers_end(const struct table_tree *tree)
 {
     return TREE_LEAF_HEADER_SIZE + tree->cells * CELL_POINTER_SIZE;
@@ -183,7 +189,7 @@ static void add_short_row(struct table_tree *tree, int64_t key, const uint8_t *r
 
     memcpy(at, record, size);
     at = put_bytes_before(put_varint_before(at, (uint64_t)key), size, 1);
-    table_tree_note(tree->leaf, tree->cells, at);
+    tree_note_cell(tree->leaf, TREE_LEAF_HEADER_SIZE, tree->cells, at);
     table_tree_commit(tree, 1, at, key);
 }
 
@@ -194,7 +200,7 @@ static void add_any_row(struct table_tree *tree, int64_t key, const uint8_t *rec
                   (local < size ? PAGE_NUMBER_SIZE : 0);
     uint8_t *at = table_tree_reserve(tree, 1, cell) - cell;
 
-    table_tree_note(tree->leaf, tree->cells, at);
+    tree_note_cell(tree->leaf, TREE_LEAF_HEADER_SIZE, tree->cells, at);
     table_tree_commit(tree, 1, at, key);
     at += put_varint(at, size);
     at += put_varint(at, (uint64_t)key);
@@ -205,7 +211,7 @@ static void add_any_row(struct table_tree *tree, int64_t key, const uint8_t *rec
 
 void table_tree_add(struct table_tree *tree, int64_t key, const uint8_t *record, size_t size)
 {
-    if (size < 0x80 && (uint64_t)key >> 56 == 0)
+    if (size < 0x80 && (uint64_t)key < SHORT_VARINT_LIMIT)
         add_short_row(tree, key, record, size);
     else
         add_any_row(tree, key, record, size);
@@ -216,18 +222,16 @@ static struct tree_child write_parent(struct page_file *pages, const struct tree
 {
     uint8_t page[TREE_PAGE_SIZE] = {0};
     size_t content = TREE_PAGE_SIZE;
-    struct tree_child parent = {new_page(pages), children[count - 1].last_key};
 
     for (size_t i = 0; i + 1 < count; i++) {
         content -= PAGE_NUMBER_SIZE + varint_size((uint64_t)children[i].last_key);
         store_u32(page, content, htobe32(children[i].page));
         put_varint(page + content + PAGE_NUMBER_SIZE, (uint64_t)children[i].last_key);
-        store_u16(page, INTERIOR_HEADER_SIZE + i * CELL_POINTER_SIZE, htobe16((uint16_t)content));
+        tree_note_cell(page, TREE_INTERIOR_HEADER_SIZE, i, page + content);
     }
-    set_page_header(page, KIND_INTERIOR, count - 1, content);
-    store_u32(page, AT_RIGHT_CHILD, htobe32(children[count - 1].page));
-    write_pages(pages, parent.page, page, 1);
-    return parent;
+    store_u32(page, TREE_AT_RIGHT_CHILD, htobe32(children[count - 1].page));
+    return (struct tree_child){page_file_add(pages, page, KIND_INTERIOR, count - 1, page + content),
+                               children[count - 1].last_key};
 }
 
 uint32_t table_tree_finish(struct table_tree *tree)

@@ -13,7 +13,10 @@
 
 #define TREE_PAGE_SIZE 16384
 #define TREE_LEAF_HEADER_SIZE 8
+#define TREE_INTERIOR_HEADER_SIZE 12
+#define TREE_AT_RIGHT_CHILD 8
 #define VARINT_MAX 9
+#define SHORT_VARINT_LIMIT (UINT64_C(1) << 56)
 
 struct staged_file;
 
@@ -55,7 +58,7 @@ static inline uint8_t *put_bytes_before(uint8_t *end, uint64_t value, size_t siz
     return end - size;
 }
 
-/* For a value below 2^56. */
+/* For a value below SHORT_VARINT_LIMIT. */
 static inline uint8_t *put_varint_before(uint8_t *end, uint64_t value)
 {
     size_t size = (size_t)(70 - __builtin_clzll(value | 1)) / 7;
@@ -73,10 +76,10 @@ static inline uint8_t *put_varint_before(uint8_t *end, uint64_t value)
  */
 uint8_t *table_tree_reserve(struct table_tree *tree, size_t cells, size_t size);
 
-static inline void table_tree_note(uint8_t *leaf, size_t cell, const uint8_t *start)
+static inline void tree_note_cell(uint8_t *page, size_t header_size, size_t cell,
+                                  const uint8_t *start)
 {
-    store_u16(leaf, TREE_LEAF_HEADER_SIZE + cell * sizeof(uint16_t),
-              htobe16((uint16_t)(start - leaf)));
+    store_u16(page, header_size + cell * sizeof(uint16_t), htobe16((uint16_t)(start - page)));
 }
 
 static inline void table_tree_commit(struct table_tree *tree, size_t cells, const uint8_t *start,
@@ -91,5 +94,8 @@ static inline void table_tree_commit(struct table_tree *tree, size_t cells, cons
 void table_tree_add(struct table_tree *tree, int64_t key, const uint8_t *record, size_t size);
 /* Frees the tree's memory. Returns its root page, or 0 if it has no rows. */
 uint32_t table_tree_finish(struct table_tree *tree);
+/* Fills in the header of a b-tree page whose cells begin at `content`, and returns its number. */
+uint32_t page_file_add(struct page_file *pages, uint8_t *page, uint8_t kind, size_t cells,
+                       const uint8_t *content);
 /* Writes page 1 with an empty schema, for SQLite itself to fill. */
 void page_file_finish(struct page_file *pages);

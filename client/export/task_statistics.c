@@ -107,10 +107,21 @@ static uint32_t count_reductions(const struct device *device, const struct itera
     return count;
 }
 
-/* The vendor's readers take a point that was not recorded as 0. */
+/* A point that was not recorded is 0. */
+static void write_point(struct summary *out, int64_t time)
+{
+    if (time)
+        summary_instant(out, time);
+    else
+        summary_missing(out);
+}
+
 static void write_span_between(struct summary *out, int64_t start, int64_t end)
 {
-    summary_micros(out, start && end ? end - start : 0);
+    if (start && end)
+        summary_micros(out, end - start);
+    else
+        summary_missing(out);
 }
 
 static void write_iteration(struct summary *out, const struct device *device,
@@ -118,13 +129,14 @@ static void write_iteration(struct summary *out, const struct device *device,
 {
     summary_device(out, device->id);
     summary_uint(out, iteration->number);
-    summary_instant(out, iteration->forward_start);
-    summary_instant(out, iteration->backward_end);
-    summary_instant(out, iteration->end);
+    write_point(out, iteration->forward_start);
+    write_point(out, iteration->backward_end);
+    write_point(out, iteration->end);
     write_span_between(out, iteration->start, iteration->end);
     write_span_between(out, iteration->forward_start, iteration->backward_end);
     write_span_between(out, iteration->backward_end, iteration->end);
-    summary_micros(out, iteration->data_wait);
+    write_span_between(out, iteration->forward_start - iteration->data_wait,
+                       iteration->forward_start);
     summary_uint(out, iteration->model);
     for (uint32_t i = 0; i < iteration->part_count; i++) {
         const struct iteration_part *part =

@@ -115,7 +115,8 @@ static void write_pmu(struct operator_table *table, const struct device *device,
     if (layout->memory_bound)
         summary_real(table->out, memory_bound(&layout->pipes, task_pmu(device, task, CORE_CUBE)));
     if (layout->cube_utilization)
-        summary_fixed(table->out, task_cube_utilization(device, task), PERCENT_DECIMALS);
+        summary_fixed(table->out, task_cube_utilization(table->capture->chip, device, task),
+                      PERCENT_DECIMALS);
 }
 
 /*

@@ -19,13 +19,9 @@ static void write_calls(const struct capture *capture, struct database *db)
                       "connectionId INTEGER PRIMARY KEY, name INTEGER");
 
     array_each (api, &capture->apis) {
-        db_int(table, api->start);
-        db_int(table, api->end);
-        db_int(table, api_kind(capture, api)->level);
-        db_int(table, (int64_t)map_key(capture->pid, api->thread));
-        db_key(table, api->connection);
-        db_int(table, api_name(capture, api));
-        db_end_row(table);
+        db_ints(table, api->start, api->end, api_kind(capture, api)->level,
+                (int64_t)map_key(capture->pid, api->thread), api->connection,
+                api_name(capture, api));
     }
     db_table_close(table);
 }
@@ -40,27 +36,19 @@ static void write_tasks(const struct export *export, struct database *db)
         "streamId INTEGER, taskId INTEGER, modelId INTEGER");
     int64_t unlaunched = (int64_t)capture->launches.count;
 
+    db_index_ints(table, "TaskIndex", "startNs, globalTaskId");
     array_each (device, &capture->devices) {
         array_each (task, &device->tasks) {
             const struct launch *launch = task_launch_or_none(capture, task);
 
-            db_int(table, task->start);
-            db_int(table, task->end);
-            db_int(table, device->id);
-            db_int(table, launch_connection_id(launch));
-            db_int(table, global_task_id(task, &unlaunched));
-            db_int(table, capture->pid);
-            db_int(table, task_runtime_type(capture, task));
-            db_int(table, task->key.context);
-            db_int(table, task->key.stream);
-            db_int(table, task->key.id);
-            db_int(table, launch->model);
-            db_end_row(table);
+            db_ints(table, task->start, task->end, device->id, launch_connection_id(launch),
+                    global_task_id(task, &unlaunched), capture->pid,
+                    task_runtime_type(capture, task), task->key.context, task->key.stream,
+                    task->key.id, launch->model);
         }
     }
     store_mark_tasks(export, db, table, unlaunched);
     db_table_close(table);
-    db_index(db, "TaskIndex", "TASK", "startNs, globalTaskId");
 }
 
 static uint32_t quote_shapes(struct quoted_shapes *quoted, string_id shapes)
@@ -78,40 +66,18 @@ static uint32_t quote_shapes(struct quoted_shapes *quoted, string_id shapes)
     return id;
 }
 
-static void add_tensors(struct db_table *table, struct quoted_shapes *quoted,
-                        const struct tensor_list *tensors)
-{
-    db_int(table, tensors->formats);
-    db_int(table, tensors->types);
-    db_int(table, quote_shapes(quoted, tensors->shapes));
-}
-
 static void add_operator(struct db_table *table, struct quoted_shapes *quoted, int64_t id,
                          const struct operator_info *op)
 {
-    db_int(table, op->name);
-    db_key(table, id);
-    db_int(table, op->blocks);
-    db_int(table, op->mix_blocks);
-    db_int(table, op->task_type);
-    db_int(table, op->type);
-    add_tensors(table, quoted, &op->inputs);
-    add_tensors(table, quoted, &op->outputs);
-    db_int(table, op->attributes);
-    db_int(table, op->state);
-    db_int(table, op->hf32);
-    db_int(table, op->grid);
-    db_int(table, op->block);
-    db_end_row(table);
+    db_ints(table, op->name, id, op->blocks, op->mix_blocks, op->task_type, op->type,
+            op->inputs.formats, op->inputs.types, quote_shapes(quoted, op->inputs.shapes),
+            op->outputs.formats, op->outputs.types, quote_shapes(quoted, op->outputs.shapes),
+            op->attributes, op->state, op->hf32, op->grid, op->block);
 }
 
 static void add_scheduler(struct db_table *table, int64_t id, const struct operator_info *op)
 {
-    db_int(table, op->name);
-    db_key(table, id);
-    db_int(table, op->task_type);
-    db_int(table, op->type);
-    db_end_row(table);
+    db_ints(table, op->name, id, op->task_type, op->type);
 }
 
 static void write_operators(const struct capture *capture, struct database *db)
@@ -157,10 +123,7 @@ static void write_copies(const struct capture *capture, struct database *db)
         const struct copy *copy = &capture->copies.items[launch->copy];
 
         if (copy->bytes) {
-            db_int(table, launch - capture->launches.items);
-            db_int(table, (int64_t)copy->bytes);
-            db_int(table, copy->direction);
-            db_end_row(table);
+            db_ints(table, launch - capture->launches.items, (int64_t)copy->bytes, copy->direction);
         }
     }
     db_table_close(table);
@@ -176,12 +139,7 @@ static void write_overlap(const struct capture *capture, struct database *db)
     array_each (device, &capture->devices) {
         for (int kind = 0; kind < OVERLAP_KIND_COUNT; kind++) {
             array_each (interval, &device->overlap[kind]) {
-                db_key(table, id++);
-                db_int(table, device->id);
-                db_int(table, interval->start);
-                db_int(table, interval->end);
-                db_int(table, kind);
-                db_end_row(table);
+                db_ints(table, id++, device->id, interval->start, interval->end, kind);
             }
         }
     }

@@ -120,9 +120,10 @@ static inline char *put_track(struct timeline *timeline, char *at, struct timeli
     return (char *)memcpy(at, recent->text, sizeof(recent->text)) + recent->length;
 }
 
-static inline char *put_time(char *at, int64_t time)
+static inline char *put_time(struct timeline *timeline, char *at, int64_t time)
 {
-    return put_literal(put_thousandths(put_literal(at, ",\"ts\":\""), time), "\"");
+    at = put_near_thousandths(put_literal(at, ",\"ts\":\""), time, &timeline->epoch);
+    return put_literal(at, "\"");
 }
 
 /* `text` is the argument's value; without it, `number` is. */
@@ -262,7 +263,8 @@ void timeline_span(struct timeline *timeline, struct timeline_track track, int64
     char *at = end_name(timeline, track);
 
     if (!timeline->perfetto)
-        at = put_short_thousandths(put_literal(put_time(at, start), ",\"dur\":"), duration);
+        at = put_short_thousandths(put_literal(put_time(timeline, at, start), ",\"dur\":"),
+                                   duration);
     at = put_literal(at, ",\"ph\":\"X\"");
     if (category)
         at = put_category(at, category);
@@ -280,7 +282,7 @@ void timeline_counter(struct timeline *timeline, uint32_t pid, const char *name,
     char *at = end_name(timeline, track);
 
     if (!timeline->perfetto)
-        at = put_time(at, time);
+        at = put_time(timeline, at, time);
     out_commit(&timeline->out, put_literal(at, ",\"ph\":\"C\",\"args\":{"));
 }
 
@@ -300,7 +302,7 @@ static inline void end_flow(struct timeline *timeline, enum flow_phase phase, in
     char *at = put_literal(out_reserve(&timeline->out, EVENT_ROOM), "\"");
 
     if (!timeline->perfetto)
-        at = put_time(at, time);
+        at = put_time(timeline, at, time);
     if (phase == FLOW_FINISH)
         at = put_literal(at, ",\"bp\":\"e\"");
     out_commit(&timeline->out, put_literal(at, "}"));
@@ -329,13 +331,15 @@ void timeline_flow(struct timeline *timeline, struct timeline_track track, enum 
 {
     if (!admit(timeline, track, time, time, PERFETTO_FLOW))
         return;
-    out_commit(&timeline->out,
-               put_uint(put_literal(out_reserve(&timeline->out, EVENT_ROOM), name), id));
+
+    char digits[NUMBER_TEXT_MAX] = "";
+    size_t length = (size_t)(put_uint(digits, id) - digits);
+    char *at = put_literal(out_reserve(&timeline->out, EVENT_ROOM), name);
+
+    out_commit(&timeline->out, (char *)memcpy(at, digits, sizeof(digits)) + length);
     continue_flow(timeline, track, phase, category);
-    if (timeline->perfetto)
-        write_perfetto_id(timeline, id);
-    else
-        out_commit(&timeline->out, put_uint(out_reserve(&timeline->out, NUMBER_TEXT_MAX), id));
+    at = out_reserve(&timeline->out, sizeof(digits));
+    out_commit(&timeline->out, (char *)memcpy(at, digits, sizeof(digits)) + length);
     end_flow(timeline, phase, time);
 }
 

@@ -74,6 +74,7 @@ struct timeline {
     uint64_t events;
     bool one_layer; /* the file repeats a layer alone */
     void *named;    /* the processes and threads that have their names */
+    struct leading_digits epoch;
     struct recent_track recent[TIMELINE_RECENT_TRACKS];
     struct perfetto *perfetto;
 };

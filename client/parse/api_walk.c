@@ -23,45 +23,52 @@ static bool takes_part(struct api_thread *thread, const struct api *api, uint32_
     return level == HOST_LEVEL_NODE;
 }
 
-static struct api_place place_lasting(struct api_thread *thread, int64_t until)
+static const struct api_place *place_lasting(struct api_thread *thread, int64_t until)
 {
-    while (thread->depth > 0 && thread->places[thread->depth - 1].end < until)
-        thread->depth--;
-    return thread->depth ? thread->places[thread->depth - 1] : outside;
+    uint32_t depth = thread->depth;
+
+    while (depth > 0 && thread->places[depth - 1].end < until)
+        depth--;
+    thread->depth = depth;
+    return depth ? &thread->places[depth - 1] : &outside;
 }
 
 static void enter(struct api_walk *walk, uint32_t row)
 {
     const struct api *api = &walk->capture->apis.items[row];
     uint32_t level = api_kind(walk->capture, api)->level;
-    struct api_thread *thread = map_item(&walk->rows, api->thread, &walk->threads, 0);
 
-    if (api->start == api->end || !takes_part(thread, api, level))
+    if (level == HOST_LEVEL_RUNTIME || api->start == api->end)
         return;
-    struct api_place place = place_lasting(thread, api->end);
-    place.end = api->end;
-    place.innermost = row;
-    if (level == HOST_LEVEL_NODE) {
-        place.node = row;
-        place.outer_node = MIN_OF(place.outer_node, row);
-    } else if (level == HOST_LEVEL_HCCL) {
-        place.communication = row;
-    } else if (level == HOST_LEVEL_MODEL) {
-        place.model = (uint32_t)strtoull(capture_cstr(walk->capture, api->item), NULL, 10);
-    }
+    struct api_thread *thread = map_item(&walk->rows, api->thread, &walk->threads, 0);
+    if (!takes_part(thread, api, level))
+        return;
+    const struct api_place *around = place_lasting(thread, api->end);
+    bool node = level == HOST_LEVEL_NODE;
+
     if (thread->depth < API_WALK_DEPTH)
-        thread->places[thread->depth++] = place;
+        thread->places[thread->depth++] = (struct api_place){
+            .end = api->end,
+            .innermost = row,
+            .node = node ? row : around->node,
+            .outer_node = node ? MIN_OF(around->outer_node, row) : around->outer_node,
+            .communication = level == HOST_LEVEL_HCCL ? row : around->communication,
+            .model = level == HOST_LEVEL_MODEL
+                         ? (uint32_t)strtoull(capture_cstr(walk->capture, api->item), NULL, 10)
+                         : around->model,
+        };
 }
 
-struct api_place api_walk_to(struct api_walk *walk, uint32_t thread, int64_t time)
+const struct api_place *api_walk_to(struct api_walk *walk, uint32_t thread, int64_t time)
 {
-    const struct capture *capture = walk->capture;
+    const struct api *apis = walk->capture->apis.items;
+    size_t next = walk->next, count = walk->capture->apis.count;
 
-    for (; walk->next < capture->apis.count && capture->apis.items[walk->next].start < time;
-         walk->next++)
-        enter(walk, (uint32_t)walk->next);
+    for (; next < count && apis[next].start < time; next++)
+        enter(walk, (uint32_t)next);
+    walk->next = next;
     uint32_t row = map_get(&walk->rows, thread);
-    return row == NO_ROW ? outside : place_lasting(&walk->threads.items[row], time);
+    return row == NO_ROW ? &outside : place_lasting(&walk->threads.items[row], time);
 }
 
 void api_walk_end(struct api_walk *walk)

@@ -32,7 +32,10 @@ struct api_walk {
     struct ARRAY_OF(struct api_thread) threads;
 };
 
-/* The calls with start < time <= end. Times must not go back from one question to the next. */
-struct api_place api_walk_to(struct api_walk *walk, uint32_t thread, int64_t time);
+/*
+ * The calls with start < time <= end. Times must not go back from one question to the next, and an
+ * answer lasts until then.
+ */
+const struct api_place *api_walk_to(struct api_walk *walk, uint32_t thread, int64_t time);
 
 void api_walk_end(struct api_walk *walk);

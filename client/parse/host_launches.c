@@ -286,7 +286,7 @@ void host_make_launches(struct host_parser *parser)
     array_each (track, &tracks.list) {
         launcher.track = track;
         launcher.class = &tracks.classes.items[track->class_row];
-        launcher.place = api_walk_to(&walk, track->thread, track->time);
+        launcher.place = *api_walk_to(&walk, track->thread, track->time);
         launch_track(&launcher);
     }
     api_walk_end(&walk);

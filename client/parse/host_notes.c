@@ -4,7 +4,7 @@
 #include "client/parse/api_walk.h"
 #include "client/parse/sort.h"
 
-/* Older runtimes have no per-task limit in memcpy_info, and the direction in its place. */
+/* Older runtimes have no per-task limit in memcpy_info, and the direction in its place-> */
 #define LAST_COPY_DIRECTION 7
 
 /* Fills the note's subject, value and kind. False if a count overruns the record. */
@@ -181,19 +181,20 @@ static void read_stream(struct host_parser *parser, const char *stream, uint32_t
     stream_report(host, stream, &finding_overrun_count, overruns);
 }
 
-static uint32_t find_owner(struct capture *capture, const struct note *note, struct api_place place)
+static uint32_t find_owner(struct capture *capture, const struct note *note,
+                           const struct api_place *place)
 {
     switch (note->kind) {
     case NOTE_FUSION:
-        capture->fusions.items[note->value].model = place.model;
+        capture->fusions.items[note->value].model = place->model;
         return NO_ROW;
     case NOTE_TRANSFER:
     case NOTE_CONTEXT_RANGE:
-        return place.communication;
+        return place->communication;
     case NOTE_COLLECTIVE:
-        return place.outer_node;
+        return place->outer_node;
     default:
-        return place.node;
+        return place->node;
     }
 }
 

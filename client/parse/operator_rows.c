@@ -77,13 +77,19 @@ const struct pmu_reading *task_pmu(const struct device *device, const struct tas
     return task->pmu[kind] == NO_ROW ? &idle : &device->pmu.items[task->pmu[kind]];
 }
 
-double task_cube_utilization(const struct device *device, const struct task *task)
+double task_cube_utilization(const struct chip *chip, const struct device *device,
+                             const struct task *task)
 {
+    const struct pmu_reading *reading = task_pmu(device, task, CORE_CUBE);
     double available = (double)device->megahertz[CORE_CUBE] * device->cores[CORE_CUBE] *
                        (double)(task->end - task->start) / NS_PER_MICROSECOND;
+    /* Where one core has both units, its cycles count only if the cube unit did something. */
+    const struct metric *mac =
+        chip->split_cores ? NULL : metrics_find(&device->metrics[CORE_CUBE], "mac");
 
-    return available > 0 ? PERCENT * (double)task_pmu(device, task, CORE_CUBE)->cycles / available
-                         : 0;
+    if (available <= 0 || (mac && metric_value(mac, reading->counters, reading->cycles, 0) == 0))
+        return 0;
+    return PERCENT * (double)reading->cycles / available;
 }
 
 bool memory_bound_pipes(const struct metric_set *set, struct memory_bound_pipes *pipes)

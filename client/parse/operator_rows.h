@@ -31,7 +31,8 @@ const struct pmu_reading *task_pmu(const struct device *device, const struct tas
                                    enum core_kind kind);
 
 /* The share of all cube cores' cycles that a measured task used, in percent. */
-double task_cube_utilization(const struct device *device, const struct task *task);
+double task_cube_utilization(const struct chip *chip, const struct device *device,
+                             const struct task *task);
 
 /* The pipes that tell whether a core waits for memory. */
 struct memory_bound_pipes {

@@ -89,6 +89,30 @@ def test_step_trace_times_each_iteration(tmp_path):
             (row, "Reduce_2_0", 2 * PERIOD + 55 * US, 3 * US)} <= set(spans(path))
 
 
+def test_a_step_without_passes_shows_none(tmp_path):
+    capture = raw.RawCapture()
+    capture.step_point(0, 10 * US, NONE, 7, 60000)
+    capture.step_point(0, 50 * US, NONE, 7, 60001)
+    row = only(summary(export(capture, tmp_path), "step_trace"))
+    assert (row["Iteration ID"], row["Iteration Time(us)"]) == ("7", "40.000")
+    assert [name for name, value in row.items() if value == "N/A"] == [
+        "FP Start(us)", "BP End(us)", "FP to BP Time(us)", "Iteration Refresh(us)",
+        "Data Aug Bound(us)"]
+
+
+def test_a_core_with_both_units_uses_no_cube_in_a_vector_kernel(tmp_path):
+    capture = raw.RawCapture(raw.CHIP_310P, group="PipeUtilization", events=PIPE_EVENTS)
+    for number, mac in enumerate((0, 500)):
+        task = Task("AI_CORE", 0, 7, number, (number + 1) * PERIOD, (number + 1) * PERIOD + US,
+                    called=number * US, name="op", type="Op", blocks=1,
+                    readings={False: (1000, [250, mac, 0, 0, 100, 0, 0, 0])})
+        launch(capture, task)
+        run(capture, task)
+    assert [(row["cube_utilization(%)"], row["memory_bound"])
+            for row in summary(export(capture, tmp_path), "op_summary")] == [
+        ("0.000", "0.4"), ("5.000", "0.2")]
+
+
 def test_one_iteration_exports_alone_with_both_sides_of_a_mixed_kernel(tmp_path):
     path = export(graph_capture(), tmp_path, f"--model-id={MODEL}", "--iteration-id=2")
     columns = ("Model Name", "Infer ID", "Op Name", "aic_total_cycles", "aiv_total_cycles",

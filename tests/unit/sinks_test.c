@@ -270,6 +270,88 @@ START_TEST(sqlite_reads_the_pages_we_build)
 }
 END_TEST
 
+static void write_indexed(struct database *db, const char *name, int64_t rows)
+{
+    struct db_table *table = db_table_open(db, name, "serial INTEGER, b INTEGER, a INTEGER");
+    char *index = xasprintf("%sIndex", name);
+
+    db_index_ints(table, index, "a, b");
+    for (int64_t serial = 1; serial <= rows; serial++)
+        db_ints(table, serial, random_integer() % 3, serial % 2 ? random_integer() : serial / 9);
+    db_table_close(table);
+    free(index);
+}
+
+static void write_whole_rows(struct database *db)
+{
+    struct db_table *keyed = db_table_open(db, "K", "value INTEGER, id INTEGER PRIMARY KEY");
+    struct db_table *series = db_table_open(db, "S", "owner INTEGER, name INTEGER, value NUMERIC");
+    const struct db_number names[] = {db_number_of_int(0), db_number_of_int(70000)};
+
+    for (int64_t i = 0; i < 20000; i++) {
+        int64_t value = i < 15000 ? i * i * i : random_integer();
+
+        db_ints(keyed, value, value);
+        db_series(series, i, names, (const double[]){(double)-i, (double)i + 0.5}, 2);
+    }
+    db_table_close(keyed);
+    db_table_close(series);
+}
+
+START_TEST(sqlite_reads_whole_rows_and_our_indexes)
+{
+    /* Around one full page, and enough for three levels. */
+    static const int64_t sizes[] = {0, 1, 466, 467, 468, 469, 936, 250000};
+    struct stage stage;
+    char name[16];
+
+    open_stage(&stage);
+
+    struct staged_file *file = stage_create(&stage, OUTPUT_DATABASE, "test", ".db");
+    struct database *db = database_open(file, NULL);
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        snprintf(name, sizeof(name), "T%zu", i);
+        write_indexed(db, name, sizes[i]);
+    }
+    write_whole_rows(db);
+    database_close(db);
+
+    check_query(file, "PRAGMA integrity_check", "ok");
+    check_query(file, "SELECT count(*) FROM sqlite_master WHERE type = 'index'", "7");
+    check_query(file, "SELECT count(*) FROM T7 INDEXED BY T7Index WHERE a <= 0 OR a > 0", "250000");
+    check_query(file, "SELECT count(*) > 18000 AND min(value = id) FROM K", "1");
+    check_query(file, "SELECT sum(value = iif(name = 70000, owner + 0.5, -owner)) FROM S", "40000");
+    close_stage(&stage);
+}
+END_TEST
+
+static void check_text(char *start, char *end, const char *want)
+{
+    *end = '\0';
+    ck_assert_str_eq(start, want);
+}
+
+START_TEST(every_way_to_print_thousandths_agrees)
+{
+    struct leading_digits leading = {0};
+    char got[NUMBER_TEXT_MAX + 1], want[NUMBER_TEXT_MAX + 1];
+
+    for (int i = 0; i < 4000; i++) {
+        int64_t value = i % 2 ? random_integer() : 1750000000099990000 + i * 10;
+        uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+        int length = snprintf(want, sizeof(want), "%s%" PRIu64 ".%03" PRIu64, value < 0 ? "-" : "",
+                              magnitude / 1000, magnitude % 1000);
+
+        check_text(got, put_near_thousandths(got, value, &leading), want);
+        *trim_zeros(want + length) = '\0';
+        check_text(got, put_short_thousandths(got, value), want);
+        if (magnitude < UINT64_C(1) << 40)
+            check_text(got, put_short_real(got, (double)value / 1000), want);
+    }
+}
+END_TEST
+
 /* The file is sparse: the table starts just below 1 GiB. */
 START_TEST(tables_step_over_the_lock_page)
 {
@@ -298,4 +380,5 @@ END_TEST
 
 UNIT_SUITE(sinks, integers_print_as_printf_does, reals_round_and_trim,
            any_text_gives_valid_csv_and_json, summaries_are_sliced_only_past_the_limit,
-           sqlite_reads_the_pages_we_build, tables_step_over_the_lock_page)
+           sqlite_reads_the_pages_we_build, sqlite_reads_whole_rows_and_our_indexes,
+           every_way_to_print_thousandths_agrees, tables_step_over_the_lock_page)
