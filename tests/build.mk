@@ -26,3 +26,9 @@ $(BUILD)/tests/ring: $(call program_objects,tests/unit/main.c tests/unit/ring_te
 check-races:
 	@$(MAKE) -s -j$(JOBS) SANITIZE=thread BUILD=$(BUILD)/thread $(BUILD)/thread/tests/ring
 	setarch -R $(BUILD)/thread/tests/ring
+
+# Tests that only make more of the same work are left to the plain build.
+.PHONY: check-sanitized
+check-sanitized:
+	@$(MAKE) -s check SANITIZE=address BUILD=$(BUILD)/address CFLAGS='-Og -g1' \
+		PYTEST_ARGS="$(PYTEST_ARGS) -k 'not seventy and not pytorch'"

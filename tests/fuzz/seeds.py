@@ -8,6 +8,7 @@ import shutil
 import struct
 from dataclasses import dataclass, field
 
+import daemon_seeds
 import full_capture
 import raw_capture as raw
 from full_capture import MS
@@ -115,4 +116,7 @@ def text_targets(scratch):
     yield Target("text", [document.encode(), document.encode("utf-16"), b"1.5:200ms"])
 
 
-TARGETS = {"capture_fuzz": capture_targets, "text_fuzz": text_targets}
+TARGETS = {"frame_fuzz": lambda _: [Target("frame", daemon_seeds.frames())],
+           "request_fuzz": lambda _: [Target("request", daemon_seeds.requests(), 3000)],
+           "ring_fuzz": lambda _: [Target("ring", daemon_seeds.rings(), 2000)],
+           "capture_fuzz": capture_targets, "text_fuzz": text_targets}
