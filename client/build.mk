@@ -9,3 +9,11 @@ $(CLIENT_ARCHIVE): $(call program_objects,$(CLIENT_SOURCES))
 $(BUILD)/bin/msprof: $(BUILD)/obj/client/cli/main.o $(CLIENT_ARCHIVE) $(HAL_FOR_PROGRAMS) \
 		$(PROTO_FOR_PROGRAMS) $(COMMON_FOR_PROGRAMS)
 	$(call link_program,$(CLIENT_LIBS))
+
+# The names of the system calls, from the headers of the machine that is built for.
+GENERATED_HEADERS += $(BUILD)/gen/syscall_list.h
+
+$(BUILD)/gen/syscall_list.h:
+	@mkdir -p $(@D)
+	$(CC) -E -dM -include sys/syscall.h -x c /dev/null | \
+		sed -n 's/^#define SYS_\([a-z0-9_]*\) .*/SYSCALL(\1)/p' >$@

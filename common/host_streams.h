@@ -18,8 +18,9 @@
 
 /* What we add to the vendor's formats, in places that its parser skips. */
 #define HOST_MARK_RUN_TIME "run_ns="
-#define HOST_MARK_RAW_CLOCK "clock=monotonic_raw"
 #define HOST_MARK_PID "Pid:"
+#define HOST_KEY_CALL_CLOCK "host_syscall_clock" /* in sample.json */
+#define HOST_RAW_CLOCK "monotonic_raw"
 
 enum {
     HOST_PAGE_KIB = 4, /* the unit of memory sizes, whatever the machine's pages are */

@@ -8,6 +8,7 @@
 #include "daemon/listener.h"
 #include "daemon/service.h"
 #include "daemon/state_directory.h"
+#include "hal/host/tracepoints.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -121,6 +122,7 @@ static bool leave_root(const struct arguments *arguments, struct error *error)
     if (!state)
         state = text_equal(listener_path(), PROTOCOL_DEFAULT_SOCKET) ? STATE_DIRECTORY_DEFAULT
                                                                      : beside_socket;
+    tracepoints_find();
     return privilege_resolve(&privilege, error) &&
            state_directory_enter(state, &privilege, error) && privilege_drop(&privilege, error);
 }

@@ -15,6 +15,7 @@ enum peer_phase {
     PEER_ASKING = 1 << 2, /* an answer is being fetched */
     PEER_JOB = 1 << 3,
     PEER_PROBE = 1 << 4,
+    PEER_TRACE = 1 << 5,
 };
 
 struct peer;

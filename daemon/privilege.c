@@ -63,22 +63,47 @@ static bool become_user(const struct privilege *privilege, struct error *error)
     for (cap_value_t capability = 0; CAP_IS_SUPPORTED(capability); capability++)
         cap_drop_bound(capability);
     /* Groups first and the uid last, since each step needs the privilege that the next gives up. */
-    if (setgroups(privilege->has_driver_group, &privilege->driver_group) < 0 ||
+    if (prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0) < 0 ||
+        setgroups(privilege->has_driver_group, &privilege->driver_group) < 0 ||
         setresgid(gid, gid, gid) < 0 || setresuid(uid, uid, uid) < 0)
         return error_errno(error, "Cannot become uid %u", uid);
     return true;
 }
 
-/* The driver's profiling calls check no capability, so none is kept. */
+static const cap_value_t perfmon = CAP_PERFMON;
+
+/* It stays permitted, and is effective only on a thread that is opening events. */
+static bool keep_only_perfmon(void)
+{
+    cap_t present = cap_get_proc(), kept = cap_init();
+    cap_flag_value_t permitted = CAP_CLEAR;
+
+    if (present)
+        cap_get_flag(present, perfmon, CAP_PERMITTED, &permitted);
+    bool set = kept && cap_set_flag(kept, CAP_PERMITTED, 1, &perfmon, permitted) == 0 &&
+               cap_set_proc(kept) == 0;
+    cap_free(present);
+    cap_free(kept);
+    return set;
+}
+
+void privilege_use_perf(bool use)
+{
+    cap_t present = cap_get_proc();
+
+    if (present &&
+        cap_set_flag(present, CAP_EFFECTIVE, 1, &perfmon, use ? CAP_SET : CAP_CLEAR) == 0)
+        cap_set_proc(present);
+    cap_free(present);
+}
+
+/* The driver's profiling calls check no capability; tracing a user's system calls takes one. */
 bool privilege_drop(const struct privilege *privilege, struct error *error)
 {
     if (privilege->change && !become_user(privilege, error))
         return false;
 
-    cap_t none = cap_init();
-    bool dropped = none && cap_set_proc(none) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
-    cap_free(none);
-    if (!dropped)
+    if (!keep_only_perfmon() || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
         return error_errno(error, "Cannot give up capabilities");
     return !privilege->change || setuid(0) < 0 ||
            error_set(error, ERROR_SYSTEM, "Root could be regained after it was given up.");

@@ -18,3 +18,6 @@ bool privilege_resolve(struct privilege *privilege, struct error *error);
 
 /* Must come before any thread is started, since capabilities belong to a thread. */
 bool privilege_drop(const struct privilege *privilege, struct error *error);
+
+/* Switches CAP_PERFMON on or off for the calling thread, if profd has it. */
+void privilege_use_perf(bool use);

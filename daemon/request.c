@@ -5,6 +5,7 @@
 #include "daemon/inventory.h"
 #include "daemon/policy.h"
 #include "daemon/pump.h"
+#include "daemon/trace.h"
 
 #define BODY(name) PROFD__REQUEST__BODY_##name
 
@@ -17,7 +18,8 @@ static const struct {
     [BODY(ADD_RING)] = {PEER_PROBE, true},      [BODY(OPEN_DEVICE)] = {PEER_PROBE, false},
     [BODY(CLOSE_DEVICE)] = {PEER_PROBE, false}, [BODY(NOTICE)] = {PEER_PROBE, false},
     [BODY(STATUS)] = {PEER_GREETED, false},     [BODY(LIST_JOBS)] = {PEER_GREETED, false},
-    [BODY(CANCEL)] = {PEER_GREETED, false},
+    [BODY(CANCEL)] = {PEER_GREETED, false},     [BODY(START_TRACE)] = {PEER_GREETED, true},
+    [BODY(STOP_TRACE)] = {PEER_TRACE, false},
 };
 
 static bool greet(struct peer *peer, const Profd__Hello *hello, struct error *error)
@@ -86,6 +88,13 @@ static bool dispatch(struct peer *peer, const Profd__Request *request, int fd, s
         return process_close_device(peer->owner, request->close_device->device, error);
     case BODY(NOTICE):
         process_relay_notice(peer->owner, request->notice);
+        return true;
+    case BODY(START_TRACE):
+        if (!trace_start(peer, fd, error))
+            peer_send_refusal(peer, error);
+        return true;
+    case BODY(STOP_TRACE):
+        trace_stop(peer);
         return true;
     case BODY(STATUS):
         inquiry_status(peer);

@@ -99,6 +99,9 @@ bool job_settings_from(const struct options *options, Profd__Settings *settings,
     else
         set_task_sources(&options->sources, settings);
     set_samplers(&options->sources, settings);
+    warn_useless(options->host.pid.given && !options->host.sources, "host-sys-pid", "host-sys");
+    warn_useless(options->host.usage_hertz.given && !options->host.usage, "host-sys-usage-freq",
+                 "host-sys-usage");
     if (!options->aic_metrics)
         return true;
     settings->aic_metrics = (char *)options->aic_metrics;

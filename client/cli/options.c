@@ -239,7 +239,7 @@ static enum mode choose_mode(const struct options *options)
         return options->mode;
     if (options->application || options->words[0] || options->dynamic || options->pids)
         return MODE_RUN;
-    if (options->sys_devices)
+    if (options->sys_devices || options->host.sources || options->host.usage)
         return MODE_SYSTEM;
     if (options->parse || options->query)
         return options->parse ? MODE_PARSE : MODE_QUERY;

@@ -101,6 +101,18 @@ struct option_sources {
     unsigned llc_writes;
 };
 
+enum {
+    OPTION_HOST_SYSCALLS = 1 << 4
+};
+
+/* The other bits of both lists are in the order of enum sampled. */
+struct option_host {
+    unsigned sources;
+    struct option_number pid;
+    unsigned usage;
+    struct option_number usage_hertz;
+};
+
 /* Texts point into argv and are NULL when not given; lists are 0 when not given. */
 struct options {
     enum mode mode;
@@ -135,6 +147,7 @@ struct options {
     const char *storage_limit;
     const char *sys_devices;
     struct option_number sys_period;
+    struct option_host host;
 
     bool parse;
     bool query;

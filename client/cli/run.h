@@ -9,6 +9,7 @@
 #include "client/collect/collection.h"
 #include "client/collect/daemon_link.h"
 #include "client/collect/gate.h"
+#include "client/collect/host_sampling.h"
 #include "client/collect/signals.h"
 
 struct run {
@@ -29,6 +30,7 @@ struct run {
 
     struct collection *window; /* NULL between windows */
     bool announced;            /* the processes have been told of it */
+    struct host_sampling *host_sampling;
     unsigned windows;
     int64_t opens_at_ns; /* 0 unless a window is due */
     struct prompt prompt;

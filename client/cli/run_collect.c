@@ -4,6 +4,8 @@
 #include "common/clock.h"
 #include "common/log.h"
 
+#include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 static void note_failure(struct run *run, enum error_code code)
@@ -30,6 +32,7 @@ static void open_window(struct run *run)
         .window = run->windows + 1,
         .framework = options->mode == MODE_RUN && options->framework == OPTION_FRAMEWORK_AUTO,
         .sampled = options->mode == MODE_SYSTEM ? &run->devices : NULL,
+        .sampled_pid = options->host.sources ? (pid_t)options->host.pid.value : getpid(),
         .storage_limit = options->storage_limit ? &run->storage_limit : NULL,
     };
     struct error error;
@@ -46,6 +49,7 @@ static void open_window(struct run *run)
 static void close_window(struct run *run)
 {
     gate_withdraw(&run->gate);
+    host_sampling_stop(&run->host_sampling);
     collection_conclude(run->window, &run->captures);
     note_failure(run, run->window->failure);
     run->over |= !run->options->dynamic;
@@ -57,11 +61,32 @@ static void close_window(struct run *run)
     run->window = NULL;
 }
 
+static bool sample_host(void *context, pid_t pid, struct error *error)
+{
+    struct run *run = context;
+    const char *name = run->has_application ? basename(run->application.program)
+                       : run->options->pids ? NULL
+                                            : program_invocation_short_name;
+
+    return !is_open(run) || host_sampling_start(&run->host_sampling, &run->options->host, pid, name,
+                                                run->window, run->daemon.socket, error);
+}
+
+/* 0 for an application that is still to be launched. */
+static pid_t running_subject(const struct run *run)
+{
+    return run->has_application ? run->application.pid
+           : run->options->pids ? run->gate.guests.items[0].pid
+                                : getpid();
+}
+
 static void launch(struct run *run)
 {
     struct error error;
 
     run->launched = true;
+    run->application.on_forked = sample_host;
+    run->application.context = run;
     if (run->options->delay.given)
         run->opens_at_ns = clock_monotonic_ns() + (int64_t)run->options->delay.value * NS_PER_S;
     if (!application_start(&run->application, &run->environment, &run->signals.earlier_mask,
@@ -71,8 +96,15 @@ static void launch(struct run *run)
 
 static void announce_window(struct run *run)
 {
+    struct error error;
+    pid_t subject = running_subject(run);
+
     run->announced = true;
     run->windows++;
+    if (subject && !sample_host(run, subject, &error)) {
+        collection_abandon(run->window, &error);
+        return;
+    }
     gate_invite(&run->gate, run->daemon.socket, run->window->token);
     if (!run->has_application || run->launched)
         return;

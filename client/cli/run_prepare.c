@@ -41,6 +41,9 @@ static bool check_system_mode(const struct run *run, struct error *error)
     if (!run->options->sys_period.given)
         return refuse(error, "The argument --sys-period is necessary without an application. Say "
                              "how many seconds to sample.");
+    if (run->options->host.sources && !run->options->host.pid.given)
+        return refuse(error, "The argument --host-sys-pid is necessary with --host-sys and no "
+                             "application. Name the process to sample.");
     return !run->options->sys_devices || settings->core_period || settings->memory_period ||
            settings->io_period || settings->interconnection_period ||
            refuse(error, "The argument --sys-devices needs something to sample. Add "

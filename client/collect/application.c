@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,37 +73,57 @@ char *application_command_line(const struct application *application)
     return text;
 }
 
-bool application_start(struct application *application, const struct environment *environment,
-                       const sigset_t *signal_mask, struct error *error)
+/* `link` gives the word to go on, and takes the reason if the program cannot be run. */
+static _Noreturn void become_program(const struct application *application,
+                                     const struct environment *environment,
+                                     const sigset_t *signal_mask, int link)
 {
-    int report[2];
-    int cause;
+    char go;
 
-    if (pipe2(report, O_CLOEXEC) < 0)
-        return error_errno(error, "Cannot start the application");
-    pid_t pid = fork();
-    if (pid == 0) {
+    if (read(link, &go, sizeof(go)) == sizeof(go)) {
         sigprocmask(SIG_SETMASK, signal_mask, NULL);
         if (application->without_input)
             dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         execvpe(application->program, application->arguments.items, environment->entries.items);
-        cause = errno;
-        io_write_all(report[1], &cause, sizeof(cause));
-        _exit(EXIT_OTHER);
+        int cause = errno;
+        io_write_all(link, &cause, sizeof(cause));
     }
-    cause = errno;
-    close(report[1]);
-    bool started = pid > 0 && read(report[0], &cause, sizeof(cause)) == 0;
-    close(report[0]);
-    if (started) {
-        application->pid = pid;
-        return true;
-    }
-    if (pid > 0)
-        waitpid(pid, NULL, 0);
-    return error_set(error, ERROR_SYSTEM, "Cannot run the application %s: %s.%s",
+    _exit(EXIT_OTHER);
+}
+
+static bool let_run(const struct application *application, int link, struct error *error)
+{
+    int cause;
+
+    send(link, "", 1, MSG_NOSIGNAL);
+    return read(link, &cause, sizeof(cause)) != sizeof(cause) ||
+           error_set(error, ERROR_SYSTEM, "Cannot run the application %s: %s.%s",
                      application->program, strerror(cause),
                      cause == ENOENT ? " Check its #! line or its loader." : "");
+}
+
+bool application_start(struct application *application, const struct environment *environment,
+                       const sigset_t *signal_mask, struct error *error)
+{
+    int link[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link) < 0)
+        return error_errno(error, "Cannot start the application");
+    pid_t pid = fork();
+    io_close(&link[pid == 0 ? 0 : 1]);
+    if (pid == 0)
+        become_program(application, environment, signal_mask, link[1]);
+
+    bool started =
+        (pid > 0 || error_errno(error, "Cannot start the application")) &&
+        (!application->on_forked || application->on_forked(application->context, pid, error)) &&
+        let_run(application, link[0], error);
+    close(link[0]);
+    if (started)
+        application->pid = pid;
+    else if (pid > 0)
+        waitpid(pid, NULL, 0);
+    return started;
 }
 
 void application_reap(struct application *application)

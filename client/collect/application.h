@@ -19,6 +19,10 @@ struct application {
     struct ending ending;
     unsigned interruptions;
     bool without_input; /* msprof reads commands there */
+
+    /* If set, the new process waits for it before it runs the program, and ends if it fails. */
+    bool (*on_forked)(void *context, pid_t pid, struct error *error);
+    void *context;
 };
 
 /* From `command`, split at spaces, unless that is NULL; else from `words`. Finds the program. */

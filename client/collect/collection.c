@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "common/xalloc.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
@@ -106,6 +107,46 @@ static struct recording *take_device(struct collection *collection, Profd__Devic
     return recording;
 }
 
+struct recording *collection_expect(struct collection *collection, pid_t pid, const char *name)
+{
+    Profd__ProcessJoined process = PROFD__PROCESS_JOINED__INIT;
+
+    process.pid = (uint32_t)pid;
+    process.name = (char *)name;
+    array_each (known, &collection->recordings) {
+        if ((*known)->pid == process.pid && !(*known)->left) {
+            recording_rename(*known, name);
+            return *known;
+        }
+    }
+    return collection->expected = recording_create(&collection->facts, &process);
+}
+
+static void list_expected(struct collection *collection)
+{
+    if (collection->expected)
+        *array_push(&collection->recordings) = collection->expected;
+    collection->expected = NULL;
+}
+
+/* With no application, profd announces a process that stands for the one that is sampled. */
+static void take_process(struct collection *collection, const Profd__ProcessJoined *announced)
+{
+    Profd__ProcessJoined process = *announced;
+
+    if (collection->facts.sampled) {
+        process.pid = (uint32_t)collection->facts.sampled_pid;
+        process.name =
+            collection->expected ? collection->expected->name : program_invocation_short_name;
+    }
+    if (collection->expected && collection->expected->pid == process.pid) {
+        recording_join(collection->expected, &process);
+        list_expected(collection);
+    } else {
+        *array_push(&collection->recordings) = recording_create(&collection->facts, &process);
+    }
+}
+
 /* Returns the recording that the reply wrote to, if any. */
 static struct recording *take_reply(struct collection *collection, const Profd__Reply *reply)
 {
@@ -119,8 +160,7 @@ static struct recording *take_reply(struct collection *collection, const Profd__
         if (!take_grant(collection, reply->job_granted, &error))
             collection_abandon(collection, &error);
     } else if (reply->body_case == BODY(PROCESS_JOINED)) {
-        *array_push(&collection->recordings) =
-            recording_create(&collection->facts, reply->process_joined);
+        take_process(collection, reply->process_joined);
     } else if (reply->body_case == BODY(DEVICE_OPENED)) {
         recording = take_device(collection, reply->device_opened);
     } else if (reply->body_case == BODY(PROCESS_LEFT)) {
@@ -207,6 +247,7 @@ void collection_finish(struct collection *collection, struct ending ending)
 
 void collection_conclude(struct collection *collection, struct text_list *captures)
 {
+    list_expected(collection);
     array_each (each, &collection->recordings) {
         struct recording *recording = *each;
         bool failed_before = recording->failure.code != ERROR_NONE;
@@ -229,6 +270,7 @@ void collection_conclude(struct collection *collection, struct text_list *captur
 
 void collection_free(struct collection *collection)
 {
+    list_expected(collection);
     array_each (recording, &collection->recordings)
         recording_free(*recording);
     array_free(&collection->recordings);

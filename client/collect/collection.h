@@ -12,6 +12,7 @@ struct collection {
     struct job_facts facts;
     char token[PROTOCOL_TOKEN_LENGTH + 1];
     struct ARRAY_OF(struct recording *) recordings; /* by serial, from 1 */
+    struct recording *expected; /* made ahead of its process, which may never join */
     bool granted;
     bool finishing;
     bool ended;
@@ -25,6 +26,9 @@ struct collection {
 struct collection *collection_open(const char *socket_path, const Profd__StartJob *request,
                                    struct results *results, struct job_facts facts,
                                    struct error *error);
+
+/* The recording of a process, made ahead if that has not joined. For one process only. */
+struct recording *collection_expect(struct collection *collection, pid_t pid, const char *name);
 
 /* Takes what the connection holds, without blocking. */
 void collection_receive(struct collection *collection);

@@ -7,6 +7,8 @@
 #include "common/xalloc.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +16,8 @@
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+#define INTERFACES "/sys/class/net/"
 
 enum {
     HOST = -1,
@@ -96,8 +100,35 @@ static void describe_device(struct json_writer *json, const Profd__DeviceOpened 
     json_close(json, '}');
 }
 
+/* Interfaces that have hardware behind them and know their speed, in Mbit/s. */
+static void describe_cards(struct json_writer *json)
+{
+    glob_t cards = {0};
+
+    glob(INTERFACES "*/device", 0, NULL, &cards);
+    for (size_t i = 0; i < cards.gl_pathc; i++) {
+        char *name = cards.gl_pathv[i] + strlen(INTERFACES);
+
+        *strchr(name, '/') = '\0';
+
+        char *path = xasprintf("%s/speed", cards.gl_pathv[i]);
+        char *text = io_read_file(AT_FDCWD, path, KIB * KIB, NULL, &(struct error){0});
+        long speed = text ? strtol(text, NULL, 10) : 0;
+
+        if (speed > 0) {
+            json_open(json, NULL, '{');
+            json_put_string(json, "netCardName", name);
+            json_put_int(json, "speed", speed);
+            json_close(json, '}');
+        }
+        free(text);
+        free(path);
+    }
+    globfree(&cards);
+}
+
 /* An empty Frequency says that host times are CLOCK_MONOTONIC_RAW, not counter ticks. */
-static void describe_host(struct json_writer *json)
+static void describe_host(struct json_writer *json, const struct job_facts *job)
 {
     struct utsname system = {0};
     struct sysinfo memory = {0};
@@ -111,6 +142,8 @@ static void describe_host(struct json_writer *json)
     json_put_int(json, "cpuNums", get_nprocs());
     json_put_int(json, "sysClockFreq", sysconf(_SC_CLK_TCK));
     json_open(json, "netCard", '[');
+    if (job->samples_network)
+        describe_cards(json);
     json_close(json, ']');
     json_open(json, "CPU", '[');
     json_open(json, NULL, '{');
@@ -151,7 +184,7 @@ static char *describe_machine(const struct recording *recording, int device,
     if (device != HOST && opened)
         describe_device(json, opened);
     json_close(json, ']');
-    describe_host(json);
+    describe_host(json, recording->job);
     return document_end(&document);
 }
 

@@ -48,21 +48,35 @@ void remarks_free(struct remarks *remarks)
     text_list_free(&remarks->notes);
 }
 
+void recording_rename(struct recording *recording, const char *name)
+{
+    char *copy = xstrdup(name); /* it may be the present one */
+
+    free(recording->name);
+    recording->name = copy;
+}
+
+void recording_join(struct recording *recording, const Profd__ProcessJoined *joined)
+{
+    uint64_t rank;
+
+    recording->serial = joined->process;
+    recording->pid = joined->pid;
+    recording_rename(recording, joined->name);
+    recording->rank = text_to_u64(joined->rank, &rank) && rank <= INT32_MAX ? (int64_t)rank : -1;
+}
+
 struct recording *recording_create(const struct job_facts *job, const Profd__ProcessJoined *joined)
 {
     struct recording *recording = xcalloc(1, sizeof(*recording));
-    uint64_t rank;
 
     recording->job = job;
-    recording->serial = joined->process;
-    recording->pid = job->sampled ? (uint32_t)getpid() : joined->pid;
-    recording->name = xstrdup(job->sampled ? program_invocation_short_name : joined->name);
-    recording->rank = text_to_u64(joined->rank, &rank) && rank <= INT32_MAX ? (int64_t)rank : -1;
     recording->fd = -1;
+    recording_join(recording, joined);
     return recording;
 }
 
-static void fail(struct recording *recording, int cause)
+void recording_fail(struct recording *recording, int cause)
 {
     if (!recording->failure.code)
         error_format(
@@ -75,7 +89,7 @@ static void fail(struct recording *recording, int cause)
 static void check(struct recording *recording, bool written)
 {
     if (!written)
-        fail(recording, errno);
+        recording_fail(recording, errno);
 }
 
 static void make_name(const struct recording *recording, char name[NAME_MAX])
@@ -189,7 +203,7 @@ static void finish_streams(struct recording *recording, void (*finish)(struct sl
     array_each (stream, &recording->streams) {
         finish(*stream);
         if ((*stream)->failure)
-            fail(recording, (*stream)->failure);
+            recording_fail(recording, (*stream)->failure);
     }
 }
 
@@ -237,6 +251,7 @@ void recording_free(struct recording *recording)
     array_each (device, &recording->devices)
         array_free(&device->channels);
     array_free(&recording->devices);
+    array_free(&recording->host_samples);
     remarks_free(&recording->remarks);
     free(recording->name);
     free(recording->path);

@@ -28,6 +28,8 @@ struct job_facts {
     const struct device_numbers *sampled; /* NULL with an application */
     struct storage_limit *storage_limit;  /* NULL without one */
     bool framework;
+    bool samples_network;
+    pid_t sampled_pid; /* whose the capture is, with no application */
     bool process_channels;
     uint64_t id;
     unsigned window; /* counts the jobs of one msprof from 1 */
@@ -41,6 +43,13 @@ struct job_facts {
 struct tally {
     uint64_t received;
     uint64_t lost;
+};
+
+struct sampled_source {
+    const char *name;
+    const char *unit;
+    const char *why_lost;
+    struct tally tally;
 };
 
 struct recorded_channel {
@@ -71,6 +80,7 @@ struct recording {
     struct ARRAY_OF(struct recorded_device) devices;
     struct tally tallies[RECORD_KIND_END];
     bool heard[HOST_SOURCE_COUNT];
+    struct ARRAY_OF(struct sampled_source) host_samples;
     struct remarks remarks;
 
     struct ARRAY_OF(struct slices *) streams;
@@ -82,7 +92,13 @@ struct recording {
 };
 
 struct recording *recording_create(const struct job_facts *job, const Profd__ProcessJoined *joined);
+/* Tells a recording that was made ahead of its process what that has said on joining. */
+void recording_join(struct recording *recording, const Profd__ProcessJoined *joined);
+void recording_rename(struct recording *recording, const char *name);
 void recording_free(struct recording *recording);
+
+/* A write failed with this errno value. */
+void recording_fail(struct recording *recording, int cause);
 
 /* Makes the directory if there is none yet. False once writing has failed. */
 bool recording_begin(struct recording *recording);

@@ -50,6 +50,16 @@ static void put_host_sources(struct json_writer *json, const struct recording *r
     }
 }
 
+static void put_host_samples(struct json_writer *json, const struct recording *recording)
+{
+    array_each (source, &recording->host_samples) {
+        json_open(json, NULL, '{');
+        json_put_string(json, "name", source->name);
+        put_tally(json, source->unit, true, source->tally, source->why_lost);
+        json_close(json, '}');
+    }
+}
+
 static void put_channels(struct json_writer *json, const struct recording *recording,
                          const struct recorded_device *device)
 {
@@ -115,6 +125,7 @@ bool report_write(const struct recording *recording, bool finished)
     json_open(json, "sources", '[');
     if (finished) {
         put_host_sources(json, recording);
+        put_host_samples(json, recording);
         array_each (device, &recording->devices)
             put_channels(json, recording, device);
     }

@@ -3,6 +3,7 @@
 #include "client/collect/document.h"
 #include "common/ascend/channels.h"
 #include "common/clock.h"
+#include "common/host_streams.h"
 
 #include <stdio.h>
 
@@ -102,5 +103,7 @@ char *sample_settings_describe(const Profd__Settings *settings, bool for_host,
     describe_cores(json, &vector_keys, opened ? opened->vector : NULL, settings->core_period);
     describe_task_sources(json, settings, opened ? chip_find(opened->facts->chip) : NULL);
     describe_samplers(json, settings);
+    json_put_int(json, "host_disk_freq", HOST_SAMPLE_HZ);
+    json_put_string(json, HOST_KEY_CALL_CLOCK, HOST_RAW_CLOCK);
     return document_end(&document);
 }

@@ -4,6 +4,7 @@
 #include "common/xalloc.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -52,12 +53,17 @@ static void delete_oldest(struct storage_limit *limit)
 void storage_limit_add(struct storage_limit *limit, const char *capture, const char *stem,
                        unsigned number, uint64_t size)
 {
+    /* Host samples are written on threads of their own. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&lock);
     limit->held += size;
     if (!strstr(stem, "/unaging.") && !strstr(stem, "/ts_track."))
         *array_push(&limit->slices) =
             (struct aging_slice){xasprintf("%s/%s.slice_%u", capture, stem, number), size};
     while (limit->deleted < limit->slices.count && is_over(limit, capture))
         delete_oldest(limit);
+    pthread_mutex_unlock(&lock);
 }
 
 bool storage_limit_explain(const struct storage_limit *limit, const char *capture,

@@ -63,10 +63,6 @@ static bool take_system_call(void *context, struct words *line)
     struct reader *reader = context;
     int64_t start, duration;
 
-    if (text_equal(line->at[0], HOST_MARK_RAW_CLOCK)) {
-        reader->anchored = true;
-        reader->offset = reader->capture->host.clock.wall_offset;
-    }
     if (!parse_scaled(line->at[0], NS_PER_MS, &start))
         return true;
     if (line->count < 3 || line->at[1][0] != '(')
@@ -106,7 +102,13 @@ static bool take_library_call(void *context, struct words *line)
 
 void usage_parse_calls(struct usage *usage, struct capture *capture)
 {
-    struct reader reader = {.usage = usage, .capture = capture};
+    struct reader reader = {
+        .usage = usage,
+        .capture = capture,
+        .anchored =
+            text_equal(metadata_text(capture->host.sample, HOST_KEY_CALL_CLOCK), HOST_RAW_CLOCK),
+        .offset = capture->host.clock.wall_offset,
+    };
 
     lines_read(&capture->host, HOST_STREAM_SYSCALLS, take_system_call, &reader);
     lines_read(&capture->host, HOST_STREAM_PTHREAD_CALLS, take_library_call, &reader);
