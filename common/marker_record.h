@@ -24,7 +24,7 @@ struct marker_terms {
 enum marker_edge {
     MARKER_INSTANT,
     MARKER_START,
-    MARKER_END, /* only the id, the time and `stream_error` count */
+    MARKER_END, /* only the id, the time and what became of the stream count */
 };
 
 /* The message follows, without a NUL. */
@@ -40,7 +40,8 @@ struct marker_record {
     uint8_t event; /* enum mark_event */
     uint8_t is_stamp;
     uint8_t is_cut;
-    uint32_t reserved;
+    uint8_t on_stream;
+    uint8_t reserved[3];
 };
 
 _Static_assert(sizeof(struct marker_record) + RECORD_MAX_TEXT <= RECORD_MAX_PAYLOAD, "one record");

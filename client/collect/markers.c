@@ -14,6 +14,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define NO_END " (no end)"
+
 enum {
     SEGMENT_BYTES = MARK_MESSAGE_SIZE - 1,
     ESCAPE_SIZE = sizeof("\\xNN"),
@@ -55,8 +57,8 @@ static size_t segment_length(const char *text, size_t left)
     return length;
 }
 
-static struct mark_record describe(const struct marker_record *marker, uint32_t pid, int64_t end,
-                                   bool as_stamp)
+static struct mark_record describe(const struct marker_record *marker, const struct marker_record *end,
+ uint32_t pid, bool as_stamp)
 {
     struct mark_record record = {
         .head = {{HOST_MAGIC, HOST_LEVEL_TX, 0, marker->thread},
@@ -67,9 +69,11 @@ static struct mark_record describe(const struct marker_record *marker, uint32_t 
         .thread = marker->thread,
         .event = marker->event,
         .start = (uint64_t)marker->time,
-        .end = (uint64_t)end,
+        .end = (uint64_t)end->time,
     };
 
+    if (marker->on_stream)
+        record.queued = end->on_stream ? MARK_QUEUED_WHOLE : MARK_QUEUED_START;
     if (as_stamp) {
         record.stamp_magic = HOST_MAGIC;
         record.stamp_tag = MARK_STAMP_TAG;
@@ -83,7 +87,7 @@ static struct mark_record describe(const struct marker_record *marker, uint32_t 
 }
 
 /* A stamp has no segments, so one that has outgrown its record is written as an mstx marker. */
-static void write_marker(struct recording *recording, const struct marker *marker, int64_t end,
+static void write_marker(struct recording *recording, const struct marker *marker, const struct marker_record *end,
                          const char *suffix)
 {
     struct markers *markers = &recording->markers;
@@ -97,7 +101,7 @@ static void write_marker(struct recording *recording, const struct marker *marke
     spell(text, marker->message, marker->length);
     bytes_append(text, suffix);
 
-    struct mark_record record = describe(&marker->record, recording->pid, end,
+    struct mark_record record = describe(&marker->record, end, recording->pid,
                                          marker->record.is_stamp && text->count <= SEGMENT_BYTES);
     size_t at = 0;
     do {
@@ -153,7 +157,7 @@ static void pair(struct recording *recording, const struct marker *marker)
     const struct marker *end = start == marker ? other : marker;
     if (start->record.edge == MARKER_START && end->record.edge == MARKER_END &&
         start->record.time <= end->record.time) {
-        write_marker(recording, start, end->record.time, "");
+        write_marker(recording, start, &end->record, "");
     } else {
         markers->unmatched_ends++;
         keep_waiting(markers, start);
@@ -182,7 +186,7 @@ bool markers_take(struct recording *recording, const uint8_t *payload, size_t si
     if (marker.record.edge != MARKER_END)
         map_put(&markers->domains, marker.record.domain, 0);
     if (marker.record.edge == MARKER_INSTANT)
-        write_marker(recording, &marker, marker.record.time, "");
+        write_marker(recording, &marker, &marker.record, "");
     else
         pair(recording, &marker);
     recording->tallies[RECORD_MARKER].received++;
@@ -193,7 +197,7 @@ bool markers_take(struct recording *recording, const uint8_t *payload, size_t si
 static uint64_t write_open_ranges(struct recording *recording)
 {
     struct markers *markers = &recording->markers;
-    int64_t now = clock_raw_ns();
+    const struct marker_record now = {.time = clock_raw_ns()};
     uint64_t count = 0;
 
     while (markers->waiting) {
@@ -201,7 +205,7 @@ static uint64_t write_open_ranges(struct recording *recording)
         bool is_start = marker->record.edge == MARKER_START;
 
         if (is_start && !recording->failure.code)
-            write_marker(recording, marker, now, MARK_NO_END);
+            write_marker(recording, marker, &now, NO_END);
         count += is_start;
         markers->unmatched_ends += !is_start;
         free(marker);
@@ -246,7 +250,7 @@ void markers_settle(struct recording *recording)
     if (open)
         note(recording,
              "Ranges with no end: %" PRIu64 ". They are shown up to the end of collection, "
-             "with \"" MARK_NO_END "\" after their message.",
+             "with \"" NO_END "\" after their message.",
              open);
     if (markers->unmatched_ends)
         note(recording,

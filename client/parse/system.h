@@ -143,6 +143,7 @@ struct mark {
     bool is_stamp;
     uint64_t id; /* this and the domain are not a stamp's */
     string_id domain;
+    uint32_t queued;   /* enum mark_queued, or anything in the vendor's records */
     uint32_t category; /* the rest is only a stamp's */
     uint32_t payload_type;
     int32_t message_type;

@@ -3,7 +3,6 @@
 #include "client/parse/system_decoders.h"
 #include "common/ascend/device_records.h"
 #include "common/ascend/mark_layout.h"
-#include "common/text.h"
 
 #include <stdlib.h>
 
@@ -27,6 +26,12 @@ static const struct finding_kind lost_segment = {"lost_message_part", "markers",
                                                  "that lack a part of their message", true};
 static const struct finding_kind open_range = {"open_range", "ranges on streams",
                                                "skipped for having only one end", true};
+static const struct finding_kind unreached_mark = {
+    "unreached_marker", "markers on streams",
+    "with no device time, as when a process ends before its stream has", true};
+static const struct finding_kind mark_after_window = {
+    "marker_after_window", "markers on streams",
+    "that the device had not come to when collection stopped", false};
 
 DEFINE_SORT(sort_segments, struct segment,
             a->mark.id != b->mark.id         ? a->mark.id < b->mark.id
@@ -47,6 +52,7 @@ static struct mark decode_mark(struct capture *capture, const struct mark_record
         .event = record->event,
         .is_stamp = record->info == MARK_INFO_STAMP,
         .id = record->id,
+        .queued = record->queued,
         .domain = STRING_EMPTY,
         .category = record->category,
         .payload_type = record->payload_type,
@@ -126,26 +132,29 @@ static bool has_range_points(const struct directory *directory)
     return major > RANGE_POINT_MAJOR || (major == RANGE_POINT_MAJOR && minor >= RANGE_POINT_MINOR);
 }
 
-static struct map index_messages(const struct system_data *system)
+/* From an id to its row among the marks. */
+static struct map index_marks(const struct system_data *system)
 {
-    struct map messages = {0};
+    struct map rows = {0};
 
-    array_each (mark, &system->marks)
-        if (!mark->is_stamp)
-            map_put(&messages, mark->id, mark->message);
-    return messages;
+    for (uint32_t row = 0; row < system->marks.count; row++)
+        if (!system->marks.items[row].is_stamp)
+            map_put(&rows, system->marks.items[row].id, row);
+    return rows;
 }
 
-static string_id message_of(const struct map *messages, uint64_t id)
+static const struct mark *find_mark(const struct system_data *system, const struct map *rows,
+                                    uint64_t id)
 {
-    string_id message = map_get(messages, id);
+    static const struct mark none = {.message = STRING_NA};
+    uint32_t row = map_get(rows, id);
 
-    return message == NO_ROW ? STRING_NA : message;
+    return row == NO_ROW ? &none : &system->marks.items[row];
 }
 
 /* Two points with one id bound a range. Before ranges had their own point, any two such did. */
 static void pair_points(struct system_data *system, struct capture *capture,
-                        const struct device *device, const struct map *messages)
+                        const struct device *device, const struct map *rows)
 {
     struct ARRAY_OF(struct trace_point) points = {0};
     bool marks_pair = !has_range_points(&device->directory);
@@ -160,27 +169,43 @@ static void pair_points(struct system_data *system, struct capture *capture,
         bool is_range = first->point == DEVICE_POINT_RANGE;
         bool paired = (is_range || marks_pair) && row + 1 < points.count &&
                       first[1].index == first->index && first[1].point == first->point;
-        string_id message = message_of(messages, first->index);
+        const struct mark *mark = find_mark(system, rows, first->index);
 
         row += paired;
-        if (is_range && !paired) /* nothing is lost where the application never ended it */
-            open += !text_ends_with(capture_cstr(capture, message), MARK_NO_END);
+        if (is_range && !paired) /* where the host says what it queued, that is what counts */
+            open += mark->queued != MARK_QUEUED_WHOLE && mark->queued != MARK_QUEUED_START &&
+                    !capture->windowed;
         else if (points.items[row].time >= device->directory.begin)
             *array_push(&system->device_marks) =
                 (struct device_mark){first->time,  points.items[row].time, first->index, device->id,
-                                     first->model, first->stream,          first->task,  message};
+                                     first->model, first->stream,          first->task, mark->message};
     }
     findings_add(&capture->findings, &open_range, open, "%s", device->directory.name);
     array_free(&points);
 }
 
+/* Takes the marks that have a device time out of `rows`. */
+static void count_unreached(const struct system_data *system, struct capture *capture,
+                            struct map *rows)
+{
+    uint64_t count = 0;
+
+    array_each (mark, &system->device_marks)
+        map_take(rows, mark->id);
+    array_each (mark, &system->marks)
+        count += mark->queued == MARK_QUEUED_WHOLE && map_get(rows, mark->id) != NO_ROW;
+    findings_add(&capture->findings, capture->windowed ? &mark_after_window : &unreached_mark, count,
+                 "%s", capture->host.name);
+}
+
 void system_parse_marks(struct system_data *system, struct capture *capture)
 {
     read_marks(system, capture);
-    struct map messages = index_messages(system);
+    struct map rows = index_marks(system);
     array_each (device, &capture->devices)
-        pair_points(system, capture, device, &messages);
-    map_free(&messages);
+        pair_points(system, capture, device, &rows);
+    count_unreached(system, capture, &rows);
+    map_free(&rows);
     sort_device_marks(system->device_marks.items, system->device_marks.count);
     array_keep(mark, &system->marks, mark->end >= capture->host.begin);
     sort_marks(system->marks.items, system->marks.count);

@@ -5,9 +5,6 @@
 
 #define MARK_STREAM "additional.msproftx"
 
-/* Ours: it follows the message of a range that is shown up to the end of collection. */
-#define MARK_NO_END " (no end)"
-
 enum {
     MARK_INFO_STAMP = 0,
     MARK_INFO_MSTX = 1,
@@ -23,11 +20,18 @@ enum mark_event {
     MARK_EVENT_COUNT
 };
 
+/* What went to a stream. The vendor leaves the field unset, hence the unlikely numbers. */
+enum mark_queued {
+    MARK_QUEUED_UNKNOWN = 0,
+    MARK_QUEUED_WHOLE = 0x6d737101,
+    MARK_QUEUED_START = 0x6d737102,
+};
+
 struct PACKED mark_record {
     struct host_info head; /* the vendor fills neither its thread nor its time */
     uint16_t info;
     uint16_t segment; /* a long mstx message takes several records */
-    uint32_t reserved;
+    uint32_t queued;  /* ours */
     uint16_t stamp_magic;
     uint16_t stamp_tag;
     uint32_t process;

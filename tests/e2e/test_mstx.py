@@ -166,6 +166,17 @@ def test_a_refused_stream_leaves_the_host_time(site, first, code):
     assert f"refused their stream (code {code}): 2." in notes(job)
 
 
+def test_markers_that_the_device_did_not_report_are_counted(site):
+    site.serve()
+    site.inject(0, "mute=44")
+    job = run(site, "open=0 mark=host on_stream mark=a start=b end start=open sync", ON)
+
+    assert {row["Device_id"] for row in markers(job.capture)} == {"host"}
+    assert [finding["count"] for finding in job.verdict["findings"]
+            if "unreached_marker" in finding.values()] == [2]
+    assert not job.verdict["complete"]
+
+
 def test_ends_without_a_start_are_counted(site):
     job = run(site, "end_id=1 start=a sleep=10 end end_id=1 end_id=1 end_id=77", ON)
 
@@ -182,7 +193,7 @@ def test_open_ranges_are_shown_even_after_a_kill(site, last, status):
 
     assert [row["message"] for row in rows] == ["whole", "host (no end)", "stream (no end)"]
     assert on_host(rows[2])[1] - on_host(rows[2])[0] > 19e6
-    assert "Ranges with no end: 2." in notes(job) and "one end" not in job.problems
+    assert "Ranges with no end: 2." in notes(job) and "on streams" not in job.problems
 
 
 def test_a_range_may_end_on_another_thread(site):

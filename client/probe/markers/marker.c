@@ -49,6 +49,7 @@ bool marker_place(enum marker_edge edge, uint64_t id, const struct marker *marke
     if (marker->stream)
         record.stream_error = trace_point_queue(
             id, edge == MARKER_INSTANT ? DEVICE_POINT_MARK : DEVICE_POINT_RANGE, marker->stream);
+    record.on_stream = marker->stream && record.stream_error == 0;
     length -= record.is_cut;
     void *room = recorder_reserve(RECORD_MARKER, sizeof(record) + length);
     if (room) {

@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,9 +28,9 @@ enum {
     MSTX_MOST_SLOTS = 6
 };
 
+/* While a thread binds, the state is the negated id of its process. */
 enum mstx_state {
     MSTX_UNBOUND,
-    MSTX_BINDING,
     MSTX_NO_TOOL,
     MSTX_BOUND
 };
@@ -72,17 +73,22 @@ static __inline__ int mstx_find_tool(void)
     return init && init(mstx_get_table) == MSTX_SUCCESS ? MSTX_BOUND : MSTX_NO_TOOL;
 }
 
-/* Not pthread_once, which older C libraries offer only with -lpthread. */
+/*
+ * Not pthread_once, which older C libraries offer only with -lpthread. A child that was forked in
+ * the middle of this starts it again.
+ */
 static __attribute__((noinline, unused)) int mstx_bind(void)
 {
     int cause = errno;
-    int state = MSTX_UNBOUND;
+    int binding = -getpid();
+    int state;
 
-    if (__atomic_compare_exchange_n(&mstx_bound.state, &state, MSTX_BINDING, 0, __ATOMIC_ACQUIRE,
-                                    __ATOMIC_ACQUIRE))
-        __atomic_store_n(&mstx_bound.state, mstx_find_tool(), __ATOMIC_RELEASE);
-    while ((state = __atomic_load_n(&mstx_bound.state, __ATOMIC_ACQUIRE)) == MSTX_BINDING)
-        sched_yield();
+    while ((state = __atomic_load_n(&mstx_bound.state, __ATOMIC_ACQUIRE)) < MSTX_NO_TOOL) {
+        if (state != binding && __sync_bool_compare_and_swap(&mstx_bound.state, state, binding))
+            __atomic_store_n(&mstx_bound.state, mstx_find_tool(), __ATOMIC_RELEASE);
+        else
+            sched_yield();
+    }
     errno = cause;
     return state;
 }
