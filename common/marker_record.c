@@ -2,6 +2,8 @@
 
 #include "common/text.h"
 
+#include <stdlib.h>
+
 #define SPACES " \t\r\n"
 
 const char *marker_next_domain(const char **list, size_t *length)
@@ -13,6 +15,18 @@ const char *marker_next_domain(const char **list, size_t *length)
     while (*length > 0 && strchr(SPACES, name[*length - 1]))
         --*length;
     return *length > 0 ? name : NULL;
+}
+
+char *marker_spell_domain(const char *name, size_t length)
+{
+    size_t size = (length + 1) * sizeof("\\xNN");
+    char *whole = strndup(name, length);
+    char *spelt = whole ? malloc(size) : NULL;
+
+    if (spelt)
+        text_printable(spelt, size, whole);
+    free(whole);
+    return spelt;
 }
 
 bool marker_terms_set(struct marker_terms *terms, bool on, const char *domains, bool exclude)

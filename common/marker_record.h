@@ -49,6 +49,12 @@ _Static_assert(sizeof(struct marker_record) + RECORD_MAX_TEXT <= RECORD_MAX_PAYL
 /* Takes the next name, less the spaces around it, off a list. NULL at the end. */
 const char *marker_next_domain(const char **list, size_t *length);
 
+/*
+ * A domain's name as it stands in hash_dic, where a line break or a byte that is not UTF-8 would
+ * harm other entries. The caller frees it. NULL if memory is short.
+ */
+char *marker_spell_domain(const char *name, size_t length);
+
 /* False if the list was too long, and is cut. */
 bool marker_terms_set(struct marker_terms *terms, bool on, const char *domains, bool exclude);
 bool marker_terms_admit(const struct marker_terms *terms, const char *domain);

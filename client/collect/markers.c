@@ -57,8 +57,8 @@ static size_t segment_length(const char *text, size_t left)
     return length;
 }
 
-static struct mark_record describe(const struct marker_record *marker, const struct marker_record *end,
- uint32_t pid, bool as_stamp)
+static struct mark_record describe(const struct marker_record *marker,
+                                   const struct marker_record *end, uint32_t pid, bool as_stamp)
 {
     struct mark_record record = {
         .head = {{HOST_MAGIC, HOST_LEVEL_TX, 0, marker->thread},
@@ -87,8 +87,8 @@ static struct mark_record describe(const struct marker_record *marker, const str
 }
 
 /* A stamp has no segments, so one that has outgrown its record is written as an mstx marker. */
-static void write_marker(struct recording *recording, const struct marker *marker, const struct marker_record *end,
-                         const char *suffix)
+static void write_marker(struct recording *recording, const struct marker *marker,
+                         const struct marker_record *end, const char *suffix)
 {
     struct markers *markers = &recording->markers;
     struct byte_list *text = &markers->text;
@@ -234,11 +234,14 @@ static void note_silent_domains(struct recording *recording)
         note(recording, "msproftx gave nothing: the process placed no marker%s.",
              settings->exclude_domains ? " outside the excluded domains" : "");
     for (const char *name; (name = marker_next_domain(&list, &length));) {
-        if (map_get(&recording->markers.domains, profapi_hash(name, length)) == NO_ROW)
+        char *spelt = xcheck(marker_spell_domain(name, length));
+
+        if (map_get(&recording->markers.domains, profapi_hash(spelt, strlen(spelt))) == NO_ROW)
             note(recording,
-                 "The process placed no marker in the domain %.*s. Check the spelling in "
+                 "The process placed no marker in the domain %s. Check the spelling in "
                  "--mstx-domain-include.",
-                 (int)length, name);
+                 spelt);
+        free(spelt);
     }
 }
 

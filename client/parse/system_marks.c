@@ -176,9 +176,9 @@ static void pair_points(struct system_data *system, struct capture *capture,
             open += mark->queued != MARK_QUEUED_WHOLE && mark->queued != MARK_QUEUED_START &&
                     !capture->windowed;
         else if (points.items[row].time >= device->directory.begin)
-            *array_push(&system->device_marks) =
-                (struct device_mark){first->time,  points.items[row].time, first->index, device->id,
-                                     first->model, first->stream,          first->task, mark->message};
+            *array_push(&system->device_marks) = (struct device_mark){
+                first->time,  points.items[row].time, first->index, device->id,
+                first->model, first->stream,          first->task,  mark->message};
     }
     findings_add(&capture->findings, &open_range, open, "%s", device->directory.name);
     array_free(&points);
@@ -194,8 +194,8 @@ static void count_unreached(const struct system_data *system, struct capture *ca
         map_take(rows, mark->id);
     array_each (mark, &system->marks)
         count += mark->queued == MARK_QUEUED_WHOLE && map_get(rows, mark->id) != NO_ROW;
-    findings_add(&capture->findings, capture->windowed ? &mark_after_window : &unreached_mark, count,
-                 "%s", capture->host.name);
+    findings_add(&capture->findings, capture->windowed ? &mark_after_window : &unreached_mark,
+                 count, "%s", capture->host.name);
 }
 
 void system_parse_marks(struct system_data *system, struct capture *capture)

@@ -148,6 +148,13 @@ def test_other_bytes_are_spelt_and_longer_messages_are_cut(site):
     assert "cut to the limit of 64 KiB: 1." in notes(job)
 
 
+def test_a_domains_name_cannot_harm_the_dictionary(site):
+    name = "a\udcff\n1:b"
+    job = run(site, [f"domain={name}", "mark=m"], ON, f"--mstx-domain-include={name}")
+
+    assert only(markers(job.capture))["domain"] == r"a\xff\x0a1:b" and not notes(job)
+
+
 def test_null_and_stale_arguments_lose_nothing(site):
     job = run(site, "mark mark= start end end_id=0 domain= mark=a domain=default mark=b "
                     "domain=gone start=c destroy_domain end mark=d destroy_domain", ON)
@@ -235,3 +242,27 @@ def test_markers_that_find_no_room_are_counted(site):
 
     kept = len(markers(job.capture))
     assert 0 < source(job)["lost"] == 100001 - kept and not job.verdict["complete"]
+
+
+def test_each_job_of_an_attached_process_has_its_own_settings(site):
+    site.serve()
+    stage = "domain=a mark=a{0} domain=b mark=b{0} {1} sync wait_stdin "
+    steps = "open=0 on_stream domain=a start=before wait_stdin " + stage.format(1, "end") \
+        + stage.format(2, "start=across") + stage.format(3, "end") + stage.format(4, "")
+    target = site.start([MARKING, *steps.split()], env={
+        "PROFILING_MODE": "dynamic", "MSPROF_SIM_MACHINE": f"{site.socket}.sim",
+        "ASAN_OPTIONS": "verify_asan_link_order=0"}).wait_for("wait_stdin")
+    jobs = []
+    for options in ([ON, "--mstx-domain-include=a"], [ON, "--mstx-domain-exclude=a"], [ON], []):
+        jobs.append(site.job([], "--dynamic=on", f"--pid={target.pid}", "--strict", *options))
+        jobs[-1].type("start").wait_for("start success")
+        target.type().wait_for("wait_stdin", len(jobs) + 1)
+        jobs[-1].type("quit").end()
+    target.end()
+
+    assert [[(row["message"], row["domain"], row["Device_id"]) for row in markers(job.capture)]
+            for job in jobs[:3]] == [[("a1", "a", "0")],
+                                     [("b2", "b", "0"), ("across (no end)", "b", "host")],
+                                     [("a3", "a", "0"), ("b3", "b", "0")]]
+    assert ["no start in this" in notes(job) for job in jobs] == [False, False, True, False]
+    assert not list(jobs[3].capture.rglob("*msproftx*"))

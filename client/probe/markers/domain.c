@@ -41,8 +41,12 @@ struct domain *domain_create(const char *name)
 uint64_t domain_id(struct domain *domain)
 {
     domain = domain ? domain : &default_domain;
-    if (UNLIKELY(!domain->id))
-        domain->id = recorder_intern(domain->name, strlen(domain->name));
+    if (UNLIKELY(!domain->id)) {
+        char *name = marker_spell_domain(domain->name, strlen(domain->name));
+
+        domain->id = name ? recorder_intern(name, strlen(name)) : 0;
+        free(name);
+    }
     return domain->id;
 }
 
