@@ -116,7 +116,7 @@ static void dispatch(struct scheduler *scheduler, struct stream *stream, uint64_
 
     if (task->mark && !task->awaited)
         record_mark(task->mark, start_ns);
-    if (task->awaited && stream->free_at_ns < task->mark->time_ns)
+    else if (task->mark && stream->free_at_ns < task->mark->time_ns)
         /* A wait shows in the log from the moment that its stream came to it. */
         report->start_ns = MAX_OF(task->submitted_ns, stream->free_at_ns);
     if (report->unit != UNIT_NONE)
