@@ -41,15 +41,16 @@ DEFINE_SORT(sort_runs, struct ai_cpu_run, a->time < b->time)
 static struct device_ids decode_ids(const struct capture *capture, uint16_t stream, uint16_t task)
 {
     if (capture->chip->family == CHIP_FAMILY_V6)
-        return (struct device_ids){0, (uint32_t)task << 16 | stream};
+        return (struct device_ids){stream, task};
     if (capture->chip->family == CHIP_FAMILY_HWTS)
         return (struct device_ids){stream & HWTS_STREAM_MASK, task};
     return device_ids_decode(stream, task, capture->expanded_ids);
 }
 
+/* A V6 chip numbers tasks across its streams in 32 bits, of which these records hold 16. */
 static uint64_t key_of(const struct runs *runs, uint32_t stream, uint32_t task)
 {
-    return map_key(runs->capture->chip->family == CHIP_FAMILY_V6 ? 0 : stream, task);
+    return runs->capture->chip->family == CHIP_FAMILY_V6 ? (uint16_t)task : map_key(stream, task);
 }
 
 static struct runs index_runs(const struct capture *capture, const struct device *device)
@@ -188,6 +189,7 @@ static void parse_ai_cpu(struct system_data *system, struct capture *capture,
         if (task && task->start <= run->time + run->run_ns && run->time <= task->end) {
             run->name = task_operator(capture, task)->name;
             run->stream = task->key.stream;
+            run->task = task->key.id;
         }
     }
     free_runs(&runs);
@@ -275,7 +277,7 @@ static void parse_cache(struct system_data *system, struct capture *capture,
             (struct cache_reading){task ? task->start : 0,
                                    device->id,
                                    task ? task->key.stream : ids.stream,
-                                   ids.task,
+                                   task ? task->key.id : ids.task,
                                    task ? task_operator(capture, task)->name : STRING_NA,
                                    cache_share(sums, present, CACHE_HIT),
                                    cache_share(sums, present, CACHE_VICTIM)};

@@ -15,11 +15,11 @@ SDMA, RDMA = range(2)
 PAYLOAD = 1
 
 
-def add_kernels(capture, device=0, names=("add", "mm", "sort")):
+def add_kernels(capture, device=0, names=("add", "mm", "sort"), first_id=0):
     """They run for 2 ms each, from 1, 11 and 21 ms."""
     for number, (name, kind) in enumerate(zip(names, ("AI_VECTOR_CORE", "AI_CORE", "AI_CPU"))):
         start = (10 * number + 1) * MS
-        task = Task(kind, device, 7, number, start, start + 2 * MS, thread=1 + device,
+        task = Task(kind, device, 7, first_id + number, start, start + 2 * MS, thread=1 + device,
                     called=start - 100 * US, name=name, type=name, blocks=8,
                     inputs=[("FLOAT16", [8, 2048])], outputs=[("FLOAT16", [8, 2048])])
         if kind != "AI_CPU":
@@ -142,11 +142,11 @@ def add_iterations(capture):
         capture.step_point(0, start + 5 * MS, NONE, index, 60001)
 
 
-def kernels_only(chip=raw.CHIP_910B, **naming):
+def kernels_only(chip=raw.CHIP_910B, **kernels):
     capture = raw.RawCapture(chip, group="PipeUtilization",
                              events=(0x8, 0xa, 0x9, 0xb, 0xc, 0xd, 0x54, 0x55))
     capture.end = 50 * MS
-    add_kernels(capture, **naming)
+    add_kernels(capture, **kernels)
     return capture
 
 

@@ -119,6 +119,15 @@ def test_l2_cache(path):
     assert rows(path, "l2_cache") == [(0, 7, 1, "N/A", 0.125, "mm")]
 
 
+def test_details_find_their_tasks_by_half_of_a_wide_id(tmp_path):
+    capture = full_capture.kernels_only(raw.CHIP_950, first_id=0x30000)
+    full_capture.add_task_details(capture)
+    path = capture.write(tmp_path)
+    export(path)
+    assert rows(path, "aicpu") == [(0, 21.1, "sort", 30, 5, 40, 6, 60, 7, 0x30002)]
+    assert rows(path, "l2_cache") == [(0, 7, 0x30001, "N/A", "N/A", "mm")]
+
+
 def test_the_second_layout_of_samples(tmp_path):
     capture = raw.RawCapture()
     for time in 10 * MS, 20 * MS:
