@@ -1,5 +1,5 @@
-# `make` builds into $(BUILD) in the installed layout.Each folder's build.mk adds its own products.
-#SANITIZE = address or SANITIZE = thread makes an instrumented tree; give it a BUILD of its own.
+# `make` builds into $(BUILD) in the installed layout. Each folder's build.mk adds its own products.
+# SANITIZE=address or SANITIZE=thread makes an instrumented tree; give it a BUILD of its own.
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -12,8 +12,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 	$(if $(WERROR),-Werror)
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DMSPROF_VERSION='"$(VERSION)"' -I. -I$(BUILD)/gen -pthread
 
-#Programs take every sanitizer.Libraries are loaded into applications that have no
-#AddressSanitizer run time, so in that tree they take UBSan alone.
+# Programs take every sanitizer. Libraries are loaded into applications that have no
+# AddressSanitizer run time, so in that tree they take UBSan alone.
 UBSAN := -fsanitize=undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 PROGRAM_SANITIZE_address := -fsanitize=address $(UBSAN)
 LIBRARY_SANITIZE_address := $(UBSAN)
@@ -27,13 +27,13 @@ sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 program_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 library_objects = $(patsubst %.c,$(BUILD)/pic/%.o,$(1))
 
-#Recipes for the folders' rules; $(1) is further linker arguments.
+# Recipes for the folders' rules; $(1) is further linker arguments.
 link_program = mkdir -p $(@D) && $(CC) $(PROGRAM_FLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(1)
 link_library = mkdir -p $(@D) && $(CC) $(LIBRARY_FLAGS) $(LDFLAGS) -shared -Wl,-z,defs \
 	-Wl,-soname,$(@F) -Wl,--exclude-libs,ALL -o $@ $(filter %.o %.a,$^) $(1)
 archive = mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
-#Folders append to these.
+# Folders append to these.
 PRODUCTS :=
 TEST_PRODUCTS :=
 GENERATED_HEADERS :=
@@ -45,7 +45,7 @@ BENCHES :=
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-#In dependency order : a rule's prerequisites are expanded as it is read.
+# In dependency order: a rule's prerequisites are expanded as it is read.
 include $(wildcard common/build.mk proto/build.mk hal/build.mk hal/sim/build.mk daemon/build.mk \
 	client/build.mk client/probe/build.mk client/probe/*/build.mk docs/examples/build.mk \
 	tests/build.mk) $(sort $(wildcard tests/*/*.mk)) etc/lint.mk
@@ -73,7 +73,7 @@ check:
 	@$(MAKE) -s -j$(JOBS) test-products
 	@$(MAKE) -s check-unit check-e2e
 
-#One at a time, so that no bench disturbs another.
+# One at a time, so that no bench disturbs another.
 bench:
 	@etc/install-packages build check bench
 	@$(MAKE) -s -j$(JOBS) all

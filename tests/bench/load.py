@@ -48,8 +48,8 @@ def main():
         run_in_a_row(site, IN_A_ROW)
         each = (time.monotonic() - began) / IN_A_ROW
         after = footprint(site, daemon)
-        print(f"{IN_A_ROW} jobs in a row, {each * 1000:.0f} ms each: profd's RssAnon {before[0]} kB, "
-              f"then {after[0]} kB; descriptors {before[1]}, then {after[1]}")
+        print(f"{IN_A_ROW} jobs in a row, {each * 1000:.0f} ms each: profd's RssAnon "
+              f"{before[0]} kB, then {after[0]} kB; descriptors {before[1]}, then {after[1]}")
 
         time.sleep(2)
         busy = activity(daemon)

@@ -146,7 +146,7 @@ class Site:
         return [self.tree / "tests/workload", *steps.split()]
 
     def job(self, application, *options, output=None, uid=None, groups=(), wrap=(), **popen):
-        """Starts msprof on a command, or on the workload's steps; on the daemon, if there is one."""
+        """Starts msprof on a command, or on the workload's steps; on the test's daemon, if any."""
         output = output or self.path / f"out{next(self.numbers)}"
         if isinstance(application, str):
             application = self.workload(application)

@@ -145,7 +145,8 @@ def test_status_shows_holders_and_counts(site):
 
     counters = site.status()["counters"]
     past, = site.history()
-    assert (counters["jobs_started"], counters["jobs_ended"], counters["dropped_records"]) == (1, 1, 0)
+    assert counters["jobs_started"] == counters["jobs_ended"] == 1
+    assert counters["dropped_records"] == counters["dropped_bytes"] == 0
     assert counters["bytes"] == past["bytes"] > 10 * 256
     assert (past["state"], past["status"], past["devices"]) == ("finished", 0, [0])
 
@@ -175,7 +176,7 @@ def test_the_journal_is_bounded_versioned_and_outlives_the_daemon(site):
 def test_users_names_stay_text(site):
     daemon = site.serve()
     forged = "x\n[ERROR] forged\x1b[2J\u202e'); DROP TABLE jobs;--"
-    job = site.job(["sh", "-c", "echo ready; read -r _", forged, b"\xff".decode(errors="surrogateescape")],
+    job = site.job(["sh", "-c", "echo ready; read -r _", forged, os.fsdecode(b"\xff")],
                    output=site.path / forged).wait_for("ready")
 
     for text in (site.ask("status"), site.ask("jobs"), daemon.console,

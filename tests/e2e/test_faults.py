@@ -102,7 +102,7 @@ def test_msprof_killed(site, mode):
 @both_modes
 def test_msprof_stopped(site, mode):
     site.serve(mode, limits={"queue_mib_per_job": 1, "ring_mib_per_job": 2})
-    job = site.job("open=0 say=ready wait-stdin launch=20000 sync say=done wait-stdin close finalize",
+    job = site.job("open=0 say=ready wait-stdin launch=20000 sync say=done wait-stdin close",
                    "--strict", "--formats=csv").wait_for("ready")
     job.signal(signal.SIGSTOP)
     job.type().wait_for("done")

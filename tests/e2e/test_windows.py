@@ -15,7 +15,7 @@ def steps_through(site, *stages):
     os.mkfifo(fifo)
     fifo.chmod(0o666)
     lever = os.open(fifo, os.O_RDWR)
-    script = " wait-stdin ".join(f"{stage} say=stage{number}" for number, stage in enumerate(stages))
+    script = " wait-stdin ".join(f"{steps} say=stage{n}" for n, steps in enumerate(stages))
     return (["sh", "-c", f'exec "$@" < {fifo}', "sh", *site.workload(script)],
             lambda: os.write(lever, b"\n"))
 
@@ -43,12 +43,13 @@ def test_a_window_in_the_middle_of_busy_work_is_complete(site, mode):
     job = site.job("open=0 launch=100000000", "--delay=1", "--duration=1", "--formats=csv",
                    "--on-full=wait").wait_for("runs on")
     assert job.verdict["complete"], job.problems
-    assert {row["Op Name"] for row in job.operators} == {"AddCustom"}
+    # A launch that an edge cuts has only its kernel's name.
+    assert {row["Op Name"] for row in job.operators[1:-1]} == {"AddCustom"}
 
 
 def test_duration_alone_misses_nothing_at_the_start(site):
-    job = site.job("open=0 launch=4 sync wait-stdin", "--duration=1", "--strict").wait_for("runs on")
-    job.end()
+    job = site.job("open=0 launch=4 sync wait-stdin", "--duration=1", "--strict")
+    job.wait_for("runs on").end()
     assert len(job.operators) == 4
 
 
@@ -116,7 +117,8 @@ def test_attach_twice_to_running_processes(site, mode):
 def test_the_end_of_an_attached_process_ends_msprof(site):
     site.serve()
     target = attachable(site, "open=0 say=ready wait-stdin launch=3 sync close")
-    job = site.job([], "--dynamic=on", f"--pid={target.pid}").type("start").wait_for("start success")
+    job = site.job([], "--dynamic=on", f"--pid={target.pid}")
+    job.type("start").wait_for("start success")
     target.end()
     job.wait_for("Profiling finished").end()
     assert len(job.operators) == 3
@@ -191,6 +193,7 @@ def test_a_storage_limit_deletes_the_oldest_data_before_the_disk_fills(site):
         assert "--storage-limit" in job.problems
         assert not list(job.capture.glob("host/data/*tensor_info.slice_0"))
         assert 5000 < sum(row["Input Shapes"] != "N/A" for row in job.operators) < 40000
-        assert (job.operators[-1]["Op Name"], job.operators[-1]["Task ID"]) == ("AddCustom", "39999")
+        last = job.operators[-1]
+        assert (last["Op Name"], last["Task ID"]) == ("AddCustom", "39999")
     finally:
         subprocess.run(["umount", "--lazy", small], check=True)

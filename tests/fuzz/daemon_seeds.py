@@ -25,14 +25,16 @@ def requests():
                + step(1, WITH_RING, wire.ADD_RING) + step(1, SEND, wire.OPEN_DEVICE, {1: 1})
                + step(2, WITH_DIRECTORY, wire.START_JOB, start) + step(3, SEND, wire.STATUS))
     return [running + step(1, SEND, wire.NOTICE, {1: 2, 3: b"text"})
-            + step(1, SEND, CLOSE_DEVICE, {1: 1}) + step(0, SEND, wire.FINISH_JOB) + step(1, HANG_UP),
+            + step(1, SEND, CLOSE_DEVICE, {1: 1}) + step(0, SEND, wire.FINISH_JOB)
+            + step(1, HANG_UP),
             running + step(3, SEND, CANCEL, {1: 1}) + step(3, SEND, LIST_JOBS, {1: 5}),
             running + step(0, HANG_UP)]
 
 
 def rings():
     def record(kind, payload):
-        return struct.pack("<IBBBB", len(payload), kind, 1, 0, 50) + payload + bytes(-len(payload) % 8)
+        header = struct.pack("<IBBBB", len(payload), kind, 1, 0, 50)
+        return header + payload + bytes(-len(payload) % 8)
 
     host = struct.pack("<HHII", 0x5a5a, 5500, 9, 1)
     batch = b"".join([record(1, host + bytes(28)), record(2, host + bytes(52)),

@@ -56,7 +56,7 @@ static void start_daemon(void)
     driver.halGetDeviceInfo = give_info;
     driver.prof_drv_get_channels = offer_nothing;
     for (uint32_t id = 0; id < 2; id++) {
-        inventory.devices[id] = (struct hal_device){id, id, CHIP_910B};
+        inventory.devices[id] = (struct hal_device){.index = id, .physical = id, .chip = CHIP_910B};
         inventory.present |= device_bit(id);
     }
     if (!config_defaults(&config, &error) || !loop_init(&error) || !device_init(&error) ||
