@@ -42,8 +42,8 @@ struct row_list ARRAY_OF(uint32_t);
 
 /* Makes room for `total` items in all. */
 #define array_reserve(array, total)                                                                \
-    ((array)->items =                                                                              \
-         storage_fit(&(array)->storage, (array)->items, (total), sizeof *(array)->items))
+    ((array)->items = storage_fit(&(array)->storage, (array)->items, (total),                      \
+                                  sizeof(__typeof__(*(array)->items))))
 
 /* Appends `n` items and gives the first of them, uninitialised. */
 #define array_extend(array, n)                                                                     \
