@@ -1,5 +1,6 @@
 #include "client/export/pmu_columns.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static void add(struct pmu_columns *columns, const char *prefix, const char *name,
@@ -53,6 +54,8 @@ void pmu_columns_evaluate(const struct pmu_columns *columns, const struct pmu_re
         const struct metric *metric = columns->items[done].metric;
         double value = metric_value(metric, reading->counters, reading->cycles, columns->megahertz);
 
+        if (metric->unsupported && columns->view != PMU_VIEW_DATABASE)
+            value = NAN;
         if (metric->form == METRIC_PIPE && !sampled)
             values[done++] = value * time;
         values[done++] = value;

@@ -40,6 +40,6 @@ static inline int pmu_kind_count(const struct chip *chip)
 void pmu_columns_list(struct pmu_columns *columns, const struct chip *chip,
                       const struct device *device, enum core_kind kind, enum pmu_view view);
 
-/* Fills one value for each column. */
+/* Fills one value for each column. Unless the view is the database's, an unsupported one is NaN. */
 void pmu_columns_evaluate(const struct pmu_columns *columns, const struct pmu_reading *reading,
                           double *values);

@@ -16,6 +16,8 @@ enum {
 /* Chips 2 to 4, whose vector units take fewer integer and miscellaneous operands at once. */
 #define NARROW_CHIPS (1U << 2 | 1U << 3 | 1U << 4)
 
+#define CHIPS_310B (1U << 7 | 1U << 8 | 1U << 11)
+
 struct formula {
     const char *name;
     enum metric_form form;
@@ -136,7 +138,7 @@ static const struct formula memory_ub[] = {
     BANDWIDTH("ub_read_bw_vector", VECTOR, {0x571, 256}),
     BANDWIDTH("ub_write_bw_vector", VECTOR, {0x44, 256}),
     BANDWIDTH("ub_write_bw_vector", VECTOR, {0x191, 256}),
-    BANDWIDTH("ub_write_bw_vector", VECTOR, {0x572, 128}),
+    BANDWIDTH("ub_write_bw_vector", VECTOR, {0x572, 256}),
     BANDWIDTH("ub_read_bw_scalar", BOTH, {0x37, 128}),
     BANDWIDTH("ub_read_bw_scalar", BOTH, {0x3, 128}),
     BANDWIDTH("ub_write_bw_scalar", BOTH, {0x38, 128}),
@@ -197,6 +199,20 @@ static const struct {
     GROUP("MemoryAccess", memory_access),
 };
 
+/* The vendor lists these as unsupported on a 310B, although it accepts their events. */
+static bool is_unsupported(const struct chip *chip, const char *name)
+{
+    static const char *const names[] = {"vec", "ub_read_bw", "ub_write_bw", "l0c_write_bw",
+                                        "l2_write_bw"};
+
+    if (!(CHIPS_310B & 1U << chip->id))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_equal(names[i], name))
+            return true;
+    return text_starts_with(name, "vec_") && text_ends_with(name, "_ratio");
+}
+
 static int slot_of(const struct metrics_events *events, uint16_t event)
 {
     for (uint32_t slot = 0; slot < events->count; slot++)
@@ -231,7 +247,7 @@ static void bind_counters(const struct metrics_events *events, struct metric_set
     for (; set->count < events->count; set->count++) {
         struct metric *metric = &set->metrics[set->count];
 
-        *metric = (struct metric){"", METRIC_COUNT, {true, true}, -1, 1, {{set->count, 1}}};
+        *metric = (struct metric){"", METRIC_COUNT, {true, true}, false, -1, 1, {{set->count, 1}}};
         snprintf(metric->name, sizeof metric->name, "r%x", events->events[set->count]);
     }
 }
@@ -251,6 +267,8 @@ void metrics_bind(const struct chip *chip, const struct metrics_events *events,
                 set->count += bind_formula(formula, events, &set->metrics[set->count]);
         }
     }
+    for (uint32_t i = 0; i < set->count; i++)
+        set->metrics[i].unsupported = is_unsupported(chip, set->metrics[i].name);
     if (set->count == 0)
         bind_counters(events, set);
 }

@@ -51,6 +51,7 @@ struct metric {
     char name[METRIC_NAME_SIZE];
     enum metric_form form;
     bool has_unit[CORE_KIND_COUNT]; /* where cores are split: this kind has what is measured */
+    bool unsupported;               /* its value means nothing on this chip */
     int divisor_slot;               /* negative for the cycles */
     uint32_t term_count;
     struct {

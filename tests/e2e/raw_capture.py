@@ -30,6 +30,9 @@ TYPES = {
               "NOTIFY_WAIT": 14, "FFTS_PLUS": 52, "KERNEL_AIVEC": 66, "FLIP_TASK": 98,
               "KERNEL_MIX_AIC": 108},
 }
+INFO_TYPES = {"node_basic_info": 0, "tensor_info": 1, "fusion_op_info": 2, "context_id_info": 4,
+              "hccl_op_info": 10, "memcpy_info": 801, "task_track": 802,
+              "capture_stream_info": 803, "expand_stream_spec": 804}
 OP_TASK_TYPES = {"AI_CORE": 0, "AI_CPU": 1, "AI_VECTOR_CORE": 2, "MIX_AIC": 4, "COMMUNICATION": 9}
 DATA_TYPES = {"FLOAT": 0, "FLOAT16": 1, "INT64": 9}
 FORMAT_ND = 2
@@ -59,12 +62,13 @@ class RawCapture:
         self.end = 10**9
         mode, listed = "task-based" if events else "", ",".join(map(hex, events))
         self.sample = {
-            "devices": ",".join(map(str, devices)), "profLevel": "l1", "llc_profiling": "",
+            "profLevel": "l1", "llc_profiling": "",
             "ai_core_profiling": "on", "ai_core_profiling_mode": mode, "ai_core_metrics": group,
             "ai_core_profiling_events": listed, "aicore_sampling_interval": 10,
             "aiv_profiling": "on", "aiv_profiling_mode": mode, "aiv_metrics": group,
             "aiv_profiling_events": listed, "aiv_sampling_interval": 10}
         self._hashes = {}
+        self._types = defaultdict(dict, {level: dict(names) for level, names in TYPES.items()})
         self._streams = defaultdict(list)
         if expanded_ids:
             self.info("unaging.compact.expand_stream_spec", RUNTIME, 0, 0, (24, "B", 1))
@@ -78,7 +82,9 @@ class RawCapture:
         self._streams[device, stream].append((time, data))
 
     def info(self, stream, level, thread, time, *payload, length=0):
-        head = (0, "HHIIIQ", HOST_MAGIC, level, 0, thread, length, host_ticks(time))
+        name = stream.split(".")[-1]
+        number = self._types[level].setdefault(name, INFO_TYPES.get(name, 0))
+        head = (0, "HHIIIQ", HOST_MAGIC, level, number, thread, length, host_ticks(time))
         self.add(None, stream, time, record(64 if "compact" in stream else 256, head, *payload))
 
     def call(self, level, name, thread, start, end, item=0):
@@ -166,7 +172,7 @@ class RawCapture:
         if self.chip in HWTS_CHIPS:
             fields = (6, "H", task), (16, "Q", cycles), (32, *values), (96, "I", stream)
         elif self.chip == CHIP_950:
-            flags = (2 | (not vector)) if mixed else 0
+            flags = (2 | (not vector)) if mixed else 1
             fields = (self._head(42, 0, stream, task), (8, "Q", cycles), (17, "B", flags),
                       (20, "B", vector), (32, *values), times)
         else:
@@ -197,12 +203,12 @@ class RawCapture:
         if device is not None:
             files["dev_start.log"] = f"clock_monotonic_raw: 0\ncntvct: {DEVICE_TICKS_AT_BEGIN}\n"
             files = {f"{name}.{device}": text for name, text in files.items()}
-        return {**files, "sample.json": json.dumps(self.sample)}
+        return {**files, "sample.json": json.dumps({**self.sample, "devices": info["devices"]})}
 
     def _dictionaries(self):
         hashes = "".join(f"{value}:{name}\n" for name, value in self._hashes.items())
         types = "".join(f"{level}_{value}:{name}\n"
-                        for level, names in TYPES.items() for name, value in names.items())
+                        for level, names in self._types.items() for name, value in names.items())
         return {"unaging.additional.hash_dic": hashes, "unaging.additional.type_info_dic": types}
 
     def _slices(self, device, stream, slice_bytes):

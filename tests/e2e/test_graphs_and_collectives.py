@@ -8,7 +8,7 @@ import pytest
 import raw_capture as raw
 from product import msprof, only, summary, timeline, verdict
 from raw_capture import BEGIN, NONE, TICK
-from task_model import Task, elapsed, launch, nanoseconds, run
+from task_model import Task, Workload, elapsed, launch, nanoseconds, run
 
 US = 1000
 MODEL = 3
@@ -111,6 +111,14 @@ def test_a_core_with_both_units_uses_no_cube_in_a_vector_kernel(tmp_path):
     assert [(row["cube_utilization(%)"], row["memory_bound"])
             for row in summary(export(capture, tmp_path), "op_summary")] == [
         ("0.000", "0.4"), ("5.000", "0.2")]
+
+
+def test_a_metric_that_the_chip_does_not_support_is_unavailable(tmp_path):
+    work = Workload(1, raw.CHIP_310B, 20, group="PipeUtilization", events=PIPE_EVENTS)
+    rows = [row for row in summary(export(work.capture, tmp_path), "op_summary")
+            if row["Task Type"] != "AI_CPU"]
+    assert {(row["vec_ratio"], row["vec_time(us)"]) for row in rows} == {("N/A", "N/A")}
+    assert all(float(row["mac_ratio"]) < 1 for row in rows)
 
 
 def test_one_iteration_exports_alone_with_both_sides_of_a_mixed_kernel(tmp_path):
