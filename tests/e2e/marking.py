@@ -1,4 +1,5 @@
 """Runs tests/markers/marking.c under msprof, and reads markers back."""
+import os
 import re
 import sqlite3
 from decimal import Decimal
@@ -7,6 +8,7 @@ from product import BUILD, only, summary
 
 MARKING = BUILD / "tests/marking"
 ON = "--msproftx=on"
+UNDER_TSAN = os.environ.get("MSPROF_SANITIZE") == "thread"
 
 
 def launch(site, command, *options, **popen):

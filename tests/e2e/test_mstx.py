@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from marking import (MARKING, ON, markers, messages, notes, ns, on_device, on_host, query, results,
-                     run, source, start, stored_markers)
+from marking import (MARKING, ON, UNDER_TSAN, markers, messages, notes, ns, on_device, on_host,
+                     query, results, run, source, start, stored_markers)
 from product import PROFD, capture_in, msprof, only, summary, timeline, verdict
 from service import both_modes
 
@@ -221,6 +221,7 @@ def test_more_threads_than_rings(site):
     assert job.verdict["complete"] and "Range" not in notes(job)
 
 
+@pytest.mark.skipif(UNDER_TSAN, reason="it allows no thread in the child of a threaded process")
 def test_a_forked_child_has_its_own_capture(site):
     job = run(site, "domain=d start=parent fork mark=child end start=own end join end", ON)
     found = {tuple(messages(capture)): capture for capture in job.output.glob("PROF_*")}

@@ -5,11 +5,10 @@ import sys
 
 import pytest
 
-from marking import ON, launch, markers, messages, notes, on_device
+from marking import ON, UNDER_TSAN, launch, markers, messages, notes, on_device
 from product import BUILD, TIMEOUT, only
 
-pytestmark = pytest.mark.skipif(os.environ.get("MSPROF_SANITIZE") == "thread",
-                                reason="the probe then needs a program built for it")
+pytestmark = pytest.mark.skipif(UNDER_TSAN, reason="the probe then needs a program built for it")
 
 NO_DATA = 255
 MAIN = r"""

@@ -192,7 +192,7 @@ static uint32_t text_length(void)
     X(sleep, clock_sleep_ns(NS_PER_MS *number))                                                    \
     X(wait_stdin, show(0), getchar())                                                              \
     X(fork, fork_child())                                                                          \
-    X(join, exit(EXIT_SUCCESS))                                                                    \
+    X(join, _exit(EXIT_SUCCESS))                                                                   \
     X(kill, raise(SIGKILL))                                                                        \
     X(tool, show_tool())                                                                           \
     X(domain, domain = mstxDomainCreateA(text))                                                    \
