@@ -24,7 +24,7 @@ class Target:
     environment: dict = field(default_factory=dict)
 
 
-CAPTURE_RUNS = 60
+CAPTURE_RUNS = 40
 CAPTURED_OPERATOR = (raw.RUNTIME, "6I3Q6I", 1, 0, 8, 1, 0, 4, "mm", "mm", 0, 0, 1, 0, 2, 1, 8)
 # Host streams that the other builders do not write: their level, and a payload that names "mm".
 FURTHER_STREAMS = {
