@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 bool io_write_all(int fd, const void *data, size_t size)
@@ -114,5 +115,15 @@ void io_move_high(int *fd)
     if (moved >= 0) {
         io_close(fd);
         *fd = moved;
+    }
+}
+
+void io_raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
     }
 }

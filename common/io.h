@@ -17,6 +17,9 @@ bool io_write_all(int fd, const void *data, size_t size);
 /* Closes *fd unless it is negative, and sets it to -1. Keeps errno. */
 void io_close(int *fd);
 
+/* Children inherit it, so call this after starting any that might use select(). */
+void io_raise_descriptor_limit(void);
+
 /* Moves a descriptor away from the low numbers, which programs and shells take without asking. */
 void io_move_high(int *fd);
 

@@ -8,6 +8,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+enum {
+    SPARE_CLOSES = 256
+};
+
 struct account {
     LIST_ENTRY(account) link;
     uid_t uid;
@@ -99,9 +103,13 @@ uint64_t account_total(enum resource resource)
     return totals[resource];
 }
 
+/* A socket that lingers would hold up the user's other closes. */
 static void close_now(struct task *task)
 {
-    close(CONTAINER_OF(task, struct closing, task)->fd);
+    int fd = CONTAINER_OF(task, struct closing, task)->fd;
+
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){0}, sizeof(struct linger));
+    close(fd);
 }
 
 static void closed(struct task *task)
@@ -129,6 +137,17 @@ void account_close(struct account *account, int fd)
     close(fd);
 }
 
+bool account_check_closes(const struct account *account, struct error *error)
+{
+    return account->used[RESOURCE_CONNECTIONS] <=
+               config.limits.connections_per_user + SPARE_CLOSES ||
+           error_set(
+               error, ERROR_LIMIT,
+               "Descriptors that you passed are still closing, and count toward profd's limit "
+               "connections_per_user of %" PRIu64 ".",
+               config.limits.connections_per_user);
+}
+
 /* Reads and drops plain bytes. False if it meets a descriptor, which it leaves in place. */
 static bool drain_plain_bytes(int socket)
 {
@@ -151,9 +170,7 @@ void account_close_socket(struct account *account, int socket)
 {
     /* Nothing more can arrive after this, and the peer sees the end at once. */
     shutdown(socket, SHUT_RDWR);
-    /* Behind a close that hangs, a flood must not pile up descriptors without end. */
-    if (drain_plain_bytes(socket) ||
-        account->used[RESOURCE_CONNECTIONS] > 2 * config.limits.connections_per_user)
+    if (drain_plain_bytes(socket))
         close(socket);
     else
         account_close(account, socket);

@@ -31,3 +31,6 @@ void account_close(struct account *account, int fd);
 
 /* Closes the user's socket; off the loop if unread data, and so descriptors, may be in it. */
 void account_close_socket(struct account *account, int socket);
+
+/* False once so many closes hang that the user may pass no further descriptor. */
+bool account_check_closes(const struct account *account, struct error *error);

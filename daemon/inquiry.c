@@ -186,7 +186,15 @@ void inquiry_cancel(struct peer *peer, uint64_t id)
     struct job *job = job_find(id);
     struct error error;
 
-    if (!job || job->state > JOB_RUNNING) {
+    if (job && job->state > JOB_RUNNING) {
+        error_format(&error, ERROR_INVALID,
+                     "Job %" PRIu64
+                     " is not running any more. It keeps its directory until its msprof, "
+                     "pid %d, ends, and a device until the channels stop. If its processes are "
+                     "stopped, continue or kill them.",
+                     id, job->record.pid);
+        peer_send_refusal(peer, &error);
+    } else if (!job) {
         error_format(
             &error, ERROR_NOT_FOUND,
             "Job %" PRIu64 " is not running or waiting; msprof status lists those that are.", id);

@@ -21,6 +21,8 @@ enum {
     MAX_NOTICES = 4096,
     /* Lets a device's own timeout speak first, since it knows the cause. */
     DRAIN_GRACE_MS = 1000,
+    /* Workers often end a moment after the process that msprof started. */
+    STRAGGLER_GRACE_MS = 1000,
 };
 
 struct job_list jobs = TAILQ_HEAD_INITIALIZER(jobs);
@@ -70,21 +72,6 @@ static void end(struct job *job)
         peer_send(job->client, PROTOCOL_REPLY(JOB_ENDED, job_ended, &ended));
 }
 
-static void on_settling(evutil_socket_t fd UNUSED, short what UNUSED, void *argument)
-{
-    struct job *job = argument;
-
-    process_retire_finished(job);
-    bool holds_devices = job->state >= JOB_DRAINING && device_release_idle(job);
-    bool empty = LIST_EMPTY(&job->processes) && !holds_devices;
-
-    if (job->state == JOB_DRAINING && empty)
-        end(job);
-    else if (job->state == JOB_ENDED && empty && !job->client && !job->examining)
-        destroy(job);
-    queue_advance();
-}
-
 void job_settle_soon(struct job *job)
 {
     event_active(job->settling, EV_TIMEOUT, 0);
@@ -96,6 +83,23 @@ static void drain(struct job *job)
     process_stop_all(job);
     loop_start_timer(job->deadline, job->driver_timeout_ms + DRAIN_GRACE_MS);
     job_settle_soon(job);
+}
+
+static void on_settling(evutil_socket_t fd UNUSED, short what UNUSED, void *argument)
+{
+    struct job *job = argument;
+
+    if (job->state == JOB_RUNNING && job->application_ended && !process_any_connected(job))
+        drain(job);
+    process_retire_finished(job);
+    bool holds_devices = job->state >= JOB_DRAINING && device_release_idle(job);
+    bool empty = LIST_EMPTY(&job->processes) && !holds_devices;
+
+    if (job->state == JOB_DRAINING && empty)
+        end(job);
+    else if (job->state == JOB_ENDED && empty && !job->client && !job->examining)
+        destroy(job);
+    queue_advance();
 }
 
 void job_notify(struct job *job, uint32_t process, Profd__Severity severity,
@@ -150,7 +154,12 @@ void job_finish(struct job *job, const Profd__FinishJob *request)
 {
     job->record.has_status = !request->still_running;
     job->record.status = request->status;
-    if (job->state == JOB_RUNNING)
+    if (job->state != JOB_RUNNING || job->application_ended)
+        return;
+    job->application_ended = !request->still_running;
+    if (job->application_ended && process_any_connected(job))
+        loop_start_timer(job->deadline, STRAGGLER_GRACE_MS);
+    else
         drain(job);
 }
 
@@ -205,7 +214,9 @@ static void on_deadline(evutil_socket_t fd UNUSED, short what UNUSED, void *argu
         job_refuse(job, &error);
     } else if (job->state == JOB_WAITING) {
         queue_give_up(job);
-    } else if (job->state == JOB_RUNNING && job->duration_seconds) {
+    } else if (job->state == JOB_RUNNING && (job->application_ended || job->duration_seconds)) {
+        if (job->application_ended)
+            process_report_stragglers(job);
         drain(job);
     } else if (job->state == JOB_RUNNING) {
         error_format(&error, ERROR_LIMIT,

@@ -49,7 +49,9 @@ struct job {
     bool wait;
     uint32_t wait_seconds;
     uint32_t announced_place;
+    bool waits_for_directory; /* so no device is kept for it yet */
 
+    bool application_ended;
     bool early;
     unsigned notices;
     uint32_t last_process;

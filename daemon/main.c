@@ -1,3 +1,4 @@
+#include "common/io.h"
 #include "common/log.h"
 #include "common/path.h"
 #include "common/text.h"
@@ -14,7 +15,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define DEFAULT_CONFIG "/etc/profd.json"
@@ -102,16 +102,6 @@ static const char *config_path(const struct arguments *arguments)
     return arguments->private && !arguments->config_named ? NULL : arguments->config;
 }
 
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 static bool leave_root(const struct arguments *arguments, struct error *error)
 {
     struct privilege privilege;
@@ -131,7 +121,7 @@ static bool leave_root(const struct arguments *arguments, struct error *error)
 static bool prepare(const struct arguments *arguments, struct error *error)
 {
     signal(SIGPIPE, SIG_IGN);
-    raise_descriptor_limit();
+    io_raise_descriptor_limit();
     if (!listener_open(arguments->socket, error) ||
         (arguments->simulated &&
          !inventory_make_simulated(listener_path(), arguments->simulated, error)) ||
@@ -184,6 +174,8 @@ int main(int argc, char **argv)
     good = good &&
            service_read_config(config_path(&arguments),
                                !arguments.config_named && !arguments.check_config, &config, &error);
+    if (!config_path(&arguments))
+        config.longest_job_seconds = 0; /* a private profd keeps nobody waiting */
     if (good && arguments.check_config)
         printf("%s is valid.\n", arguments.config);
     else if (good)

@@ -131,6 +131,7 @@ bool process_join(struct peer *peer, const Profd__Join *request, struct error *e
         return false;
     }
     process->peer = peer;
+    process->pid = request->pid;
     peer->phase = PEER_PROBE;
     peer->role = &role;
     peer->owner = process;
@@ -163,6 +164,33 @@ void process_start_sampling(struct job *job)
     announcement.process = process->serial;
     peer_send(job->client, PROTOCOL_REPLY(PROCESS_JOINED, process_joined, &announcement));
     process_sample_devices(process, job->named_devices);
+}
+
+bool process_any_connected(const struct job *job)
+{
+    const struct process *process;
+
+    LIST_FOREACH (process, &job->processes, link) {
+        if (process->peer)
+            return true;
+    }
+    return false;
+}
+
+void process_report_stragglers(struct job *job)
+{
+    const struct process *process;
+    struct error notice;
+
+    LIST_FOREACH (process, &job->processes, link) {
+        if (!process->peer)
+            continue;
+        error_format(&notice, ERROR_INCOMPLETE,
+                     "Process %u was still running when the application ended, so the rest of its "
+                     "work is missing. Have the application wait for it.",
+                     process->pid);
+        job_notify(job, process->serial, PROFD__SEVERITY__SEVERITY_LOSS, &notice);
+    }
 }
 
 void process_stop_all(struct job *job)

@@ -16,6 +16,7 @@ struct process {
     struct job *job;
     struct peer *peer; /* NULL once the connection has closed */
     uint32_t serial;
+    uint32_t pid; /* as it knows itself */
     struct process_ring *rings;
     bool reported; /* msprof has had its ProcessLeft */
 
@@ -58,6 +59,11 @@ void process_try_to_lease(struct process *process);
 void process_grant_device(struct process *process, const struct plan *plan,
                           const struct hal_anchor *anchor);
 void process_refuse_device(struct process *process, const struct error *error);
+
+bool process_any_connected(const struct job *job);
+
+/* Tells msprof of the processes that have outlived the application. */
+void process_report_stragglers(struct job *job);
 
 /* Asks the job's probes to stop. */
 void process_stop_all(struct job *job);

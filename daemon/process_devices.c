@@ -48,6 +48,17 @@ static void announce_device(struct process *process, const struct plan *plan,
     peer_send(process->job->client, PROTOCOL_REPLY(DEVICE_OPENED, device_opened, &opened));
 }
 
+static uint32_t find_sibling(const struct process *process)
+{
+    const struct process *other;
+
+    LIST_FOREACH (other, &process->job->processes, link) {
+        if (other != process && (other->running & process->opening))
+            return other->pid;
+    }
+    return 0;
+}
+
 static void send_grant(struct process *process, uint64_t switches, const struct hal_channel *own,
                        size_t count)
 {
@@ -56,6 +67,7 @@ static void send_grant(struct process *process, uint64_t switches, const struct 
     Profd__Channel *pointers[HAL_MAX_CHANNELS];
 
     granted.switches = switches;
+    granted.sibling = find_sibling(process);
     granted.n_channels = count;
     granted.channels = pointers;
     for (size_t i = 0; i < count; i++) {

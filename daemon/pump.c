@@ -101,6 +101,11 @@ void pump_job(struct job *job)
         loop_start_timer(job->pump_timer, PUMP_PERIOD_MS);
 }
 
+void pump_job_soon(struct job *job)
+{
+    event_active(job->pump_timer, EV_TIMEOUT, 0);
+}
+
 static struct process *next_receiver(uint32_t device, struct process *after)
 {
     struct job *job = device_holder(device);

@@ -18,6 +18,9 @@ struct pump_channels {
 
 void pump_job(struct job *job);
 
+/* Once, on a later turn of the loop, however often it is asked. */
+void pump_job_soon(struct job *job);
+
 /* True if the process's rings are now empty. */
 bool pump_process(struct process *process);
 

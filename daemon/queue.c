@@ -57,18 +57,20 @@ enum obstacle queue_device_obstacle(const struct job *job, uint64_t devices, str
 
         if (worst == OBSTACLE_HELD)
             break;
-        if (shared && waits_ahead(other, job))
+        if (shared && waits_ahead(other, job) && !other->waits_for_directory)
             worst = blame(other, (int)device_take(&shared), error);
     }
     return worst;
 }
 
-static enum obstacle find_obstacle(const struct job *job, struct error *error)
+static enum obstacle find_obstacle(struct job *job, struct error *error)
 {
     const struct job *other;
 
     TAILQ_FOREACH (other, &jobs, link) {
-        if ((other->holds_directory || waits_ahead(other, job)) && same_directory(job, other))
+        job->waits_for_directory =
+            (other->holds_directory || waits_ahead(other, job)) && same_directory(job, other);
+        if (job->waits_for_directory)
             return blame(other, -1, error);
     }
     return queue_device_obstacle(job, job->named_devices, error);

@@ -7,6 +7,9 @@
 #include "daemon/pump.h"
 #include "daemon/trace.h"
 
+#include <stdlib.h>
+
+#define UNPACK_BUDGET (256 * KIB)
 #define BODY(name) PROFD__REQUEST__BODY_##name
 
 static const struct {
@@ -51,7 +54,8 @@ static bool check_order(const struct peer *peer, const Profd__Request *request, 
                         struct error *error)
 {
     if (!request)
-        return error_set(error, ERROR_PROTOCOL, "The frame is not a request.");
+        return error_set(error, ERROR_PROTOCOL,
+                         "The frame is not a request, or has too many fields.");
 
     const ProtobufCFieldDescriptor *field =
         protobuf_c_message_descriptor_get_field(&profd__request__descriptor, request->body_case);
@@ -59,6 +63,8 @@ static bool check_order(const struct peer *peer, const Profd__Request *request, 
         return error_set(error, ERROR_PROTOCOL, "profd " MSPROF_VERSION " knows no such request.");
     if (!(rules[request->body_case].phases & peer->phase))
         return error_set(error, ERROR_PROTOCOL, "The request %s is out of order.", field->name);
+    if (fd >= 0 && !account_check_closes(peer->account, error))
+        return false;
     if (rules[request->body_case].descriptor != (fd >= 0))
         return error_set(error, ERROR_PROTOCOL, "The request %s takes %s descriptor.", field->name,
                          fd >= 0 ? "no" : "one");
@@ -108,17 +114,41 @@ static bool dispatch(struct peer *peer, const Profd__Request *request, int fd, s
     }
 }
 
+static void *allocate_within(void *context, size_t size)
+{
+    size_t *left = context;
+
+    if (size > *left)
+        return NULL;
+    *left -= size;
+    return malloc(size);
+}
+
+static void release(void *context UNUSED, void *memory)
+{
+    free(memory);
+}
+
+/* A frame of two million empty fields would otherwise cost 200 MB and a fifth of a second. */
+static Profd__Request *unpack(const struct frame *frame)
+{
+    size_t left = UNPACK_BUDGET;
+    ProtobufCAllocator allocator = {allocate_within, release, &left};
+
+    return profd__request__unpack(&allocator, frame->length, frame->data);
+}
+
 void request_handle(struct peer *peer, struct frame *frame)
 {
     Profd__Request *request = NULL;
     struct error error;
 
     if (frame->type == FRAME_DOORBELL && peer->phase == PEER_PROBE && frame->fd < 0) {
-        pump_job(((struct process *)peer->owner)->job);
+        pump_job_soon(((struct process *)peer->owner)->job);
         return;
     }
     if (frame->type == FRAME_CONTROL)
-        request = profd__request__unpack(NULL, frame->length, frame->data);
+        request = unpack(frame);
 
     bool in_order = check_order(peer, request, frame->fd, &error);
     if (!in_order && frame->fd >= 0)

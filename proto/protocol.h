@@ -10,7 +10,7 @@
 /* How msprof tells the probe which job to join. */
 #define PROTOCOL_SOCKET_VARIABLE "MSPROF_JOB_SOCKET"
 #define PROTOCOL_TOKEN_VARIABLE "MSPROF_JOB_TOKEN"
-/* Or where to stand by for jobs that come later. */
+/* Where to stand by if there is no token yet, and where to say that joining failed. */
 #define PROTOCOL_GATE_VARIABLE "MSPROF_GATE"
 
 /* How profd and msprof tell the software device which machine to use. */

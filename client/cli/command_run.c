@@ -23,7 +23,7 @@ static int explain_no_data(const struct run *run)
         log_warning("Nothing was collected: %s.", run->options->dynamic
                                                       ? "there was no start"
                                                       : "the application ended before --delay did");
-        return 0;
+        return run->options->strict ? EXIT_INCOMPLETE : 0;
     }
     log_error(
         "Failed to find profiling data: the profiler worked, but %sthe application used no NPU "

@@ -2,6 +2,7 @@
 #include "client/cli/run.h"
 
 #include "common/clock.h"
+#include "common/io.h"
 #include "common/log.h"
 
 #include <errno.h>
@@ -92,6 +93,7 @@ static void launch(struct run *run)
     if (!application_start(&run->application, &run->environment, &run->signals.earlier_mask,
                            &error))
         fail(run, &error);
+    io_raise_descriptor_limit();
 }
 
 static void announce_window(struct run *run)
@@ -108,7 +110,7 @@ static void announce_window(struct run *run)
     gate_invite(&run->gate, run->daemon.socket, run->window->token);
     if (!run->has_application || run->launched)
         return;
-    if (run->gate.listener < 0) {
+    if (!run->options->duration.given) {
         environment_set(&run->environment, PROTOCOL_SOCKET_VARIABLE, run->daemon.socket);
         environment_set(&run->environment, PROTOCOL_TOKEN_VARIABLE, run->window->token);
     }
@@ -155,15 +157,12 @@ static void answer(struct run *run)
     bool armed = is_open(run) && run->announced && gate_is_settled(&run->gate);
 
     if (run->unanswered == PROMPT_START && (armed || !is_open(run)))
-        prompt_answer("start", armed && !run->window->failure && !run->gate.failed);
+        prompt_answer("start", armed && !run->window->failure);
     else if (run->unanswered == PROMPT_STOP && !is_open(run))
         prompt_answer("stop", true);
     else
         return;
     run->unanswered = PROMPT_NONE;
-    if (run->gate.failed)
-        note_failure(run, ERROR_SYSTEM);
-    run->gate.failed = false;
 }
 
 static bool takes_commands(const struct run *run)
@@ -182,6 +181,18 @@ static int poll_timeout_ms(const struct run *run)
     int64_t left_ms = (run->opens_at_ns - clock_monotonic_ns()) / NS_PER_MS + 1;
 
     return run->opens_at_ns ? (int)MIN_OF(MAX_OF(left_ms, 0), INT_MAX) : -1;
+}
+
+static void serve_gate(struct run *run)
+{
+    struct error error;
+
+    if (gate_serve(&run->gate, &error))
+        return;
+    if (run->window)
+        collection_fail(run->window, &error);
+    else
+        fail(run, &error);
 }
 
 static void take_events(struct run *run, struct watch_list *watched)
@@ -206,7 +217,7 @@ static void take_events(struct run *run, struct watch_list *watched)
         take_signals(run);
     if (watched->items[WINDOW].revents && is_open(run))
         collection_receive(run->window);
-    gate_serve(&run->gate);
+    serve_gate(run);
     if (watched->items[COMMANDS].revents && (!run->window || is_open(run)))
         obey(run, prompt_read(&run->prompt));
 }
@@ -230,6 +241,8 @@ void run_collect(struct run *run)
 {
     struct watch_list watched = {0};
 
+    if (!run->has_application)
+        io_raise_descriptor_limit();
     if (!run->options->dynamic && !(run->has_application && run->options->delay.given))
         open_window(run);
     else if (run->has_application)
@@ -237,8 +250,6 @@ void run_collect(struct run *run)
     for (advance(run); !run->over || is_open(run); advance(run))
         take_events(run, &watched);
     array_free(&watched);
-    if (run->gate.failed)
-        note_failure(run, ERROR_SYSTEM);
     gate_close(&run->gate);
 }
 

@@ -85,17 +85,16 @@ static bool prepare_application(struct run *run, struct error *error)
 {
     const struct options *options = run->options;
     struct environment *environment = &run->environment;
-    bool windowed = options->dynamic || options->delay.given || options->duration.given;
 
     if (!application_init(&run->application, options->application, options->words, environment,
                           error) ||
         !environment_add_probe(environment, options->framework == OPTION_FRAMEWORK_AUTO, error) ||
         !environment_add_mstx(environment, options->msproftx, error) ||
         (options->sim && !environment_add_sim_libraries(environment, error)) ||
-        (windowed && !gate_listen(&run->gate, error)))
+        !gate_listen(&run->gate, error))
         return false;
     run->application.without_input = options->dynamic;
-    environment_set(environment, PROTOCOL_GATE_VARIABLE, windowed ? run->gate.name : NULL);
+    environment_set(environment, PROTOCOL_GATE_VARIABLE, run->gate.name);
     environment_set(environment, PROTOCOL_TOKEN_VARIABLE, NULL);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "client/collect/application.h"
 
 #include "client/collect/process_tree.h"
+#include "common/clock.h"
 #include "common/io.h"
 #include "common/log.h"
 #include "common/path.h"
@@ -14,6 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* `timeout` signals msprof and then its group: that is one request, not two. */
+#define ECHO_NS (500 * NS_PER_MS)
 #define SPACES " \t\r\n"
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
@@ -140,13 +143,17 @@ void application_reap(struct application *application)
 
 void application_interrupt(struct application *application, int signal, bool from_terminal)
 {
-    if (!application->pid)
+    int64_t now = clock_monotonic_ns();
+
+    if (!application->pid ||
+        (application->interrupted_ns && now - application->interrupted_ns < ECHO_NS))
         return;
-    if (application->interruptions++ > 0) {
+    if (application->interrupted_ns) {
         log_warning("Killing the application.");
         process_tree_signal(application->pid, SIGKILL, PROCESS_TREE_ANY_GROUP);
         return;
     }
+    application->interrupted_ns = now;
     log_info("Stopping the application; a second signal kills it.");
     if (!from_terminal || getpgid(application->pid) != getpgrp())
         process_tree_signal(application->pid, signal, getpgid(application->pid));

@@ -17,8 +17,8 @@ struct application {
     char program[PATH_MAX];
     pid_t pid; /* 0 unless it runs */
     struct ending ending;
-    unsigned interruptions;
-    bool without_input; /* msprof reads commands there */
+    int64_t interrupted_ns; /* 0 until the first signal */
+    bool without_input;     /* msprof reads commands there */
 
     /* If set, the new process waits for it before it runs the program, and ends if it fails. */
     bool (*on_forked)(void *context, pid_t pid, struct error *error);

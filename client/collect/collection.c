@@ -13,6 +13,29 @@
 
 #define BODY(name) PROFD__REPLY__BODY_##name
 
+static bool ask(struct collection *collection, struct error *error)
+{
+    Profd__StartJob *request = (Profd__StartJob *)collection->request;
+
+    return connection_open(&collection->connection, collection->socket_path, error) &&
+           connection_send(&collection->connection, PROTOCOL_REQUEST(START_JOB, start_job, request),
+                           collection->results->fd, error);
+}
+
+/* The job is given back meanwhile, so that it holds no device and its time does not run. */
+static bool ask_again_when_unlocked(struct collection *collection, struct error *error)
+{
+    uint32_t seconds = collection->request->wait_seconds;
+    int64_t left = seconds - (clock_monotonic_ns() - collection->asked_ns) / NS_PER_S;
+
+    collection->locked_out = false;
+    connection_close(&collection->connection);
+    if (!results_lock(collection->results, seconds ? MAX_OF(left, 1) : -1, error))
+        return false;
+    results_unlock(collection->results);
+    return ask(collection, error);
+}
+
 struct collection *collection_open(const char *socket_path, const Profd__StartJob *request,
                                    struct results *results, struct job_facts facts,
                                    struct error *error)
@@ -23,10 +46,8 @@ struct collection *collection_open(const char *socket_path, const Profd__StartJo
         .facts = facts, .results = results, .request = request, .asked_ns = clock_monotonic_ns()};
     collection->facts.results = results;
     collection->facts.settings = request->settings;
-    if (connection_open(&collection->connection, socket_path, error) &&
-        connection_send(&collection->connection,
-                        PROTOCOL_REQUEST(START_JOB, start_job, (Profd__StartJob *)request),
-                        results->fd, error))
+    collection->socket_path = socket_path;
+    if (ask(collection, error))
         return collection;
     collection_free(collection);
     return NULL;
@@ -35,16 +56,12 @@ struct collection *collection_open(const char *socket_path, const Profd__StartJo
 static bool take_grant(struct collection *collection, const Profd__JobGranted *grant,
                        struct error *error)
 {
-    const Profd__StartJob *request = collection->request;
     struct job_facts *facts = &collection->facts;
-    int64_t left = request->wait_seconds - (clock_monotonic_ns() - collection->asked_ns) / NS_PER_S;
 
-    if (!results_lock(collection->results,
-                      !request->wait          ? 0
-                      : request->wait_seconds ? MAX_OF(left, 1)
-                                              : -1,
-                      error))
-        return false;
+    if (!results_lock(collection->results, 0, error)) {
+        collection->locked_out = collection->request->wait;
+        return collection->locked_out;
+    }
     collection->granted = true;
     text_copy(collection->token, sizeof(collection->token), grant->token);
     facts->id = grant->job;
@@ -60,6 +77,11 @@ static void fail(struct collection *collection, struct remarks *remarks, const s
         log_error("%s", error->text);
     if (!collection->failure)
         collection->failure = error->code ? error->code : ERROR_SYSTEM;
+}
+
+void collection_fail(struct collection *collection, const struct error *error)
+{
+    fail(collection, &collection->facts.remarks, error);
 }
 
 /* profd then stops the job's channels, and no ring is left waiting for us. */
@@ -205,8 +227,9 @@ static bool take_frames(struct collection *collection, struct error *error)
     enum frame_result result = FRAME_AGAIN;
     struct frame frame;
 
-    while (!collection->ended && (result = frame_reader_next(&collection->connection.reader, &frame,
-                                                             error)) == FRAME_READY) {
+    while (!collection->ended && !collection->locked_out &&
+           (result = frame_reader_next(&collection->connection.reader, &frame, error)) ==
+               FRAME_READY) {
         if (!take_frame(collection, &frame, error))
             return false;
     }
@@ -223,7 +246,8 @@ void collection_receive(struct collection *collection)
     if (result == FRAME_CLOSED)
         error_format(&error, ERROR_PROTOCOL,
                      "profd went away, so collection ended early. Ask its administrator.");
-    if (!take_frames(collection, &frame_error))
+    if (!take_frames(collection, &frame_error) ||
+        (collection->locked_out && !ask_again_when_unlocked(collection, &frame_error)))
         collection_abandon(collection, &frame_error);
     else if (!collection->ended && (result == FRAME_CLOSED || result == FRAME_FAILED))
         collection_abandon(collection, &error);

@@ -8,7 +8,9 @@ struct collection {
     struct connection connection;
     const Profd__StartJob *request;
     struct results *results;
+    const char *socket_path;
     int64_t asked_ns;
+    bool locked_out; /* by a job of another profd */
     struct job_facts facts;
     char token[PROTOCOL_TOKEN_LENGTH + 1];
     struct ARRAY_OF(struct recording *) recordings; /* by serial, from 1 */
@@ -21,7 +23,7 @@ struct collection {
 
 /*
  * Asks for the job; `granted` follows, perhaps after queueing. Of `facts` the caller fills what the
- * request does not say. The request and the results must outlive the collection.
+ * request does not say. The other arguments must outlive the collection.
  */
 struct collection *collection_open(const char *socket_path, const Profd__StartJob *request,
                                    struct results *results, struct job_facts facts,
@@ -35,6 +37,9 @@ void collection_receive(struct collection *collection);
 
 /* Asks profd to end the job; `ended` follows once the last records are here. */
 void collection_finish(struct collection *collection, struct ending ending);
+
+/* Prints the error, and keeps it for the verdict and the exit status. Collection goes on. */
+void collection_fail(struct collection *collection, const struct error *error);
 
 /* Ends it without profd, as incomplete. */
 void collection_abandon(struct collection *collection, const struct error *why);

@@ -21,6 +21,11 @@
 #define ATTACH_PATIENCE_NS (3 * NS_PER_S)
 #define ATTACH_RETRY_NS (20 * NS_PER_MS)
 
+enum {
+    MAX_STRANGERS = 16,
+    ARRIVALS_PER_TURN = 256,
+};
+
 bool gate_listen(struct gate *gate, struct error *error)
 {
     uint64_t random;
@@ -96,7 +101,8 @@ void gate_invite(struct gate *gate, const char *socket_path, const char *token)
     gate->invitation.socket = (char *)socket_path;
     gate->invitation.token = (char *)token;
     array_each (guest, &gate->guests)
-        guest->answers_owed += standby_send(guest->connection.fd, &gate->invitation.base);
+        guest->answers_owed +=
+            guest->pid >= 0 && standby_send(guest->connection.fd, &gate->invitation.base);
 }
 
 void gate_withdraw(struct gate *gate)
@@ -120,40 +126,71 @@ void gate_watch(const struct gate *gate, struct watch_list *list)
         *array_push(list) = (struct pollfd){guest->connection.fd, POLLIN, 0};
 }
 
+static void take_answer(const struct gate *gate, struct guest *guest,
+                        const Profd__Acceptance *answer, struct error *error)
+{
+    bool belongs =
+        guest->pid >= 0 || (*answer->token && text_equal(answer->token, gate->invitation.token));
+
+    guest->answers_owed -= guest->answers_owed > 0;
+    if (!*answer->problem || !belongs || error->code)
+        return;
+    if (guest->pid >= 0)
+        error_format(error, ERROR_SYSTEM, "Process %d is not profiled: %s", guest->pid,
+                     answer->problem);
+    else
+        error_format(error, ERROR_DENIED,
+                     "A process of the application changed its user, so it is not profiled. Run "
+                     "msprof as that user.");
+}
+
 /* False once the process has gone. */
-static bool hear(struct gate *gate, struct guest *guest)
+static bool hear(const struct gate *gate, struct guest *guest, struct error *error)
 {
     struct connection *connection = &guest->connection;
     enum frame_result result =
         frame_reader_fill(&connection->reader, connection->fd, &(struct error){0});
 
     for (Profd__Acceptance *answer;
-         result == FRAME_READY && guest->answers_owed > 0 &&
+         result == FRAME_READY &&
          (answer = standby_receive(connection, &profd__acceptance__descriptor, 0));) {
-        guest->answers_owed--;
-        if (*answer->problem) {
-            log_error("Process %d is not profiled: %s", guest->pid, answer->problem);
-            gate->failed = true;
-        }
+        take_answer(gate, guest, answer, error);
         profd__acceptance__free_unpacked(answer, NULL);
+        if (guest->pid < 0)
+            break;
     }
-    if (result == FRAME_CLOSED || result == FRAME_FAILED)
+    if (result == FRAME_CLOSED || result == FRAME_FAILED ||
+        (guest->pid < 0 && result == FRAME_READY))
         connection_close(connection);
     return connection->fd >= 0;
 }
 
-void gate_serve(struct gate *gate)
+static void admit(struct gate *gate, int fd)
 {
-    for (int fd;
-         gate->listener >= 0 && (fd = accept4(gate->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-        pid_t pid = standby_peer(fd);
+    pid_t pid = standby_peer(fd);
+    size_t strangers = 0;
 
-        if (pid >= 0 && standby_send(fd, &gate->invitation.base))
-            *array_push(&gate->guests) = (struct guest){.connection.fd = fd, .pid = pid};
-        else
-            io_close(&fd);
-    }
-    array_keep(guest, &gate->guests, hear(gate, guest));
+    array_each (guest, &gate->guests)
+        strangers += guest->pid < 0;
+    if (pid >= 0)
+        standby_send(fd, &gate->invitation.base);
+    if (pid >= 0 || strangers < MAX_STRANGERS)
+        *array_push(&gate->guests) = (struct guest){.connection.fd = fd, .pid = pid};
+    else
+        io_close(&fd);
+}
+
+bool gate_serve(struct gate *gate, struct error *error)
+{
+    int fd;
+
+    for (int turn = 0; turn < ARRIVALS_PER_TURN && gate->listener >= 0 &&
+                       (fd = accept4(gate->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;
+         turn++)
+        admit(gate, fd);
+    error->code = ERROR_NONE;
+    array_keep(guest, &gate->guests, hear(gate, guest, error));
+    return error->code == ERROR_NONE;
 }
 
 void gate_close(struct gate *gate)

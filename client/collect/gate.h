@@ -9,7 +9,7 @@
 
 struct guest {
     struct connection connection;
-    pid_t pid;
+    pid_t pid; /* -1 for another user's process, which is told nothing */
     unsigned answers_owed;
 };
 
@@ -18,7 +18,6 @@ struct gate {
     char name[STANDBY_NAME_SIZE];
     struct ARRAY_OF(struct guest) guests;
     Profd__Invitation invitation; /* the present one */
-    bool failed;                  /* a process could not join; that has been printed */
 };
 
 struct watch_list ARRAY_OF(struct pollfd);
@@ -43,7 +42,7 @@ bool gate_is_settled(const struct gate *gate);
 
 void gate_watch(const struct gate *gate, struct watch_list *list);
 
-/* Takes arrivals, answers and departures, without blocking. */
-void gate_serve(struct gate *gate);
+/* Takes arrivals, answers and departures, without blocking. False if a process could not join. */
+bool gate_serve(struct gate *gate, struct error *error);
 
 void gate_close(struct gate *gate);

@@ -82,8 +82,9 @@ void recording_fail(struct recording *recording, int cause)
         error_format(
             &recording->failure, ERROR_SYSTEM, "Cannot write to %s: %s. Collection ended; %s.",
             recording->path ? recording->path : recording->job->results->path, strerror(cause),
-            cause == ENOSPC || cause == EDQUOT ? "free some space, or choose another --output"
-                                               : "choose another --output");
+            cause == EMFILE                      ? "raise ulimit -n"
+            : cause == ENOSPC || cause == EDQUOT ? "free some space, or choose another --output"
+                                                 : "choose another --output");
 }
 
 static void check(struct recording *recording, bool written)

@@ -48,9 +48,10 @@ static bool keep_invitation(const char *socket_given, const char *token_given)
 static void read_environment(void)
 {
     log_redirect(STDERR_FILENO, "msprof: ");
+    bool wanted = standby_is_wanted();
     stands_by =
         !keep_invitation(getenv(PROTOCOL_SOCKET_VARIABLE), getenv(PROTOCOL_TOKEN_VARIABLE)) &&
-        standby_is_wanted();
+        wanted;
     steered = stands_by || token[0];
     state = steered ? STATE_INVITED : STATE_IDLE;
 }
@@ -124,16 +125,20 @@ static bool join(struct error *error)
 static void take_up_invitation(void)
 {
     Profd__Invitation *first = stands_by ? standby_begin() : NULL;
+    char tried[sizeof(token)];
     struct error error;
 
     if (first) {
         keep_invitation(first->socket, first->token);
         profd__invitation__free_unpacked(first, NULL);
     }
-    if (!token[0])
+    memcpy(tried, token, sizeof(tried));
+    if (!token[0]) {
         state = STATE_IDLE;
-    else if (!join(&error) && !(stands_by && error.code == ERROR_NOT_FOUND))
+    } else if (!join(&error) && !(stands_by && error.code == ERROR_NOT_FOUND)) {
         log_warning("Process %d is not profiled: %s", getpid(), error.text);
+        standby_complain(tried, error.text);
+    }
 }
 
 void session_join(void)

@@ -75,16 +75,31 @@ static void listen_for_msprof(void)
         log_warning("Process %d cannot be attached to: %s.", getpid(), strerror(errno));
 }
 
+void standby_complain(const char *token, const char *problem)
+{
+    Profd__Acceptance complaint = PROFD__ACCEPTANCE__INIT;
+    int fd = gate[0] ? unix_socket_connect(gate, CONNECTION_TIMEOUT_MS) : -1;
+
+    complaint.token = (char *)token;
+    complaint.problem = (char *)problem;
+    if (fd >= 0)
+        standby_send(fd, &complaint.base);
+    io_close(&fd);
+}
+
 /* A gate that has closed only means that msprof collects no more. */
 static Profd__Invitation *connect_to_gate(void)
 {
     msprof.fd = unix_socket_connect(gate, CONNECTION_TIMEOUT_MS);
     io_move_high(&msprof.fd);
-
-    Profd__Invitation *first = msprof.fd >= 0 && standby_peer(msprof.fd) >= 0
-                                   ? next_invitation(CONNECTION_TIMEOUT_MS)
-                                   : NULL;
-    if (!first || !service_thread_start(NULL, "msprof-standby", take_invitations, NULL))
+    if (msprof.fd < 0 || standby_peer(msprof.fd) < 0) {
+        io_close(&msprof.fd);
+        return NULL;
+    }
+    Profd__Invitation *first = next_invitation(CONNECTION_TIMEOUT_MS);
+    if (!first)
+        standby_complain("", "msprof did not answer it within 10 s, so it began without.");
+    if (!service_thread_start(NULL, "msprof-standby", take_invitations, NULL))
         connection_close(&msprof);
     return first;
 }

@@ -7,6 +7,7 @@ import shlex
 import signal
 import sqlite3
 import struct
+import time
 
 import pytest
 
@@ -170,9 +171,47 @@ def test_a_second_signal_kills_an_application_that_ignores_the_first(site):
     command = shlex.join(map(str, site.workload("open=0 launch=2 sync say=ready sleep=60000")))
     job = site.job(["sh", "-c", f"trap '' TERM; exec {command}"]).wait_for("ready")
     job.signal(signal.SIGTERM)
-    job.wait_for("a second signal").signal(signal.SIGTERM)
+    job.wait_for("a second signal")
+    time.sleep(0.6)
+    job.signal(signal.SIGTERM)
     job.end(128 + signal.SIGKILL)
     assert len(job.operators) == 2
+
+
+def test_a_signal_that_comes_twice_at_once_lets_the_application_clean_up(site):
+    script = ("trap 'kill $PPID; sleep 1; echo saved; exit' TERM; kill $PPID; "
+              "while :; do sleep 0.01; done")
+    assert "saved" in site.job(["sh", "-c", script]).end(None)
+
+
+def test_a_process_that_outlives_the_application_is_a_loss(site):
+    straggler = shlex.join(map(str, site.workload("open=0 launch=5 sync say=ready sleep=60000")))
+    job = site.job(["sh", "-c", f"{straggler} & read -r _"], "--strict").wait_for("ready")
+    job.type().end(65)
+    assert "still running" in job.problems and len(job.operators) == 5
+
+
+def test_many_processes_under_a_low_descriptor_limit(site):
+    script = ('ulimit -Sn; for device in 0 1 2 3 4 5 6 7; do '
+              '"$0" open=$device launch=1 sync sleep=1000 & done; wait')
+    job = site.job(["sh", "-c", script, *site.workload("")], "--strict",
+                   wrap=["prlimit", "--nofile=40:4096"])
+    assert "\n40\n" in job.end()
+    assert len(list(job.output.glob("PROF_*"))) == 8
+
+
+@both_modes
+def test_two_processes_on_one_device(site, mode):
+    site.serve(mode)
+    first, second = (shlex.join(map(str, site.workload(f"open=0 {steps}")))
+                     for steps in ("launch=3 sync say=ready sleep=60000", "launch=4 sync close"))
+    job = site.job(["sh", "-c", f"{first} & read -r _; {second}; kill $!; wait"]).wait_for("ready")
+    console = job.type().end()
+    assert "outside profd" not in console
+    assert ("of this job has the channels" in console) == (mode == "process")
+    tracks = [(capture / "host/data/aging.additional.tensor_info.slice_0").stat().st_size // 256
+              for capture in sorted(job.output.glob("PROF_*"))]
+    assert tracks == [3, 4]
 
 
 @pytest.mark.parametrize("words, cause", [
@@ -211,7 +250,9 @@ def test_private_daemons_share_the_directory_lock_and_leave_nothing(site):
     holder = site.job("open=0 launch=1 sync say=ready wait-stdin", env=env).wait_for("ready")
 
     assert f"pid {holder.pid}" in site.job(SHORT, output=holder.output, env=env).end(75)
-    waiter = site.job(SHORT, "--wait", output=holder.output, env=env).wait_for("Waiting")
+    waiter = site.job(SHORT, "--wait", "--duration=3", output=holder.output, env=env)
+    waiter.wait_for("Waiting")
+    time.sleep(3)
     holder.end()
     waiter.end()
     assert len(list(holder.output.glob("PROF_*"))) == 2

@@ -70,6 +70,8 @@ def test_a_wait_can_time_out_or_be_given_up(site):
     quitter = site.job(SHORT, "--devices=0", "--wait").wait_for("place 1")
     assert "Waited 1 s" in site.job(SHORT, "--devices=0", "--wait=1").end(75)
     patient = site.job(SHORT, "--wait", output=holder.output).wait_for("directory is held")
+    site.job(SHORT, "--wait", "--devices=1", output=holder.output).wait_for("directory is")
+    site.job("open=1 launch=1 sync", "--devices=1").end()
     quitter.signal(signal.SIGINT)
     quitter.end(128 + signal.SIGINT)
     holder.end()

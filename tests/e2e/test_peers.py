@@ -1,6 +1,8 @@
 """Peers that break the protocol are refused, and profd neither leaks nor stalls."""
+import contextlib
 import os
 import resource
+import signal
 import socket
 import struct
 import threading
@@ -9,7 +11,7 @@ import pytest
 
 import wire
 from product import msprof
-from service import both_modes, descriptors, wait_until
+from service import ALICE, both_modes, descriptors, needs_root, wait_until
 from wire import Peer, encode, frame
 
 
@@ -48,6 +50,7 @@ def test_bad_frames(watched):
         (False, b"GET / HTTP/1.1\r\n\r\n", "not a frame"),
         (False, frame(b"\xff" * 20), "not a request"),
         (False, struct.pack("<IHH", 5 << 20, wire.CONTROL, 0), "4 MiB"),
+        (True, frame(encode({wire.STATUS: {}}) + b"\x78\x00" * 100000), "too many fields"),
         (False, status, "out of order"),
         (True, frame(encode({wire.HELLO: {1: 1}})), "out of order"),
         (True, frame(encode({wire.OPEN_DEVICE: {}})), "out of order"),
@@ -169,3 +172,43 @@ def test_a_user_has_only_so_many_jobs(site):
     clients[0][0].close()
     wait_until(lambda: len(site.status()["jobs"]) == 1)
     site.job("open=0 launch=1 sync").end()
+
+
+def test_a_process_that_profd_turns_away_is_in_the_verdict(site):
+    site.serve(limits={"connections_per_user": 4})
+    job = site.job(["sh", "-c", '"$0" open=0 launch=1 sync say=ready sleep=60000 & read -r _; '
+                    '"$0" open=1 launch=1 sync; kill $!; wait', *site.workload("")])
+    job.wait_for("ready")
+    crowd = [Peer(site.socket, greet=False) for _ in range(4)]
+    job.type().end(255)
+    assert "is not profiled" in job.problems and "connections_per_user" in job.problems
+    assert "connections_per_user" in crowd[-1].expulsion()
+
+
+@needs_root
+def test_a_process_that_changes_its_user_is_not_missed_silently(site):
+    site.serve()
+    job = site.job(["setpriv", f"--reuid={ALICE}", *site.workload("open=0 launch=1 sync")])
+    assert "changed its user" in job.end(77)
+
+
+def test_a_descriptor_that_lingers_holds_nothing_up(site):
+    daemon = site.serve()
+    before = descriptors(daemon)
+    with socket.create_server(("127.0.0.1", 0)) as server, \
+            socket.create_connection(server.getsockname()) as lingering:
+        lingering.setblocking(False)
+        with contextlib.suppress(BlockingIOError):
+            while lingering.send(bytes(1 << 20)):
+                pass
+        lingering.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 600))
+        peer = Peer(site.socket)
+        daemon.signal(signal.SIGSTOP)
+        peer.send(wire.START_JOB, {}, [lingering.fileno()])
+        lingering.close()
+        daemon.signal(signal.SIGCONT)
+        for _ in range(20):
+            peer.refusal()
+            peer.send(wire.START_JOB, {}, [0])
+        peer.close()
+        wait_until(lambda: descriptors(daemon) <= before, "descriptors to be closed")

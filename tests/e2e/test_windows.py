@@ -1,4 +1,5 @@
 """--delay, --duration, --dynamic and --pid; sampling without an application; --storage-limit."""
+import itertools
 import os
 import signal
 import subprocess
@@ -43,8 +44,9 @@ def test_a_window_in_the_middle_of_busy_work_is_complete(site, mode):
     job = site.job("open=0 launch=100000000", "--delay=1", "--duration=1", "--formats=csv",
                    "--on-full=wait").wait_for("runs on")
     assert job.verdict["complete"], job.problems
-    # A launch that an edge cuts has only its kernel's name.
-    assert {row["Op Name"] for row in job.operators[1:-1]} == {"AddCustom"}
+    # CANN's components start and stop one after another, so the edges have only kernel names.
+    runs = [name for name, _ in itertools.groupby(row["Op Name"] for row in job.operators)]
+    assert runs.count("AddCustom") == 1 and set(runs) <= {"AddCustom", "add_custom"}
 
 
 def test_duration_alone_misses_nothing_at_the_start(site):

@@ -60,6 +60,24 @@ static void stop_channels_at_exit(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* Where the driver gives a channel to one process only, the job's others keep their host records.
+ */
+static bool start_channels(const struct hal_device *device, const Profd__DeviceGranted *grant,
+                           struct error *error)
+{
+    if (channels_start(device, grant, error))
+        return true;
+    if (error->code != ERROR_BUSY || !grant->sibling)
+        return false;
+    error_format(
+        error, ERROR_BUSY,
+        "Process %u of this job has the channels of device %u, so this process has no device "
+        "records there. With task_channels \"daemon\", processes share task channels.",
+        grant->sibling, device->physical);
+    link_notify(PROFD__SEVERITY__SEVERITY_NOTE, error);
+    return true;
+}
+
 static void start(uint32_t index)
 {
     static bool exit_watched;
@@ -74,7 +92,7 @@ static void start(uint32_t index)
     Profd__Reply *reply = lease(&facts[index]);
     if (!reply)
         return;
-    if (channels_start(&facts[index], reply->device_granted, &error)) {
+    if (start_channels(&facts[index], reply->device_granted, &error)) {
         exit_watched = exit_watched || atexit(stop_channels_at_exit) == 0;
         profiled |= device_bit(index);
         switches[index] = reply->device_granted->switches;
