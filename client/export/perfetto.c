@@ -46,8 +46,7 @@ struct perfetto {
     struct staged_file *file;
     struct staged_file *spool;
     struct ARRAY_OF(struct event) events;
-    struct name *names;
-    size_t name_count;
+    struct ARRAY_OF(struct name) names;
 
     /* While the file is written. Pids and tids are dealt out anew: Perfetto wants them small and
      * unique. */
@@ -90,28 +89,22 @@ void perfetto_add(struct perfetto *perfetto, enum perfetto_kind kind, struct tim
     perfetto->origin = MIN_OF(perfetto->origin, start);
 }
 
-static void add_name(struct perfetto *perfetto, struct name name)
-{
-    perfetto->names = xreallocarray(perfetto->names, perfetto->name_count + 1, sizeof(name));
-    perfetto->names[perfetto->name_count++] = name;
-}
-
 void perfetto_name_process(struct perfetto *perfetto, uint32_t pid, unsigned layer,
                            const char *name, const char *label)
 {
-    add_name(perfetto, (struct name){{pid, 0}, layer, xasprintf("%s (%s)", name, label)});
+    *array_push(&perfetto->names) =
+        (struct name){{pid, 0}, layer, xasprintf("%s (%s)", name, label)};
 }
 
 void perfetto_name_thread(struct perfetto *perfetto, struct timeline_track track, const char *name)
 {
-    add_name(perfetto, (struct name){track, 0, xstrdup(name)});
+    *array_push(&perfetto->names) = (struct name){track, 0, xstrdup(name)};
 }
 
 static const struct name *find_name(const struct perfetto *perfetto, struct timeline_track track,
                                     bool process)
 {
-    for (const struct name *name = perfetto->names; name < perfetto->names + perfetto->name_count;
-         name++)
+    array_each (name, &perfetto->names)
         if (name->track.pid == track.pid && (name->layer > 0) == process &&
             (process || name->track.tid == track.tid))
             return name;
@@ -314,10 +307,10 @@ void perfetto_close(struct perfetto *perfetto, struct out_buffer *texts)
         }
     }
     free_lanes(perfetto);
-    for (size_t i = 0; i < perfetto->name_count; i++)
-        free(perfetto->names[i].text);
+    array_each (name, &perfetto->names)
+        free(name->text);
     free(perfetto->lanes);
-    free(perfetto->names);
+    array_free(&perfetto->names);
     array_free(&perfetto->events);
     free(perfetto);
 }

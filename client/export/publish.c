@@ -1,5 +1,6 @@
 #include "client/export/publish.h"
 
+#include "client/parse/array.h"
 #include "common/io.h"
 #include "common/json_read.h"
 #include "common/json_writer.h"
@@ -52,8 +53,7 @@ struct site {
     char *text_directory;
     cJSON *manifest;
     const char *part; /* of our results there */
-    struct result *results;
-    size_t count;
+    struct ARRAY_OF(struct result) results;
 };
 
 static bool is_listed(const cJSON *manifest, const char *name)
@@ -94,8 +94,7 @@ static void find_results(struct site *site, const char *directory)
 
         if (kind == OUTPUT_UNDATED || directory_for(site, kind) != directory)
             continue;
-        site->results = xreallocarray(site->results, site->count + 1, sizeof(*site->results));
-        site->results[site->count++] =
+        *array_push(&site->results) =
             (struct result){xstrdup(name), xasprintf("%s/%s", directory, name), kind,
                             is_listed(site->manifest, name), false};
     }
@@ -122,11 +121,11 @@ static void site_open(struct site *site, char *directory)
 
 static void site_close(struct site *site)
 {
-    for (size_t i = 0; i < site->count; i++) {
-        free(site->results[i].name);
-        free(site->results[i].path);
+    array_each (old, &site->results) {
+        free(old->name);
+        free(old->path);
     }
-    free(site->results);
+    array_free(&site->results);
     cJSON_Delete(site->manifest);
     free(site->text_directory);
     free(site->directory);
@@ -134,8 +133,8 @@ static void site_close(struct site *site)
 
 static bool holds_whole_export(const struct site *site)
 {
-    for (size_t i = 0; i < site->count; i++) {
-        if (!site->results[i].ours || !*site->part)
+    array_each (old, &site->results) {
+        if (!old->ours || !*site->part)
             return true;
     }
     return false;
@@ -172,7 +171,7 @@ static struct staged_file *stage_manifest(struct stage *stage, const struct site
         if (is_result(file))
             json_put_string(&json, NULL, file->name);
     }
-    for (const struct result *old = site->results; old < site->results + site->count; old++) {
+    array_each (old, &site->results) {
         if (old->ours && !(final && old->goes))
             json_put_string(&json, NULL, old->name);
     }
@@ -218,7 +217,7 @@ static char *make_archive(const struct site *site, const char *stamp, struct err
 static bool archive_foreign(const struct site *site, const char *stamp, char **archive,
                             struct error *error)
 {
-    for (const struct result *old = site->results; old < site->results + site->count; old++) {
+    array_each (old, &site->results) {
         if (old->ours || !old->goes)
             continue;
         if (!*archive && !(*archive = make_archive(site, stamp, error)))
@@ -237,7 +236,7 @@ static bool archive_foreign(const struct site *site, const char *stamp, char **a
 
 static bool delete_ours(const struct site *site, const struct stage *stage, struct error *error)
 {
-    for (const struct result *old = site->results; old < site->results + site->count; old++) {
+    array_each (old, &site->results) {
         if (old->ours && old->goes && !is_staged(stage, old->name) && unlink(old->path) != 0 &&
             errno != ENOENT)
             return error_errno(error, "Cannot remove the earlier result %s", old->path);
@@ -250,7 +249,7 @@ static bool publish_at(struct site *site, struct stage *stage, unsigned kinds, c
 {
     bool other_part = !text_equal(site->part, part);
 
-    for (struct result *old = site->results; old < site->results + site->count; old++)
+    array_each (old, &site->results)
         old->goes =
             kinds & 1U << old->kind || (old->ours && other_part) || is_staged(stage, old->name);
 
