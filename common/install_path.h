@@ -5,6 +5,7 @@
 
 #include <limits.h>
 
+#define INSTALL_MSPROF "bin/msprof"
 #define INSTALL_PROFD "bin/profd"
 #define INSTALL_PROBE "lib/libmsprof_probe.so"
 #define INSTALL_PYTHON "lib/msprof/python"
@@ -15,3 +16,7 @@
 
 /* Fails if the file is not there. */
 bool install_path(const char *relative, char path[PATH_MAX], struct error *error);
+
+/* The same for a library: `file` is its own real path, in lib/. */
+bool install_path_from(const char *file, const char *relative, char path[PATH_MAX],
+                       struct error *error);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool io_write_all(int fd, const void *data, size_t size)
@@ -103,6 +104,13 @@ bool io_replace_file(int dir_fd, const char *path, const void *data, size_t size
     error_format_errno(error, "Cannot write %s", path);
     unlinkat(dir_fd, partial, 0);
     return false;
+}
+
+ino_t io_socket_inode(int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
 }
 
 void io_move_high(int *fd)

@@ -4,6 +4,7 @@
 #include "common/error.h"
 
 #include <stddef.h>
+#include <sys/types.h>
 
 /* The vendor's modes for results. */
 enum {
@@ -22,6 +23,9 @@ void io_raise_descriptor_limit(void);
 
 /* Moves a descriptor away from the low numbers, which programs and shells take without asking. */
 void io_move_high(int *fd);
+
+/* 0 unless it is a socket. It tells ours from what an application has since put at that number. */
+ino_t io_socket_inode(int fd);
 
 /*
  * Returns the file's bytes with a NUL after them, for the caller to free; `size` may be NULL.

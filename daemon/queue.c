@@ -7,9 +7,6 @@ enum {
     HOLDER_TEXT_SIZE = 256
 };
 
-static const char rank_advice[] = " To give each rank its own directory, put %q{VAR}, %h or %p in "
-                                  "--output.";
-
 static bool same_directory(const struct job *a, const struct job *b)
 {
     return a->directory.device == b->directory.device && a->directory.inode == b->directory.inode;
@@ -35,7 +32,7 @@ static enum obstacle blame(const struct job *other, int device, struct error *er
             error_format(error, ERROR_BUSY, "Device %d %s %s.", device, relation, holder);
         else
             error_format(error, ERROR_BUSY, "The result directory %s %s.%s", relation, holder,
-                         rank_advice);
+                         PROTOCOL_RANK_ADVICE);
     }
     return draining ? OBSTACLE_DRAINING : OBSTACLE_HELD;
 }
@@ -149,6 +146,6 @@ void queue_give_up(struct job *job)
     if (job->wait)
         error_format(&error, ERROR_BUSY, "%s Waited %u s.", error.text, job->wait_seconds);
     else
-        error_format(&error, ERROR_BUSY, "%s Add --wait to queue.", error.text);
+        error_format(&error, ERROR_BUSY, "%s" PROTOCOL_WAIT_ADVICE, error.text);
     job_refuse(job, &error);
 }

@@ -16,11 +16,22 @@
 /* How profd and msprof tell the software device which machine to use. */
 #define PROTOCOL_SIM_MACHINE_VARIABLE "MSPROF_SIM_MACHINE"
 #define PROTOCOL_SIM_MACHINE_SUFFIX ".sim"
+/* Set where PROTOCOL_SIM_MACHINE_FD is the machine of an application that is already running. */
+#define PROTOCOL_SIM_MACHINE_FD_VARIABLE "MSPROF_SIM_MACHINE_FD"
+
+/* How a probe starts an msprof for a job of the application's own. */
+#define PROTOCOL_SERVE_ARGUMENT "--serve-probe"
+
+/* How a refusal by profd, or by the lock on a result directory, ends. */
+#define PROTOCOL_RANK_ADVICE                                                                       \
+    " To give each rank its own directory, put %q{VAR}, %h or %p in the output path."
+#define PROTOCOL_WAIT_ADVICE " Add --wait to queue."
 
 enum {
     PROTOCOL_VERSION = 1,
     PROTOCOL_FEATURES = 0,
     PROTOCOL_TOKEN_LENGTH = 32,
+    PROTOCOL_SIM_MACHINE_FD = 4,
     PROTOCOL_MAX_TEXT = 2048, /* longer commands, paths and notices are cut */
 };
 

@@ -17,6 +17,9 @@ int command_query(const struct options *options);
 int command_export(const struct options *options);
 int command_analyze(const struct options *options);
 
+/* For a probe, not for people: holds the job that an application asks for itself. */
+int command_serve(void);
+
 /* Refuses export options that cannot work, so that a run fails before it starts. */
 bool command_export_check(const struct options *options, struct error *error);
 

@@ -22,7 +22,7 @@ static const Profd__TaskLevel task_levels[] = {
 };
 
 /* profd checks again for the device's own chip. The last chip knows the most, so it explains. */
-static bool check_metrics(const char *request, struct error *error)
+bool job_settings_check_metrics(const char *request, struct error *error)
 {
     struct metrics_selection selection;
 
@@ -107,5 +107,5 @@ bool job_settings_from(const struct options *options, Profd__Settings *settings,
     settings->aic_metrics = (char *)options->aic_metrics;
     if (!settings->ai_core)
         log_warning("The argument --aic-metrics is useless with --ai-core=off or --task-time=off.");
-    return check_metrics(options->aic_metrics, error);
+    return job_settings_check_metrics(options->aic_metrics, error);
 }

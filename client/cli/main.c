@@ -1,5 +1,7 @@
 #include "client/cli/commands.h"
 #include "common/log.h"
+#include "common/text.h"
+#include "proto/protocol.h"
 
 static const struct {
     enum mode mode;
@@ -20,6 +22,8 @@ int main(int argc, char **argv)
         command_help(NULL);
         return EXIT_OTHER;
     }
+    if (text_equal(argv[1], PROTOCOL_SERVE_ARGUMENT))
+        return command_serve();
     if (!options_parse(argv + 1, &options, &error)) {
         log_error("%s", error.text);
         return error_exit_status(error.code);

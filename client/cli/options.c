@@ -308,11 +308,29 @@ static void adapt_to_system_mode(struct options *options, const bool *given)
         options->sources.core_mode = OPTION_CORES_SAMPLED;
 }
 
+void options_init(struct options *options)
+{
+    static char *no_words[1];
+
+    *options = (struct options){.words = no_words, .ai_core = true, .sources.acl_api = true};
+}
+
+bool options_set(struct options *options, const char *name, const char *value, struct error *error)
+{
+    for (const struct option_row *row = option_table; row->name; row++) {
+        if (text_equal(row->name, name) && (row->modes & options->mode))
+            return store(row, value, options, error);
+    }
+    return error_set(error, ERROR_INVALID,
+                     "Argument --%s: this msprof does not offer it for an application. Remove it.",
+                     name);
+}
+
 bool options_parse(char **argv, struct options *options, struct error *error)
 {
     bool given[OPTION_MAX_ROWS] = {false};
 
-    *options = (struct options){.ai_core = true, .sources.acl_api = true};
+    options_init(options);
     if (!take_words(argv, options, given, error))
         return false;
     options->mode = choose_mode(options);

@@ -170,5 +170,10 @@ struct options {
 
 bool options_parse(char **argv, struct options *options, struct error *error);
 
+/* For settings that do not come as a command line: the defaults, and then, in a mode, each option.
+ */
+void options_init(struct options *options);
+bool options_set(struct options *options, const char *name, const char *value, struct error *error);
+
 /* Parses "0,3" into a bit for each id below 64. */
 bool options_parse_devices(const char *text, uint64_t *devices);

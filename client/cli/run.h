@@ -27,6 +27,7 @@ struct run {
     struct environment environment;
     struct application application;
     struct gate gate;
+    pid_t owner_pid; /* the application that started this msprof, if one did */
 
     struct collection *window; /* NULL between windows */
     bool announced;            /* the processes have been told of it */
@@ -48,5 +49,10 @@ void run_free(struct run *run);
 
 /* Returns after the last window, which stays in `window` so that it keeps the directory. */
 void run_collect(struct run *run);
+
+/* The steps of that loop, for one with other events. A failure is printed and kept in `failure`. */
+void run_open_window(struct run *run);
+void run_announce_window(struct run *run); /* once it is granted */
+void run_close_window(struct run *run);    /* once it has ended */
 
 void run_await_application(struct run *run);

@@ -26,12 +26,13 @@ static bool is_open(const struct run *run)
     return run->window && !run->window->ended;
 }
 
-static void open_window(struct run *run)
+void run_open_window(struct run *run)
 {
     const struct options *options = run->options;
     struct job_facts facts = {
         .window = run->windows + 1,
         .framework = options->mode == MODE_RUN && options->framework == OPTION_FRAMEWORK_AUTO,
+        .without_command_line = run->owner_pid != 0,
         .sampled = options->mode == MODE_SYSTEM ? &run->devices : NULL,
         .sampled_pid = options->host.sources ? (pid_t)options->host.pid.value : getpid(),
         .storage_limit = options->storage_limit ? &run->storage_limit : NULL,
@@ -47,7 +48,7 @@ static void open_window(struct run *run)
     run->over |= !options->dynamic;
 }
 
-static void close_window(struct run *run)
+void run_close_window(struct run *run)
 {
     gate_withdraw(&run->gate);
     host_sampling_stop(&run->host_sampling);
@@ -65,9 +66,9 @@ static void close_window(struct run *run)
 static bool sample_host(void *context, pid_t pid, struct error *error)
 {
     struct run *run = context;
-    const char *name = run->has_application ? basename(run->application.program)
-                       : run->options->pids ? NULL
-                                            : program_invocation_short_name;
+    const char *name = run->has_application                   ? basename(run->application.program)
+                       : run->options->pids || run->owner_pid ? NULL
+                                                              : program_invocation_short_name;
 
     return !is_open(run) || host_sampling_start(&run->host_sampling, &run->options->host, pid, name,
                                                 run->window, run->daemon.socket, error);
@@ -76,9 +77,10 @@ static bool sample_host(void *context, pid_t pid, struct error *error)
 /* 0 for an application that is still to be launched. */
 static pid_t running_subject(const struct run *run)
 {
-    return run->has_application ? run->application.pid
-           : run->options->pids ? run->gate.guests.items[0].pid
-                                : getpid();
+    return run->owner_pid         ? run->owner_pid
+           : run->has_application ? run->application.pid
+           : run->options->pids   ? run->gate.guests.items[0].pid
+                                  : getpid();
 }
 
 static void launch(struct run *run)
@@ -96,7 +98,7 @@ static void launch(struct run *run)
     io_raise_descriptor_limit();
 }
 
-static void announce_window(struct run *run)
+void run_announce_window(struct run *run)
 {
     struct error error;
     pid_t subject = running_subject(run);
@@ -144,7 +146,7 @@ static void obey(struct run *run, enum prompt_command command)
         prompt_answer(command == PROMPT_START ? "start" : "stop", false);
     } else if (command == PROMPT_START) {
         run->unanswered = command;
-        open_window(run);
+        run_open_window(run);
     } else if (command == PROMPT_STOP) {
         run->unanswered = command;
         collection_finish(run->window, run->application.ending);
@@ -226,14 +228,14 @@ static void advance(struct run *run)
 {
     run->over |= run->interruption || subject_has_gone(run);
     if (!run->over && run->opens_at_ns && clock_monotonic_ns() >= run->opens_at_ns)
-        open_window(run);
+        run_open_window(run);
     if (!run->over && is_open(run) && run->window->granted && !run->announced)
-        announce_window(run);
+        run_announce_window(run);
     run->over |= subject_has_gone(run);
     if (run->over && is_open(run))
         collection_finish(run->window, run->application.ending);
     if (run->window && run->window->ended)
-        close_window(run);
+        run_close_window(run);
     answer(run);
 }
 
@@ -244,7 +246,7 @@ void run_collect(struct run *run)
     if (!run->has_application)
         io_raise_descriptor_limit();
     if (!run->options->dynamic && !(run->has_application && run->options->delay.given))
-        open_window(run);
+        run_open_window(run);
     else if (run->has_application)
         launch(run);
     for (advance(run); !run->over || is_open(run); advance(run))

@@ -6,8 +6,8 @@
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <libgen.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static bool refuse(struct error *error, const char *text)
 {
@@ -52,29 +52,12 @@ static bool check_system_mode(const struct run *run, struct error *error)
 }
 
 /* As the vendor's: beside the program only where --application names it by a path. */
-static char *default_output(const struct run *run)
-{
-    const char *work = getenv("ASCEND_WORK_PATH");
-
-    if (work && *work)
-        return xasprintf("%s/profiling_data", work);
-    if (!run->options->application)
-        return xstrdup(".");
-
-    char *program = xstrdup(run->application.arguments.items[0]);
-    const char *name = basename(program);
-    bool interpreter =
-        text_starts_with(name, "python") || text_equal(name, "bash") || text_equal(name, "sh");
-    char *path = xstrdup(interpreter ? "." : dirname(program));
-
-    free(program);
-    return path;
-}
-
 static bool open_results(struct run *run, struct error *error)
 {
-    char *path =
-        run->options->output ? results_expand(run->options->output, error) : default_output(run);
+    const struct options *options = run->options;
+    const char *program = options->application ? run->application.arguments.items[0] : NULL;
+    char *path = options->output ? results_expand(options->output, getpid(), error)
+                                 : results_default(program);
     bool opened = path && results_open(&run->results, path, error);
 
     free(path);

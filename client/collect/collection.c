@@ -73,8 +73,12 @@ static bool take_grant(struct collection *collection, const Profd__JobGranted *g
 
 static void fail(struct collection *collection, struct remarks *remarks, const struct error *error)
 {
-    if (text_list_add(&remarks->problems, error->text))
-        log_error("%s", error->text);
+    struct error line = *error;
+
+    if (collection->facts.without_command_line && text_ends_with(line.text, PROTOCOL_WAIT_ADVICE))
+        line.text[strlen(line.text) - strlen(PROTOCOL_WAIT_ADVICE)] = '\0';
+    if (text_list_add(&remarks->problems, line.text))
+        log_error("%s", line.text);
     if (!collection->failure)
         collection->failure = error->code ? error->code : ERROR_SYSTEM;
 }

@@ -65,7 +65,9 @@ static _Noreturn void become_daemon(const char *program, const char *socket, int
     dup2(nothing, STDOUT_FILENO);
     dup2(listener, ACTIVATED_FD);
     fcntl(ACTIVATED_FD, F_SETFD, 0);
-    close_range(ACTIVATED_FD + 1, ~0U, 0);
+    close_range(
+        (getenv(PROTOCOL_SIM_MACHINE_FD_VARIABLE) ? PROTOCOL_SIM_MACHINE_FD : ACTIVATED_FD) + 1,
+        ~0U, 0);
     snprintf(pid, sizeof(pid), "%d", getpid());
     setenv("LISTEN_PID", pid, true);
     setenv("LISTEN_FDS", "1", true);

@@ -28,6 +28,7 @@ struct job_facts {
     const struct device_numbers *sampled; /* NULL with an application */
     struct storage_limit *storage_limit;  /* NULL without one */
     bool framework;
+    bool without_command_line;
     bool samples_network;
     pid_t sampled_pid; /* whose the capture is, with no application */
     bool process_channels;

@@ -8,9 +8,11 @@
 #include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
+#include "proto/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +30,7 @@ enum {
 };
 
 /* Reads the directive after a %, and moves past it. Any other % is the path's own. */
-static const char *directive(const char **at, char word[WORD_SIZE], struct error *error)
+static const char *directive(const char **at, pid_t pid, char word[WORD_SIZE], struct error *error)
 {
     const char *name = *at + strlen("q{");
     const char *close = text_starts_with(*at, "q{") ? strchr(name, '}') : NULL;
@@ -39,24 +41,23 @@ static const char *directive(const char **at, char word[WORD_SIZE], struct error
         const char *value = getenv(word);
         if (!value)
             error_format(error, ERROR_INVALID,
-                         "Argument --output: the variable %s is not set. Set it, or use %%p.",
-                         word);
+                         "Output path: the variable %s is not set. Set it, or use %%p.", word);
         return value;
     }
     if (text_starts_with(*at, "q{")) {
-        error_format(error, ERROR_INVALID, "Argument --output: %%q{ lacks its }. Write %%q{VAR}.");
+        error_format(error, ERROR_INVALID, "Output path: %%q{ lacks its }. Write %%q{VAR}.");
         return NULL;
     }
     text_copy(word, WORD_SIZE, "%");
     if (**at == 'p')
-        snprintf(word, WORD_SIZE, "%d", getpid());
+        snprintf(word, WORD_SIZE, "%d", pid);
     if (**at == 'h' && gethostname(word, WORD_SIZE) < 0)
         text_copy(word, WORD_SIZE, "unknown");
     *at += **at == 'p' || **at == 'h' || **at == '%';
     return word;
 }
 
-char *results_expand(const char *pattern, struct error *error)
+char *results_expand(const char *pattern, pid_t pid, struct error *error)
 {
     struct byte_list path = {0};
     char word[WORD_SIZE];
@@ -65,13 +66,30 @@ char *results_expand(const char *pattern, struct error *error)
     for (const char *at = pattern; *at && piece;) {
         if (*at++ != '%')
             *array_push(&path) = at[-1];
-        else if ((piece = directive(&at, word, error)))
+        else if ((piece = directive(&at, pid, word, error)))
             memcpy(array_extend(&path, strlen(piece)), piece, strlen(piece));
     }
     *array_push(&path) = '\0';
     char *expanded = piece ? xstrdup(path.items) : NULL;
     array_free(&path);
     return expanded;
+}
+
+char *results_default(const char *program)
+{
+    const char *work = getenv("ASCEND_WORK_PATH");
+
+    if (work && *work)
+        return xasprintf("%s/profiling_data", work);
+
+    char *copy = xstrdup(program ? program : "");
+    const char *name = basename(copy);
+    bool interpreter =
+        text_starts_with(name, "python") || text_equal(name, "bash") || text_equal(name, "sh");
+    char *path = xstrdup(interpreter ? "." : dirname(copy));
+
+    free(copy);
+    return path;
 }
 
 bool results_open(struct results *results, const char *path, struct error *error)
@@ -143,10 +161,8 @@ bool results_lock(struct results *results, int64_t seconds, struct error *error)
 
         if (seconds >= 0 && waited >= seconds * NS_PER_S) {
             name_holder(results->fd, error);
-            return error_set(error, ERROR_BUSY,
-                             "%s To give each rank its own directory, put %%q{VAR}, %%h or %%p in "
-                             "--output.%s",
-                             error->text, seconds ? "" : " Add --wait to queue.");
+            return error_set(error, ERROR_BUSY, "%s%s%s", error->text, PROTOCOL_RANK_ADVICE,
+                             seconds ? "" : PROTOCOL_WAIT_ADVICE);
         }
         if (waited >= 0 && !announced) {
             name_holder(results->fd, error);

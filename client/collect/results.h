@@ -4,6 +4,7 @@
 #include "common/error.h"
 
 #include <stdint.h>
+#include <sys/types.h>
 
 struct results {
     char *path; /* absolute */
@@ -12,7 +13,11 @@ struct results {
 };
 
 /* Replaces %h, %p, %q{VAR} and %%. The caller frees the result. */
-char *results_expand(const char *pattern, struct error *error);
+char *results_expand(const char *pattern, pid_t pid, struct error *error);
+
+/* Under ASCEND_WORK_PATH; else beside `program`, unless that is NULL or an interpreter; else here.
+ */
+char *results_default(const char *program);
 
 /* Makes the directory if need be, and checks that it can be written. */
 bool results_open(struct results *results, const char *path, struct error *error);

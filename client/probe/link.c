@@ -8,7 +8,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct link_terms link_terms;
@@ -23,10 +22,7 @@ static atomic_bool dead = true;
 /* An application may close every descriptor and reuse the number for a file of its own. */
 static bool is_ours(void)
 {
-    struct stat status;
-
-    return connection.fd >= 0 && fstat(connection.fd, &status) == 0 && S_ISSOCK(status.st_mode) &&
-           status.st_ino == socket_inode;
+    return connection.fd >= 0 && io_socket_inode(connection.fd) == socket_inode;
 }
 
 static void disconnect(void)
@@ -60,13 +56,11 @@ static bool join(const char *token, struct error *error)
 
 bool link_open(const char *socket_path, const char *token, struct error *error)
 {
-    struct stat status;
-
     pthread_mutex_lock(&lock);
     bool joined = connection_open(&connection, socket_path, error);
     if (joined) {
         io_move_high(&connection.fd);
-        socket_inode = fstat(connection.fd, &status) == 0 ? status.st_ino : 0;
+        socket_inode = io_socket_inode(connection.fd);
         out_of_step = false;
         joined = join(token, error);
         dead = false;
@@ -144,6 +138,14 @@ void link_ring_bell(void)
 bool link_is_dead(void)
 {
     return dead;
+}
+
+void link_end(void)
+{
+    pthread_mutex_lock(&lock);
+    if (is_ours())
+        shutdown(connection.fd, SHUT_RD);
+    pthread_mutex_unlock(&lock);
 }
 
 void link_await_end(void)

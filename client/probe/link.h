@@ -36,3 +36,6 @@ bool link_is_dead(void);
 
 /* Returns when profd asks the process to stop, or has gone. */
 void link_await_end(void);
+
+/* Has link_await_end return, as if profd had asked. */
+void link_end(void);

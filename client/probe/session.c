@@ -184,6 +184,16 @@ bool session_accept(const char *socket_given, const char *token_given, struct er
     return joined;
 }
 
+void session_leave(void)
+{
+    pthread_mutex_lock(&lock);
+    if (state == STATE_JOINED) {
+        link_end();
+        await_idle_locked();
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 /* A ring still reaches msprof when the application has closed our descriptor. */
 void session_fail(const struct error *error)
 {

@@ -21,6 +21,9 @@ bool session_is_steered(void);
 /* Joins a job now, once the last one is left, and returns when the open devices are armed. */
 bool session_accept(const char *socket_path, const char *token, struct error *error);
 
+/* Leaves the job, which goes on, and returns when this process's channels have stopped. */
+void session_leave(void);
+
 /* Has the job end in failure, and say why. */
 void session_fail(const struct error *error);
 

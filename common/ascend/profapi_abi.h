@@ -31,7 +31,13 @@ enum profapi_hook {
 /* Where the settings that a component passes to MsprofInit come from. */
 enum profapi_init {
     PROFAPI_INIT_ACL_JSON = 1, /* the text of the "profiler" object */
+    PROFAPI_INIT_GRAPH_OPTIONS = 2,
     PROFAPI_INIT_NO_SETTINGS = 0xff,
+};
+
+struct profapi_graph_options {
+    char job[2048];
+    char options[2048]; /* JSON, as PROFILING_OPTIONS */
 };
 
 enum profapi_action {

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("crowd", "product", "service", "wire")
+pytest.register_assert_rewrite("crowd", "embedded", "product", "service", "wire")
 
 from service import moved_tree, temporary_site  # noqa: E402
 

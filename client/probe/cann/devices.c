@@ -13,6 +13,7 @@
 /* Recursive, because a component may open a device while it obeys a command. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static uint64_t open_devices;
+static uint64_t chosen = UINT64_MAX;
 static uint64_t profiled;
 static uint32_t left_generation;
 static struct hal_device facts[HAL_MAX_DEVICES];
@@ -83,7 +84,7 @@ static void start(uint32_t index)
     static bool exit_watched;
     struct error error;
 
-    if (!recorder_ready() || rings_generation() == left_generation)
+    if (!(chosen & device_bit(index)) || !recorder_ready() || rings_generation() == left_generation)
         return;
     if (!hal_load(NULL, &error) || !hal_describe(index, &facts[index], &error)) {
         report_unprofiled(&error);
@@ -130,6 +131,21 @@ void devices_start_late_components(void)
         components_start_late(index, switches[index]);
     }
     pthread_mutex_unlock(&lock);
+}
+
+void devices_choose(uint64_t indexes)
+{
+    pthread_mutex_lock(&lock);
+    chosen = indexes;
+    pthread_mutex_unlock(&lock);
+}
+
+bool devices_are_armed(void)
+{
+    pthread_mutex_lock(&lock);
+    bool armed = (open_devices & chosen & ~profiled) == 0;
+    pthread_mutex_unlock(&lock);
+    return armed;
 }
 
 void devices_enter_job(void)

@@ -5,10 +5,10 @@
 #include "client/probe/recorder.h"
 #include "client/probe/rings.h"
 #include "client/probe/session.h"
+#include "client/probe/symbols.h"
 #include "common/ascend/host_records.h"
 #include "common/ascend/profapi_abi.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -70,20 +70,10 @@ static int32_t take_device_state(void *data, uint32_t length)
     return 0;
 }
 
-/* Python loads extensions with RTLD_LOCAL, where RTLD_NEXT does not look. */
-void *hooks_find_original(const char *name)
-{
-    void *library = dlopen(PROFAPI_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
-    void *function = dlsym(library ? library : RTLD_NEXT, name);
-
-    dlerror(); /* or the application would find our error */
-    return function;
-}
-
 /* Releases before 9.1 have no hook for devices, but a function of their own. */
 static bool watch_devices(__typeof__(MsprofRegisterProfileCallback) *install)
 {
-    int32_t (*older)(void *) = hooks_find_original("profRegDeviceStateCallback");
+    int32_t (*older)(void *) = symbols_find_profapi("profRegDeviceStateCallback");
 
     return install(PROFAPI_HOOK_DEVICE_STATE, take_device_state, sizeof(void *)) == 0 ||
            (older && older(take_device_state) == 0);
@@ -103,7 +93,7 @@ void hooks_install(void)
     if (atomic_exchange(&installed, true))
         return;
     __typeof__(MsprofRegisterProfileCallback) *install =
-        hooks_find_original("MsprofRegisterProfileCallback");
+        symbols_find_profapi("MsprofRegisterProfileCallback");
     bool whole = install != NULL;
 
     for (size_t i = 0; whole && i < COUNT_OF(hooks); i++)
@@ -119,7 +109,7 @@ void hooks_install(void)
 int32_t MsprofReportBatchAdditionalInfo(uint32_t aging, const void *records, uint32_t length)
 {
     if (!installed || !records) {
-        __typeof__(MsprofReportBatchAdditionalInfo) *original = hooks_find_original(__func__);
+        __typeof__(MsprofReportBatchAdditionalInfo) *original = symbols_find_profapi(__func__);
 
         return original ? original(aging, records, length) : -1;
     }

@@ -5,8 +5,9 @@
 #include "client/probe/cann/components.h"
 #include "client/probe/cann/devices.h"
 #include "client/probe/cann/hooks.h"
+#include "client/probe/embedded/owner.h"
 #include "client/probe/rings.h"
-#include "client/probe/session.h"
+#include "client/probe/symbols.h"
 #include "common/clock.h"
 #include "common/service_thread.h"
 
@@ -34,13 +35,14 @@ static void start_late_component(void)
 
 int32_t MsprofRegisterCallback(uint32_t module, profapi_handler handler)
 {
-    __typeof__(MsprofRegisterCallback) *original = hooks_find_original(__func__);
+    __typeof__(MsprofRegisterCallback) *original = symbols_find_profapi(__func__);
     int32_t result = original ? original(module, handler) : 0;
     bool in_job = rings_generation() != 0;
 
     if (!components_add(module, handler))
         return result;
-    if (in_job || session_is_steered())
+    /* Also without a job, since the application may start one and names are given only once. */
+    if (!owner_is_vendor())
         hooks_install();
     if (in_job)
         start_late_component();

@@ -5,8 +5,8 @@
 #include "acl/acl_prof.h"
 
 #include "client/probe/aclprof_codes.h"
-#include "client/probe/cann/hooks.h"
 #include "client/probe/recorder.h"
+#include "client/probe/symbols.h"
 #include "common/ascend/host_records.h"
 #include "common/clock.h"
 
@@ -21,8 +21,8 @@ static _Thread_local int64_t pushed_at;
 
 static void find_vendor_calls(void)
 {
-    vendor_push = hooks_find_original("ProfAclRangePushEx");
-    vendor_pop = hooks_find_original("ProfAclRangePop");
+    vendor_push = symbols_find_profapi("ProfAclRangePushEx");
+    vendor_pop = symbols_find_profapi("ProfAclRangePop");
 }
 
 static bool vendor_has_calls(void)

@@ -2,6 +2,7 @@
  * An application for the software device that does what its arguments say, in order:
  *
  *   config=PATH  the acl.json for the aclInit to come
+ *   init         aclInit, if need be
  *   open=N       aclInit if need be, open device N, make it the current one
  *   use=N        make an open device the current one
  *   threads=N    from now on launch from N threads, each on a stream of its own
@@ -29,6 +30,7 @@
  *
  * A failed call ends it with status 1, an unknown step with 2.
  */
+#include "tests/e2e/programs/workload.h"
 #include "common/ascend/device_records.h"
 #include "common/ascend/driver_abi.h"
 #include "common/clock.h"
@@ -98,15 +100,20 @@ static void count_block(struct sim_core *core, UNUSED const void *arguments)
     sim_scalar(core, COUNT_OPERATIONS);
 }
 
+static void initialize(void)
+{
+    if (!initialized)
+        CHECK(aclInit(config_path));
+    initialized = true;
+}
+
 static void open_device(unsigned device)
 {
     static const struct sim_kernel counter = {"count", SIM_AI_CPU, count_block};
     static const float zeros[ADD_LENGTH];
 
     require(device < DRIVER_MAX_DEVICES && !devices[device].open, "no such device, or open");
-    if (!initialized)
-        CHECK(aclInit(config_path));
-    initialized = true;
+    initialize();
     CHECK(aclrtSetDevice((int32_t)device));
     if (!add.kernel) {
         add = add_operator();
@@ -338,6 +345,7 @@ static const struct {
     {"copy=", NULL, copy},
     {"sleep=", NULL, sleep_ms},
     {"exit=", NULL, exit_with},
+    {"init", initialize, NULL},
     {"sync", synchronize, NULL},
     {"close", close_device, NULL},
     {"finalize", finalize, NULL},
@@ -379,7 +387,7 @@ static void run_step(const char *step)
             return;
         }
     }
-    require(false, "unknown step");
+    require(workload_further_step && workload_further_step(step), "unknown step");
 }
 
 int main(UNUSED int argc, char **argv)

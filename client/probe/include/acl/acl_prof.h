@@ -1,6 +1,6 @@
 /*
  * AscendCL's profiling calls as libmsprof_probe.so offers them, with CANN's names, numbers and
- * layouts. A call returns 0 for success; docs/markers.md lists the other codes.
+ * layouts. A call returns 0 for success; docs/embedded.md and docs/markers.md list the other codes.
  */
 #ifndef ACL_ACL_PROF_H
 #define ACL_ACL_PROF_H
@@ -22,6 +22,85 @@ extern "C" {
 
 typedef int aclError;
 typedef void *aclrtStream;
+
+/* ---- Starting and stopping. Each pair of start and stop gives one PROF directory. ---- */
+
+/* What to collect; any of them, joined by |. */
+#define ACL_PROF_ACL_API 0x1ULL
+#define ACL_PROF_TASK_TIME 0x2ULL
+#define ACL_PROF_AICORE_METRICS 0x4ULL
+#define ACL_PROF_AICPU 0x8ULL
+#define ACL_PROF_L2CACHE 0x10ULL
+#define ACL_PROF_HCCL_TRACE 0x20ULL
+#define ACL_PROF_TRAINING_TRACE 0x40ULL
+#define ACL_PROF_MSPROFTX 0x80ULL
+#define ACL_PROF_RUNTIME_API 0x100ULL
+#define ACL_PROF_GE_API_L0 0x200ULL
+#define ACL_PROF_TASK_TIME_L0 0x800ULL
+#define ACL_PROF_TASK_MEMORY 0x1000ULL
+#define ACL_PROF_TASK_TIME_L2 0x2000ULL
+#define ACL_PROF_OP_ATTR 0x4000ULL
+#define ACL_PROF_TASK_TIME_L3 0x8000ULL
+#define ACL_PROF_GE_API_L1 0x1000000ULL
+#define ACL_PROF_API_STATS 0x400000000ULL
+#define ACL_PROF_AICORE_SHAPE 0x800000000ULL
+
+/* Which counters ACL_PROF_AICORE_METRICS means. */
+typedef enum {
+    ACL_AICORE_ARITHMETIC_UTILIZATION = 0,
+    ACL_AICORE_PIPE_UTILIZATION = 1,
+    ACL_AICORE_MEMORY_BANDWIDTH = 2,
+    ACL_AICORE_L0B_AND_WIDTH = 3,
+    ACL_AICORE_RESOURCE_CONFLICT_RATIO = 4,
+    ACL_AICORE_MEMORY_UB = 5,
+    ACL_AICORE_L2_CACHE = 6,
+    ACL_AICORE_PIPE_EXECUTE_UTILIZATION = 7,
+    ACL_AICORE_MEMORY_ACCESS = 8,
+    ACL_AICORE_NONE = 0xff
+} aclprofAicoreMetrics;
+
+typedef enum {
+    ACL_PROF_ARGS_MIN = 0,
+    ACL_PROF_STORAGE_LIMIT = 1,
+    ACL_PROF_SYS_HARDWARE_MEM_FREQ = 3,
+    ACL_PROF_LLC_MODE = 4,
+    ACL_PROF_SYS_IO_FREQ = 5,
+    ACL_PROF_SYS_INTERCONNECTION_FREQ = 6,
+    ACL_PROF_DVPP_FREQ = 7,
+    ACL_PROF_HOST_SYS = 8,
+    ACL_PROF_HOST_SYS_USAGE = 9,
+    ACL_PROF_HOST_SYS_USAGE_FREQ = 10,
+    ACL_PROF_LOW_POWER_FREQ = 11,
+    ACL_PROF_SYS_MEM_SERVICEFLOW = 12,
+    ACL_PROF_SYS_CPU_FREQ = 13,
+    ACL_PROF_OPTYPE = 14,
+    ACL_PROF_NTS_METRICS = 15,
+    ACL_PROF_PATH = 16,
+    ACL_PROF_ARGS_MAX = 17
+} aclprofConfigType;
+
+typedef struct aclprofConfig aclprofConfig;
+typedef struct aclprofAicoreEvents aclprofAicoreEvents;
+
+/* Names the result directory, which the first start makes. `length` is strlen(path). */
+aclError aclprofInit(const char *path, size_t length);
+
+/* For the starts that follow. `length` is strlen(value), at most 256. */
+aclError aclprofSetConfig(aclprofConfigType kind, const char *value, size_t length);
+
+/* Devices are numbered as for aclrtSetDevice. `events` must be NULL. Returns NULL on failure. */
+aclprofConfig *aclprofCreateConfig(uint32_t *devices, uint32_t count, aclprofAicoreMetrics metrics,
+                                   const aclprofAicoreEvents *events, uint64_t data_types);
+aclError aclprofDestroyConfig(const aclprofConfig *config);
+
+/* Returns once the devices are leased, and those that are open are armed. */
+aclError aclprofStart(const aclprofConfig *config);
+
+/* Returns once the raw data is whole and the devices are free. It does not wait for their tasks. */
+aclError aclprofStop(const aclprofConfig *config);
+
+/* Stops, if need be, and waits until every capture is exported. */
+aclError aclprofFinalize(void);
 
 /* ---- Stamps. They are recorded, and can be created, only while msproftx is on. ---- */
 
