@@ -102,6 +102,22 @@ void process_sample_devices(struct process *process, uint64_t devices)
     end_request(process);
 }
 
+/* These samples count time from their channel's start, and a capture has room for one start. */
+static void warn_of_misplaced_samples(struct process *process)
+{
+    static const struct error misplaced = {
+        ERROR_INCOMPLETE,
+        "The job had opened the device before, so the times of this process's HBM, "
+        "DDR, LLC and memory samples are shifted. Their values hold."};
+    uint64_t earlier = process->announced;
+    const struct process *other;
+
+    LIST_FOREACH (other, &process->job->processes, link)
+        earlier |= other->open;
+    if (process->job->settings.memory_period && (earlier & process->opening))
+        job_notify(process->job, process->serial, PROFD__SEVERITY__SEVERITY_LOSS, &misplaced);
+}
+
 void process_grant_device(struct process *process, const struct plan *plan,
                           const struct hal_anchor *anchor)
 {
@@ -109,6 +125,7 @@ void process_grant_device(struct process *process, const struct plan *plan,
     struct job *job = process->job;
     size_t own_count = plan_select(plan, PLAN_IN_PROCESS, job->process_channels, own);
 
+    warn_of_misplaced_samples(process);
     if (job->client && !(process->announced & process->opening))
         announce_device(process, plan, anchor);
     process->announced |= process->opening;

@@ -158,3 +158,9 @@ def test_a_sampler_that_the_chip_lacks_is_refused_before_the_launch(site):
     console = job.end(255)
     assert "Ascend310P, which has nothing for --sys-io-profiling" in console
     assert "ran" not in console.split()
+
+
+def test_samples_of_a_device_that_is_opened_twice_are_marked(site):
+    job = site.job("open=0 sleep=50 close open=0 sleep=50 close", "--sys-hardware-mem=on")
+    job.end()
+    assert "samples are shifted" in job.problems
