@@ -4,4 +4,4 @@ BENCHES += bench-pytorch
 
 .PHONY: bench-pytorch
 bench-pytorch:
-	$(TORCH_PYTHON) -B tests/bench/pytorch.py $(BUILD)/bin/msprof
+	$(TORCH_PYTHON) -B tests/bench/pytorch_cost.py $(BUILD)/bin/msprof

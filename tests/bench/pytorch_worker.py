@@ -1,4 +1,4 @@
-"""The application of pytorch.py. Each line of input names a measurement and a mode to make it in.
+"""The application of pytorch_cost.py. Each line of input names a measurement and its mode.
 
 Modes: "off" silences every callback, "on" leaves msprof's if it is there, "peer" is torch.profiler.
 """

@@ -1,6 +1,6 @@
 """What profiling PyTorch costs, as ratios to torch.profiler with shapes in the same run.
 
-Usage: pytorch.py MSPROF, run by the Python whose PyTorch is to be measured.
+Usage: pytorch_cost.py MSPROF, run by the Python whose PyTorch is to be measured.
 """
 import contextlib
 import importlib.util
