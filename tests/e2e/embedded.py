@@ -22,7 +22,9 @@ class Program(Job):
 
 def start(site, command, env, **popen):
     place = {"PROFD_SOCKET": str(site.socket)} if site.socket else {}
-    program = site.start(command, Program, env={**place, **env}, **popen)
+    # A sanitized program otherwise refuses to start behind a preloaded library.
+    order = {"ASAN_OPTIONS": "verify_asan_link_order=0"}
+    program = site.start(command, Program, env={**place, **order, **env}, **popen)
     program.output = site.path / "out"
     return program
 

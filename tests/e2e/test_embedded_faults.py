@@ -125,14 +125,17 @@ def test_a_signal_to_the_whole_group_leaves_a_capture(site, mode, number):
     await_export(program)
 
     assert "went away" in notes(program)
-    if program.verdict["complete"] or mode == "daemon":
+    if mode == "daemon":
         assert len(program.operators) == 5
+    else:
+        assert "last records may be missing" in program.problems
     assert site.device_state() == "free"
 
 
 def test_a_forked_child_neither_ends_the_job_nor_keeps_it(site):
+    # The child abandons its parent's buffers on purpose: another thread may have been using them.
     program = linked(site, f"{acl_json(site)} init fork open=1 launch=2 sync join open=0 launch=3 "
-                           "sync fork-idle kill")
+                           "sync fork-idle kill", {"ASAN_OPTIONS": "detect_leaks=0"})
     await_export(program)
     program.end(-signal.SIGKILL)
 
