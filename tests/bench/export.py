@@ -174,6 +174,9 @@ def main():
     with tempfile.TemporaryDirectory(dir=BUILD) as scratch:
         inputs = Path(options.inputs or scratch).resolve()
         inputs.mkdir(parents=True, exist_ok=True)
+        # The peer gets compiled modules, as when it is installed, but not inside its own tree.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode").resolve())
         run(inputs, peer, options.peer_tasks)
 
 
