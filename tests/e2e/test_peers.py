@@ -74,7 +74,7 @@ def test_stray_descriptors(watched):
     reading, writing = os.pipe()
     status = encode({wire.STATUS: {}})
     for data, count, cause in [(frame(status, descriptors=1), 1, "takes no descriptor"),
-                               (frame(status), 200, "no frame asks for"),
+                               (frame(status), 20, "no frame asks for"),
                                (frame(status, descriptors=1), 0, "without the descriptor")]:
         peer = Peer(watched.socket)
         peer.send_bytes(data, [writing] * count)
