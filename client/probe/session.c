@@ -1,4 +1,4 @@
-/* Locks are taken in this order: devices, session, dictionary, rings, link. */
+/* Locks are taken in this order: devices, session, dictionary, rings, link, PyTorch's registry. */
 #include "client/probe/session.h"
 
 #include "client/probe/cann/components.h"
@@ -9,6 +9,7 @@
 #include "client/probe/recorder.h"
 #include "client/probe/rings.h"
 #include "client/probe/standby.h"
+#include "client/probe/torch/registry.h"
 #include "common/clock.h"
 #include "common/log.h"
 #include "common/service_thread.h"
@@ -118,6 +119,7 @@ static bool join(struct error *error)
     }
     state = STATE_JOINED;
     dictionary_flush();
+    torch_registry_resume();
     return true;
 }
 

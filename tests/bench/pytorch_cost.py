@@ -41,10 +41,10 @@ class Worker:
 
 
 @contextlib.contextmanager
-def profiled_worker():
+def profiled_worker(*options):
     """--strict fails the bench if a record was dropped, which would flatter it."""
     with tempfile.TemporaryDirectory() as output:
-        yield Worker([sys.argv[1], "--strict", f"--output={output}", *WORKER])
+        yield Worker([sys.argv[1], "--strict", f"--output={output}", *options, *WORKER])
 
 
 def report(work, figures, value, limit, at_most=True):
@@ -68,6 +68,14 @@ def bench_operator(ours, plain):
     added, peer = (median(on / off - 1 for off, on in series) * base_ns for series in zip(*rounds))
     report("time added per operator", f"{added:.0f} ns / torch.profiler's {peer:.0f} ns",
            added / peer, 0.7)
+
+
+def bench_outside_window():
+    with profiled_worker("--delay=3600") as idle:
+        rounds = [pair(idle, "operator", "on", n) for n in range(OPERATOR_ROUNDS)]
+        idle.finish()
+    report("an operator outside a window", "with the probe / unobserved",
+           median(on / off for off, on in rounds), 1.03)
 
 
 def bench_resnet(ours):
@@ -110,6 +118,7 @@ def main():
         plain.finish()
         bench_resnet(ours)
         ours.finish()
+    bench_outside_window()
     bench_whole_run()
 
 

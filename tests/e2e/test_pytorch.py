@@ -186,6 +186,30 @@ def test_exec_and_kill_beside_the_users_own_hooks(tmp_path):
         ("aten::cos", '"2"'), ("aten::sin", '"3"')]
 
 
+def test_each_window_has_its_own_operators_and_a_child_forked_between_them_joins(site):
+    """The script takes its orders from a FIFO, since msprof reads standard input."""
+    os.mkfifo(site.path / "orders")
+    script = ("import os, torch\n"
+              "for name in map(str.strip, open('orders')):\n"
+              "    if name == 'fork' and os.fork():\n"
+              "        os._exit(os.wait()[1])\n"
+              "    getattr(torch.ones(2), name.replace('fork', 'abs'))()\n"
+              "    print('ran', name, flush=True)")
+    job = site.job([PYTHON, "-c", script], "--dynamic=on")
+    with open(os.open(site.path / "orders", os.O_RDWR), "w", buffering=1) as orders:
+        for step in "neg start sin stop exp start cos stop log fork start tan stop".split():
+            if step in ("start", "stop"):
+                answers = job.console.count(f"{step} success")
+                job.type(step).wait_for(f"{step} success", answers + 1)
+            else:
+                print(step, file=orders)
+                job.wait_for(f"ran {step}")
+    job.end()
+    assert [[row["Op Name"] for row in summary(capture, "op_summary")]
+            for capture in sorted(job.output.glob("PROF_*"))] == [
+        ["aten::ones", f"aten::{name}"] for name in ("sin", "cos", "tan")]
+
+
 def test_framework_off(tmp_path):
     console = msprof(f"--output={tmp_path}", "--framework=off", PYTHON, "-c",
                      "import torch; print('sum', int(torch.ones(3).sum()))", status=255)

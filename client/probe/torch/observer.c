@@ -7,6 +7,7 @@
 #include "client/probe/recorder.h"
 #include "client/probe/torch/names.h"
 #include "client/probe/torch/quick_clock.h"
+#include "client/probe/torch/registry.h"
 #include "client/probe/torch/shapes.h"
 #include "common/bytes.h"
 #include "common/framework_record.h"
@@ -120,8 +121,10 @@ static uint64_t name_id(const char *name, enum framework_kind kind)
 static inline struct torch_context *start_call(const struct torch_call *source,
                                                enum framework_kind kind)
 {
-    if (!recorder_ready())
+    if (UNLIKELY(!recorder_ready())) {
+        torch_registry_suspend();
         return NULL;
+    }
 
     struct open_call *call = take_call();
     const char *name = observer.library.call_name(source);
@@ -196,7 +199,7 @@ START_ENTRY(torch_function_entry, FRAMEWORK_FUNCTION);
 START_ENTRY(torch_backward_entry, FRAMEWORK_BACKWARD);
 START_ENTRY(torch_scope_entry, FRAMEWORK_SCOPE);
 
-static const struct torch_callback callbacks[] = {
+static const struct torch_callback callbacks[TORCH_CALLBACK_COUNT] = {
     {.start = torch_function_entry,
      .scopes = {[TORCH_SCOPE_FUNCTION] = true},
      .needs_inputs = true,
@@ -222,14 +225,15 @@ bool torch_observer_start(const struct torch_library *library, const struct torc
     observer.calibrated = layout != NULL;
     if (layout)
         observer.layout = *layout;
-    for (size_t i = 0; i < COUNT_OF(callbacks); i++) {
-        struct torch_callback callback = callbacks[i];
 
-        callback.end = end_call;
-        callback.sampling_probability = 1;
-        callback.needs_inputs &= observer.calibrated;
-        callback.needs_outputs &= observer.calibrated;
-        library->add_callback(callback);
+    struct torch_callback completed[TORCH_CALLBACK_COUNT];
+
+    for (size_t i = 0; i < TORCH_CALLBACK_COUNT; i++) {
+        completed[i] = callbacks[i];
+        completed[i].end = end_call;
+        completed[i].sampling_probability = 1;
+        completed[i].needs_inputs &= observer.calibrated;
+        completed[i].needs_outputs &= observer.calibrated;
     }
-    return true;
+    return torch_registry_start(library, completed);
 }

@@ -5,7 +5,7 @@
 #include "client/probe/torch/layout.h"
 
 /*
- * Registers the callbacks for the rest of the process and its forks; call it once. With a NULL
+ * Observes from now on, in forks too, whenever there is a job; call it once. With a NULL
  * `layout` they record names and times only. Both are copied. False if nothing could be registered.
  */
 bool torch_observer_start(const struct torch_library *library, const struct torch_layout *layout);
