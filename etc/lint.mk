@@ -5,6 +5,9 @@ FILES ?= $(call tree_files,-name '*.[ch]')
 PYTHON_FILES = $(call tree_files,-name '*.py')
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES = .ci/run etc/install-packages $(call tree_files,-name '*.sh')
+# The analyser's own default, 225000 states a function, takes twenty times as long.
+ANALYZER_NODES ?= 10000
+TIDY_FLAGS = $(BASE_FLAGS) $(LINT_INCLUDES) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(FILES)))
 
 .PHONY: lint lint-c lint-format lint-scripts
@@ -26,7 +29,7 @@ lint-scripts:
 $(BUILD)/lint/%.ok: %.c .clang-tidy | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	@$(CC) $(BASE_FLAGS) $(LINT_INCLUDES) $(WARNINGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
-	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(LINT_INCLUDES) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 -include $(shell find $(BUILD)/lint -name '*.d' 2>/dev/null)
