@@ -115,7 +115,8 @@ void device_find_iterations(struct device *device)
     array_each (point, &device->trace_points)
         add_point(&tracer, point);
     array_each (part, &device->iteration_parts)
-        part->iteration = tracer.places.items[part->iteration];
+        part->iteration =
+            part->iteration < tracer.places.count ? tracer.places.items[part->iteration] : NO_ROW;
     array_keep(part, &device->iteration_parts, part->iteration != NO_ROW && part->end != 0);
     sort_parts(device->iteration_parts.items, device->iteration_parts.count);
     for (size_t row = device->iteration_parts.count; row-- > 0;) {

@@ -4,7 +4,8 @@
 #include "common/ascend/driver_abi.h"
 #include "common/error.h"
 
-#define DRIVER_FUNCTION(name) __typeof__(name) *(name)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
+#define DRIVER_FUNCTION(name) __typeof__(name) *name
 
 struct driver {
     DRIVER_FUNCTION(prof_drv_get_channels);
