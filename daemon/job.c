@@ -12,6 +12,7 @@
 #include "daemon/queue.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
@@ -41,6 +42,7 @@ static void destroy(struct job *job)
     account_release(job->account);
     identity_release(&job->identity);
     free(job);
+    malloc_trim(0);
 }
 
 static void set_outcome(struct job *job, enum job_outcome outcome)

@@ -10,8 +10,10 @@
 #include "daemon/service.h"
 #include "daemon/state_directory.h"
 #include "hal/host/tracepoints.h"
+#include "proto/frame.h"
 
 #include <getopt.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -122,6 +124,9 @@ static bool prepare(const struct arguments *arguments, struct error *error)
 {
     signal(SIGPIPE, SIG_IGN);
     io_raise_descriptor_limit();
+    /* A busy queue reuses its memory instead of faulting it in anew. A job's end gives it back. */
+    mallopt(M_MMAP_THRESHOLD, 4 * FRAME_MAX_LENGTH);
+    mallopt(M_TRIM_THRESHOLD, 16 * FRAME_MAX_LENGTH);
     if (!listener_open(arguments->socket, error) ||
         (arguments->simulated &&
          !inventory_make_simulated(listener_path(), arguments->simulated, error)) ||

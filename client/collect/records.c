@@ -158,8 +158,9 @@ static uint32_t find_stream(struct recording *recording, enum form form, bool ag
     return recording_stream(recording, stem);
 }
 
-static inline bool take_host(struct recording *recording, enum form form, struct record record,
-                             bool insist)
+/* Inlined, so that each form copies a size that is known. */
+static inline __attribute__((always_inline)) bool
+take_host(struct recording *recording, enum form form, struct record record, bool insist)
 {
     bool aging = record.header.flags & RECORD_AGING;
     size_t given = record.header.size;

@@ -16,6 +16,9 @@ static const struct finding_kind lone_end = {"end_without_start", "tasks",
 /* Every record states its own size, which serves as a magic number. */
 static const struct record_format track_format = {"ts_track.data", DEVICE_TRACK_SIZE,
                                                   DEVICE_TRACK_SIZE, DEVICE_MAGIC_OFFSET};
+static const struct finding_kind undecoded_log = {
+    "undecoded_log_record", "records", "left out that time no task, such as block and fusion logs",
+    false};
 
 DEFINE_SORT(sort_edges, struct task_edge,
             a->time < b->time || (a->time == b->time && a->kind < b->kind))
@@ -96,6 +99,7 @@ static void read_log(struct device_parser *parser, const struct record_format *f
     struct device *device = parser->device;
     struct record_reader reader = reader_open(&device->directory, format);
     uint64_t unknown = 0;
+    uint64_t others = 0;
     int expected = -1;
 
     array_reserve(&parser->edges,
@@ -108,10 +112,12 @@ static void read_log(struct device_parser *parser, const struct record_format *f
         if (decoded == DEVICE_DECODED)
             add_edge(parser, &edge);
         unknown += decoded == DEVICE_UNKNOWN;
+        others += decoded == DEVICE_OTHER;
         device->counter_gaps += expected >= 0 && edge.counter != expected;
         expected = (edge.counter + 1) % DEVICE_COUNTER_MODULUS;
     }
     stream_report(&device->directory, format->stream, &finding_unknown_record, unknown);
+    stream_report(&device->directory, format->stream, &undecoded_log, others);
 }
 
 static uint64_t enclosing_key(const struct task_edge *edge)

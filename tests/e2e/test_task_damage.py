@@ -167,6 +167,14 @@ def test_unknown_record_types_are_counted_once(tmp_path, sound):
     assert damaged.rows == sound.rows
 
 
+def test_log_records_that_time_no_task_are_named(tmp_path, sound):
+    capture = Workload(3).capture
+    capture.add(0, "stars_soc.data", 4000, raw.record(64, (0, "HH", 36, raw.DEVICE_MAGIC)))
+    exported = export(capture.write(tmp_path))
+    assert "block and fusion logs" in exported.console
+    assert exported.rows == sound.rows
+
+
 @pytest.mark.parametrize("is_end, kind", [(False, "start_without_end"),
                                           (True, "end_without_start")])
 def test_a_task_with_one_edge_is_left_out(tmp_path, sound, is_end, kind):
