@@ -15,7 +15,11 @@ import pytest
 from product import BUILD, TIMEOUT, capture_in, summary, verdict
 
 ALICE, BOB, CAROL = 61001, 61002, 61003
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="other users and mounts need root")
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="other users need root")
+needs_mounts = pytest.mark.skipif(
+    os.geteuid() != 0 or subprocess.run(["unshare", "--mount", "--pid", "--fork", "--mount-proc",
+                                         "true"], capture_output=True).returncode != 0,
+    reason="mounts and namespaces need root with CAP_SYS_ADMIN")
 both_modes = pytest.mark.parametrize("mode", ["daemon", "process"])
 
 

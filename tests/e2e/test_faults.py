@@ -8,7 +8,7 @@ import time
 import pytest
 
 from product import msprof
-from service import both_modes, needs_root, wait_until
+from service import both_modes, needs_mounts, wait_until
 
 SHORT = "open=0 launch=5 sync close finalize"
 PAUSING = "open=0 launch=50 sync say=ready wait-stdin launch=50 sync close finalize say=unharmed"
@@ -191,7 +191,7 @@ def test_a_driver_that_shows_a_channel_only_its_starters_tasks(site, mode):
     assert ("task_channels" in job.problems) == (mode == "daemon")
 
 
-@needs_root
+@needs_mounts
 @both_modes
 def test_disk_full(site, mode):
     site.serve(mode)

@@ -4,7 +4,7 @@ import shlex
 import signal
 
 from crowd import run_crowd
-from service import ALICE, BOB, CAROL, both_modes, needs_root, wait_until
+from service import ALICE, BOB, CAROL, both_modes, needs_mounts, needs_root, wait_until
 
 SHORT = "open=0 launch=5 sync close finalize"
 
@@ -98,7 +98,7 @@ def test_a_channel_held_outside_profd(site, mode):
     assert site.running_channels() == ["50"]
 
 
-@needs_root
+@needs_mounts
 @both_modes
 def test_two_containers_that_both_call_their_card_0(site, mode):
     site.serve(mode)

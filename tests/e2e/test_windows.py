@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from product import msprof, only, summary, verdict
-from service import ALICE, BOB, both_modes, needs_root, wait_until
+from service import ALICE, BOB, both_modes, needs_mounts, needs_root, wait_until
 
 
 def steps_through(site, *stages):
@@ -183,7 +183,7 @@ def test_sampling_a_whole_device_needs_the_right_and_ends_by_itself(site):
     assert {row["Device_id"] for row in summary(job.capture, "hbm")} == {"0"}
 
 
-@needs_root
+@needs_mounts
 def test_a_storage_limit_deletes_the_oldest_data_before_the_disk_fills(site):
     small = site.path / "small"
     small.mkdir()
