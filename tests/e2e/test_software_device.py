@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from service import ALICE, BOB, as_user, needs_root
+from service import ALICE, BOB, as_user, needs_mounts
 
 
 class Machine:
@@ -42,7 +42,7 @@ def test_examples_run_alone_and_match_the_host(machine, command, chip):
                                     MSPROF_SIM_CHIP=chip).end()
 
 
-@needs_root
+@needs_mounts
 def test_users_and_pid_namespaces_share_a_device(machine):
     holding = "open=0 launch=10 sync say=ready wait-stdin"
     machine.start(holding, ALICE).wait_for("ready")
