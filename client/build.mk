@@ -1,7 +1,7 @@
 CLIENT_SOURCES := $(filter-out client/probe/% client/cli/main.c,$(call sources,client))
 CLIENT_ARCHIVE := $(BUILD)/obj/libclient.a
 CLIENT_LIBS := -lprotobuf-c -lsqlite3 -lcjson -lz -lm -ldl
-PRODUCTS += $(BUILD)/bin/msprof
+PRODUCTS += $(BUILD)/bin/msprof $(BUILD)/bin/msopprof
 
 $(CLIENT_ARCHIVE): $(call program_objects,$(CLIENT_SOURCES))
 	$(archive)
@@ -9,6 +9,9 @@ $(CLIENT_ARCHIVE): $(call program_objects,$(CLIENT_SOURCES))
 $(BUILD)/bin/msprof: $(BUILD)/obj/client/cli/main.o $(CLIENT_ARCHIVE) $(HAL_FOR_PROGRAMS) \
 		$(PROTO_FOR_PROGRAMS) $(COMMON_FOR_PROGRAMS)
 	$(call link_program,$(CLIENT_LIBS))
+
+$(BUILD)/bin/msopprof: | $(BUILD)/bin/msprof
+	ln -sf msprof $@
 
 # The names of the system calls, from the headers of the machine that is built for.
 GENERATED_HEADERS += $(BUILD)/gen/syscall_list.h

@@ -16,11 +16,30 @@ static const char usage[] =
     "  msprof --sys-devices=LIST --sys-period=N    sample devices, with options that say what\n"
     "  msprof --export=on --output=DIR [options]   export captures; also --parse, --query, "
     "--analyze\n"
+    "  msprof op [simulator] [options] application tune one kernel; see msprof op --help\n"
     "  msprof status                               devices, their holders and the queue\n"
     "  msprof jobs                                 past and running jobs\n"
     "  msprof cancel ID                            end a job; it still exports\n"
     "  msprof doctor                               check this machine's set-up\n"
     "  msprof [options] -- status [arguments]      profile a program named like a command\n"
+    "\n"
+    "Options:\n";
+
+static const char op_usage[] =
+    "Usage:\n"
+    "  msprof op [options] application [arguments]   measure kernels on a card, by replaying them\n"
+    "  msprof op [options] --config=FILE             the same for a kernel object\n"
+    "  msprof op --export=DIR [--output=DIR]         parse a saved dump again\n"
+    "  msprof op simulator ...                       see msprof op simulator --help\n"
+    "msopprof is another name for msprof op.\n"
+    "\n"
+    "Options:\n";
+
+static const char op_simulator_usage[] =
+    "Usage:\n"
+    "  msprof op simulator [options] application [arguments]   trace kernels in a simulator\n"
+    "  msprof op simulator [options] --config=FILE             the same for a kernel object\n"
+    "  msprof op simulator [options] --export=DIR              parse a simulator's logs\n"
     "\n"
     "Options:\n";
 
@@ -44,11 +63,14 @@ static void print_wrapped(const char *text, int column)
     putchar('\n');
 }
 
-int command_help(const struct options *options UNUSED)
+int command_help(const struct options *options)
 {
-    fputs(usage, stdout);
-    for (const struct option_row *row = option_table; row->name; row++) {
-        if (row->kind == OPTION_UNBUILT)
+    if (options->op_modes)
+        fputs(options->op_modes == MODES_OP ? op_usage : op_simulator_usage, stdout);
+    else
+        fputs(usage, stdout);
+    for (const struct option_row *row = options_table(options); row->name; row++) {
+        if (row->kind == OPTION_UNBUILT || !options_offers(options, row))
             continue;
         int column = printf("  --%s", row->name);
         if (row->kind == OPTION_OPTIONAL_NUMBER)

@@ -17,6 +17,11 @@ int command_query(const struct options *options);
 int command_export(const struct options *options);
 int command_analyze(const struct options *options);
 
+int command_op(const struct options *options);
+int command_op_export(const struct options *options);
+int command_op_simulator(const struct options *options);
+int command_op_simulator_export(const struct options *options);
+
 /* For a probe, not for people: holds the job that an application asks for itself. */
 int command_serve(void);
 

@@ -7,24 +7,37 @@ static const struct {
     enum mode mode;
     int (*run)(const struct options *options);
 } commands[] = {
-    {MODE_RUN, command_run},       {MODE_SYSTEM, command_run},    {MODE_PARSE, command_parse},
-    {MODE_QUERY, command_query},   {MODE_EXPORT, command_export}, {MODE_ANALYZE, command_analyze},
-    {MODE_STATUS, command_status}, {MODE_JOBS, command_jobs},     {MODE_CANCEL, command_cancel},
-    {MODE_DOCTOR, command_doctor}, {MODE_HELP, command_help},     {MODE_VERSION, command_version},
+    {MODE_RUN, command_run},
+    {MODE_SYSTEM, command_run},
+    {MODE_PARSE, command_parse},
+    {MODE_QUERY, command_query},
+    {MODE_EXPORT, command_export},
+    {MODE_ANALYZE, command_analyze},
+    {MODE_STATUS, command_status},
+    {MODE_JOBS, command_jobs},
+    {MODE_CANCEL, command_cancel},
+    {MODE_DOCTOR, command_doctor},
+    {MODE_HELP, command_help},
+    {MODE_VERSION, command_version},
+    {MODE_OP, command_op},
+    {MODE_OP_EXPORT, command_op_export},
+    {MODE_OP_SIMULATOR, command_op_simulator},
+    {MODE_OP_SIMULATOR_EXPORT, command_op_simulator_export},
 };
 
 int main(int argc, char **argv)
 {
     struct options options;
     struct error error;
+    bool is_alias = argc > 0 && text_equal(basename(argv[0]), "msopprof");
 
     if (argc < 2) {
-        command_help(NULL);
+        command_help(&(struct options){.op_modes = is_alias ? MODES_OP : 0});
         return EXIT_OTHER;
     }
     if (text_equal(argv[1], PROTOCOL_SERVE_ARGUMENT))
         return command_serve();
-    if (!options_parse(argv + 1, &options, &error)) {
+    if (!(is_alias ? options_parse_op : options_parse)(argv + 1, &options, &error)) {
         log_error("%s", error.text);
         return error_exit_status(error.code);
     }

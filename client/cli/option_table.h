@@ -1,8 +1,14 @@
 /* Every option of msprof. Parsing and --help both come from this table. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+struct option_number {
+    bool given;
+    uint64_t value;
+};
 
 enum option_kind {
     OPTION_FLAG,            /* bool, takes no value */
@@ -25,6 +31,7 @@ struct option_row {
     const char *help;
     uint64_t minimum;
     uint64_t maximum;
+    bool any_case; /* of a choice */
 };
 
 enum {
@@ -33,3 +40,6 @@ enum {
 
 /* Ends with a row that has no name. */
 extern const struct option_row option_table[];
+
+/* The same for `msprof op` and `msprof op simulator`. A name may have a row for each. */
+extern const struct option_row op_option_table[];

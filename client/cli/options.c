@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <strings.h>
 
 enum {
     OFFLINE_MODES = MODE_PARSE | MODE_QUERY | MODE_EXPORT | MODE_ANALYZE
@@ -25,18 +26,38 @@ static const struct mode_name subcommands[] = {
 };
 
 static const struct mode_name option_modes[] = {
-    {MODE_RUN, "an application"}, {MODE_SYSTEM, "system sampling"}, {MODE_PARSE, "--parse"},
-    {MODE_QUERY, "--query"},      {MODE_EXPORT, "--export"},        {MODE_ANALYZE, "--analyze"},
+    {MODE_RUN, "an application"}, {MODE_SYSTEM, "system sampling"},
+    {MODE_PARSE, "--parse"},      {MODE_QUERY, "--query"},
+    {MODE_EXPORT, "--export"},    {MODE_ANALYZE, "--analyze"},
+    {MODE_OP_EXPORT, "--export"}, {MODE_OP_SIMULATOR_EXPORT, "--export"},
 };
 
+const struct option_row *options_table(const struct options *options)
+{
+    return options->op_modes ? op_option_table : option_table;
+}
+
+const char *options_command_name(const struct options *options)
+{
+    if (!options->op_modes)
+        return "msprof";
+    return options->op_modes == MODES_OP ? "msprof op" : "msprof op simulator";
+}
+
+bool options_offers(const struct options *options, const struct option_row *row)
+{
+    return !options->op_modes || (row->modes & options->op_modes);
+}
+
 /* The whole name, or a prefix of only one. */
-static const struct option_row *find_row(const char *name, size_t length, struct error *error)
+static const struct option_row *find_row(const struct options *options, const char *name,
+                                         size_t length, struct error *error)
 {
     const struct option_row *first = NULL;
     const struct option_row *second = NULL;
 
-    for (const struct option_row *row = option_table; row->name && length > 0; row++) {
-        if (strncmp(row->name, name, length) != 0)
+    for (const struct option_row *row = options_table(options); row->name && length > 0; row++) {
+        if (!options_offers(options, row) || strncmp(row->name, name, length) != 0)
             continue;
         if (row->name[length] == '\0')
             return row;
@@ -47,17 +68,20 @@ static const struct option_row *find_row(const char *name, size_t length, struct
                      (int)length, name, first->name, second->name);
     else if (!first)
         error_format(error, ERROR_INVALID,
-                     "Unrecognized option --%.*s. Run msprof --help for the list.", (int)length,
-                     name);
+                     "Unrecognized option --%.*s. Run %s --help for the list.", (int)length, name,
+                     options_command_name(options));
     return second ? NULL : first;
 }
 
-static int choice_index(const char *choices, const char *value, size_t length)
+static int choice_index(const struct option_row *row, const char *value, size_t length)
 {
+    const char *choices = row->value;
+
     for (int index = 0;; index++) {
         size_t choice_length = strcspn(choices, "|");
 
-        if (choice_length == length && strncmp(choices, value, length) == 0)
+        if (choice_length == length &&
+            (row->any_case ? strncasecmp : strncmp)(choices, value, length) == 0)
             return index;
         if (choices[choice_length] == '\0')
             return -1;
@@ -67,7 +91,7 @@ static int choice_index(const char *choices, const char *value, size_t length)
 
 static bool refuse_choice(const struct option_row *row, const char *value, struct error *error)
 {
-    char list[256];
+    char list[512];
     size_t used = 0;
 
     for (const char *at = row->value; *at && used < sizeof(list);) {
@@ -87,7 +111,7 @@ static bool parse_choices(const struct option_row *row, const char *value, unsig
     for (*bits = 0;; value++) {
         value += strspn(value, " ");
         size_t length = strcspn(value, ", ");
-        int index = choice_index(row->value, value, length);
+        int index = choice_index(row, value, length);
 
         if (index < 0)
             return false;
@@ -164,7 +188,7 @@ static bool store(const struct option_row *row, const char *value, struct option
     if (row->kind == OPTION_CHOICES)
         return parse_choices(row, value, field) || refuse_choice(row, value, error);
 
-    int index = choice_index(row->value, value, strlen(value));
+    int index = choice_index(row, value, strlen(value));
     if (index < 0)
         return refuse_choice(row, value, error);
     if (row->kind == OPTION_SWITCH)
@@ -180,14 +204,14 @@ static bool take_option(char ***argv, struct options *options, bool *given, stru
     const char *name = *(*argv)++ + strlen("--");
     size_t length = strcspn(name, "=");
     const char *value = name[length] ? name + length + 1 : NULL;
-    const struct option_row *row = find_row(name, length, error);
+    const struct option_row *row = find_row(options, name, length, error);
 
     if (!row)
         return false;
     if (!value && row->kind != OPTION_FLAG && row->kind != OPTION_OPTIONAL_NUMBER && **argv &&
         !text_starts_with(**argv, "--"))
         value = *(*argv)++;
-    given[row - option_table] = true;
+    given[row - options_table(options)] = true;
     return store(row, value, options, error);
 }
 
@@ -213,6 +237,8 @@ static bool take_words(char **argv, struct options *options, bool *given, struct
                              "Unrecognized option %s. Options begin with two dashes; run msprof "
                              "--help for the list.",
                              *argv);
+        } else if (options->op_modes) {
+            break;
         } else if (options->mode) {
             *kept++ = *argv++;
         } else {
@@ -235,6 +261,10 @@ static enum mode choose_mode(const struct options *options)
 {
     if (options->help || options->version)
         return options->help ? MODE_HELP : MODE_VERSION;
+    if (options->op_modes)
+        return options->op_modes &
+               (options->op.export_directory ? MODE_OP_EXPORT | MODE_OP_SIMULATOR_EXPORT
+                                             : MODE_OP | MODE_OP_SIMULATOR);
     if (options->mode)
         return options->mode;
     if (options->application || options->words[0] || options->dynamic || options->pids)
@@ -282,8 +312,8 @@ static bool check_row(const struct option_row *row, enum mode mode, struct error
 
 static bool check_combination(const struct options *options, const bool *given, struct error *error)
 {
-    for (const struct option_row *row = option_table; row->name; row++) {
-        if (given[row - option_table] && !check_row(row, options->mode, error))
+    for (const struct option_row *row = options_table(options); row->name; row++) {
+        if (given[row - options_table(options)] && !check_row(row, options->mode, error))
             return false;
     }
     if ((options->mode & OFFLINE_MODES) && !options->output)
@@ -301,7 +331,8 @@ static bool check_combination(const struct options *options, const bool *given, 
 /* Without tasks, counters are off unless asked for, and can only be sampled. */
 static void adapt_to_system_mode(struct options *options, const bool *given)
 {
-    const struct option_row *row = find_row("ai-core", strlen("ai-core"), &(struct error){0});
+    const struct option_row *row =
+        find_row(options, "ai-core", strlen("ai-core"), &(struct error){0});
 
     options->ai_core &= row && given[row - option_table];
     if (options->ai_core)
@@ -326,11 +357,24 @@ bool options_set(struct options *options, const char *name, const char *value, s
                      name);
 }
 
-bool options_parse(char **argv, struct options *options, struct error *error)
+/* Takes `command` out of argv if only whole options, which take no further word, precede it. */
+static bool take_command(char **argv, const char *command)
+{
+    while (*argv && text_starts_with(*argv, "--") &&
+           (strchr(*argv, '=') || text_equal(*argv, "--sim") || text_equal(*argv, "--wait") ||
+            text_equal(*argv, "--help")))
+        argv++;
+    if (!*argv || !text_equal(*argv, command))
+        return false;
+    for (; *argv; argv++)
+        argv[0] = argv[1];
+    return true;
+}
+
+static bool parse(char **argv, struct options *options, struct error *error)
 {
     bool given[OPTION_MAX_ROWS] = {false};
 
-    options_init(options);
     if (!take_words(argv, options, given, error))
         return false;
     options->mode = choose_mode(options);
@@ -341,4 +385,20 @@ bool options_parse(char **argv, struct options *options, struct error *error)
                          "No application to profile. Name one after the options, or give "
                          "--export=on; see msprof --help.");
     return (options->mode & (MODE_HELP | MODE_VERSION)) || check_combination(options, given, error);
+}
+
+bool options_parse_op(char **argv, struct options *options, struct error *error)
+{
+    options_init(options);
+    options->op_modes = take_command(argv, "simulator") ? MODES_OP_SIMULATOR : MODES_OP;
+    return parse(argv, options, error) &&
+           (!(options->mode & options->op_modes) || op_options_finish(options, error));
+}
+
+bool options_parse(char **argv, struct options *options, struct error *error)
+{
+    if (take_command(argv, "op"))
+        return options_parse_op(argv, options, error);
+    options_init(options);
+    return parse(argv, options, error);
 }

@@ -1,6 +1,7 @@
 /* The command line, parsed and checked against the one table in option_table.c. */
 #pragma once
 
+#include "client/cli/op_options.h"
 #include "common/error.h"
 
 #include <stdint.h>
@@ -18,6 +19,16 @@ enum mode {
     MODE_HELP = 1 << 9,
     MODE_VERSION = 1 << 10,
     MODE_SYSTEM = 1 << 11, /* sampling without an application */
+    MODE_OP = 1 << 24,
+    MODE_OP_EXPORT = 1 << 25,
+    MODE_OP_SIMULATOR = 1 << 26,
+    MODE_OP_SIMULATOR_EXPORT = 1 << 27,
+};
+
+/* The modes of each command that has op_option_table as its table. */
+enum {
+    MODES_OP = MODE_OP | MODE_OP_EXPORT,
+    MODES_OP_SIMULATOR = MODE_OP_SIMULATOR | MODE_OP_SIMULATOR_EXPORT,
 };
 
 /* A choice is stored as its index in the table's list, a list of choices as bits in that order. */
@@ -68,11 +79,6 @@ enum option_framework {
     OPTION_FRAMEWORK_OFF,
 };
 
-struct option_number {
-    bool given;
-    uint64_t value;
-};
-
 enum option_core_mode {
     OPTION_CORES_BY_TASK,
     OPTION_CORES_SAMPLED,
@@ -116,7 +122,8 @@ struct option_host {
 /* Texts point into argv and are NULL when not given; lists are 0 when not given. */
 struct options {
     enum mode mode;
-    char **words; /* what follows the options, ending in NULL */
+    unsigned op_modes; /* MODES_OP, MODES_OP_SIMULATOR or 0: it outlasts --help */
+    char **words;      /* what follows the options, ending in NULL */
 
     const char *output;
     bool strict;
@@ -148,6 +155,7 @@ struct options {
     const char *sys_devices;
     struct option_number sys_period;
     struct option_host host;
+    struct op_options op;
 
     bool parse;
     bool query;
@@ -169,6 +177,14 @@ struct options {
 };
 
 bool options_parse(char **argv, struct options *options, struct error *error);
+
+/* The same for the words that follow `msprof op`, or `msopprof`. */
+bool options_parse_op(char **argv, struct options *options, struct error *error);
+
+/* The command's name, its table, and whether a row of that table belongs to it. */
+const char *options_command_name(const struct options *options);
+const struct option_row *options_table(const struct options *options);
+bool options_offers(const struct options *options, const struct option_row *row);
 
 /* For settings that do not come as a command line: the defaults, and then, in a mode, each option.
  */
