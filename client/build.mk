@@ -1,6 +1,6 @@
 CLIENT_SOURCES := $(filter-out client/probe/% client/cli/main.c,$(call sources,client))
 CLIENT_ARCHIVE := $(BUILD)/obj/libclient.a
-CLIENT_LIBS := -lprotobuf-c -lsqlite3 -lcjson -lz -lm -ldl
+CLIENT_LIBS := -lprotobuf-c -lsqlite3 -lcjson -ldw -lelf -lz -lm -ldl
 PRODUCTS += $(BUILD)/bin/msprof $(BUILD)/bin/msopprof
 
 $(CLIENT_ARCHIVE): $(call program_objects,$(CLIENT_SOURCES))

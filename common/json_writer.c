@@ -119,3 +119,9 @@ void json_put_bool(struct json_writer *json, const char *key, bool value)
     begin_value(json, key);
     out_literal(json->out, value ? "true" : "false");
 }
+
+void json_put_verbatim(struct json_writer *json, const char *key, const char *text)
+{
+    begin_value(json, key);
+    out_write(json->out, text, strlen(text));
+}

@@ -31,3 +31,5 @@ void json_put_string(struct json_writer *json, const char *key, const char *text
 void json_put_int(struct json_writer *json, const char *key, int64_t value);
 void json_put_real(struct json_writer *json, const char *key, double value);
 void json_put_bool(struct json_writer *json, const char *key, bool value);
+/* `text` is a JSON value already. */
+void json_put_verbatim(struct json_writer *json, const char *key, const char *text);

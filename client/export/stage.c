@@ -23,8 +23,10 @@ void stage_init(struct stage *stage, const char *directory)
     time_t now = time(NULL);
     struct tm local;
 
-    *stage = (struct stage){
-        .directory = xstrdup(directory), .claim_fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *stage = (struct stage){.directory = xstrdup(directory),
+                            .claim_fd = -1,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .way_to_less = "--formats or --time-range"};
     strftime(stage->stamp, sizeof(stage->stamp), "%Y%m%d%H%M%S", localtime_r(&now, &local));
 }
 
@@ -82,12 +84,12 @@ bool stage_claim(struct stage *stage, struct error *error)
 bool stage_check(const struct stage *stage, struct error *error)
 {
     int cause = stage->error;
-    bool space = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+    bool space = (cause == ENOSPC || cause == EDQUOT || cause == EFBIG) && stage->way_to_less;
 
-    return !cause ||
-           error_set(error, ERROR_SYSTEM, "Cannot write %s in %s: %s.%s", stage->failed_name,
-                     stage->directory, strerror(cause),
-                     space ? " Make room, or ask for less with --formats or --time-range." : "");
+    return !cause || error_set(error, ERROR_SYSTEM, "Cannot write %s in %s: %s.%s%s%s",
+                               stage->failed_name, stage->directory, strerror(cause),
+                               space ? " Make room, or ask for less with " : "",
+                               space ? stage->way_to_less : "", space ? "." : "");
 }
 
 void staged_file_fail(struct staged_file *file, int error)

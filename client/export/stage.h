@@ -45,6 +45,7 @@ struct stage {
     atomic_uint_fast64_t written;
     atomic_int error; /* the errno value of the first failure */
     char *failed_name;
+    const char *way_to_less; /* options that make less output, for a full disk; may be NULL */
 };
 
 /* Files are made in `directory`, which must be on the file system of their final place. */

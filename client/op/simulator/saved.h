@@ -1,0 +1,68 @@
+/* Reads back a `simulator/` directory of results, ours or the vendor's, for reports and diffs. */
+#pragma once
+
+#include "client/parse/pool.h"
+#include "common/error.h"
+
+#define SIMULATOR_DIRECTORY "simulator"
+
+/* A row of _instr_exe.csv, or of _code_exe.csv, which has only `name` and the three figures. */
+struct saved_row {
+    string_id name; /* the instruction's, or file:line */
+    string_id pipe;
+    string_id detail;
+    uint64_t address;
+    uint64_t calls;
+    uint64_t cycles;
+    double running_us;
+};
+
+struct saved_rows ARRAY_OF(struct saved_row);
+
+/* The time in which a pipe executed something other than flags and barriers. */
+struct saved_pipe {
+    string_id name;
+    double busy_us;
+};
+
+struct saved_core {
+    string_id name;
+    char *trace_path;
+    double duration_us; /* from the first start to the last end */
+    struct ARRAY_OF(struct saved_pipe) pipes;
+    struct saved_rows instructions; /* by cycles, descending */
+    struct saved_rows lines;        /* likewise; none without debug information */
+};
+
+struct saved_simulation {
+    struct pool strings;
+    string_id kernel; /* "" if unknown, as is `soc` */
+    string_id soc;
+    bool software_device;                     /* the model was ours, not the vendor's */
+    struct ARRAY_OF(struct saved_core) cores; /* by block, the cube core first */
+};
+
+/* Whether a kernel's directory (the OPPROF root, for a single launch) has simulator results. */
+bool saved_simulation_exists(const char *kernel_directory);
+
+/* After a failure there is nothing to free. */
+bool saved_simulation_load(struct saved_simulation *simulation, const char *kernel_directory,
+                           struct error *error);
+void saved_simulation_free(struct saved_simulation *simulation);
+
+/* The texts last until the next event. */
+struct saved_event {
+    const char *name;
+    const char *pipe;
+    const char *address;
+    const char *code; /* the stack, a frame a line */
+    const char *detail;
+    double start_us;
+    double duration_us;
+    bool synchronises; /* a flag or a barrier */
+};
+
+/* Streams a core's instructions, in little memory and in no set order, until `take` gives false. */
+bool saved_events_read(const char *trace_path,
+                       bool (*take)(void *context, const struct saved_event *event), void *context,
+                       struct error *error);
