@@ -17,13 +17,14 @@ enum {
     SAMPLING = MODE_RUN | MODE_SYSTEM,
     EXPORTING = SAMPLING | MODE_EXPORT,
     ASKING = MODE_STATUS | MODE_JOBS | MODE_CANCEL | MODE_DOCTOR,
+    EXPLAINING = MODE_STATS | MODE_ADVISE | MODE_DIFF,
 };
 
 /* Rows leave out the range where they have none. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 const struct option_row option_table[] = {
-    {"output", OPTION_TEXT, FIELD(output), SAMPLING | OFFLINE, "DIR",
+    {"output", OPTION_TEXT, FIELD(output), SAMPLING | OFFLINE | MODE_REPORT, "DIR",
      "Where results go; %h, %p and %q{VAR} become the host name, pid and a variable. Offline: a "
      "PROF directory, or a parent of several."},
     {"application", OPTION_TEXT, FIELD(application), MODE_RUN, "COMMAND",
@@ -136,8 +137,8 @@ const struct option_row option_table[] = {
      "With --iteration-id: export one iteration of this model.", 0, UINT32_MAX},
     {"iteration-id", OPTION_NUMBER, FIELD(iteration_id), MODE_EXPORT, "N",
      "With --model-id: the iteration, counted from 1.", 0, UINT32_MAX},
-    {"time-range", OPTION_TEXT, FIELD(time_range), MODE_EXPORT, "A:B",
-     "Export only this window, counted from the start of the capture."},
+    {"time-range", OPTION_TEXT, FIELD(time_range), MODE_EXPORT | EXPLAINING | MODE_REPORT, "A:B",
+     "Only this window, counted from the start of the capture."},
     {"reports", OPTION_TEXT, FIELD(reports), EXPORTING, "FILE",
      "A JSON file that chooses the timeline's layers."},
     {"rule", OPTION_CHOICES, FIELD(rules), MODE_ANALYZE, "communication|communication_matrix",
@@ -147,7 +148,17 @@ const struct option_row option_table[] = {
     {"python-path", OPTION_TEXT, FIELD(python_path), SAMPLING | OFFLINE, "FILE",
      "Accepted for the vendor's scripts; parsing needs no Python."},
 
-    {"json", OPTION_FLAG, FIELD(json), ASKING, NULL, "Print JSON."},
+    {"by", OPTION_CHOICE, FIELD(group_by), MODE_STATS | MODE_DIFF,
+     "type|name|shape|stream|api|marker|step", "What stats and diff group by. Default: type."},
+    {"name", OPTION_TEXT, FIELD(name), MODE_STATS | MODE_DIFF, "PATTERN",
+     "Only the operators, calls or markers whose name or type holds this text, in any case. With "
+     "*, ? or [ ], a pattern for the whole name."},
+    {"top", OPTION_NUMBER, FIELD(top), MODE_STATS | MODE_DIFF, "N",
+     "How many rows stats and diff list; 0 is all. Default: 10, and all with --json.", 0,
+     UINT32_MAX},
+    {"fail-above", OPTION_TEXT, FIELD(fail_above), MODE_DIFF, "PCT",
+     "End diff with 1 if B is slower than A by more than this percentage, beyond noise."},
+    {"json", OPTION_FLAG, FIELD(json), ASKING | EXPLAINING, NULL, "Print JSON."},
     {"limit", OPTION_NUMBER, FIELD(limit), MODE_JOBS, "N",
      "How many of the newest jobs to list. Default: 20.", 1, 900},
     {"help", OPTION_FLAG, FIELD(help), MODE_HELP, NULL, "Print this text."},

@@ -1,5 +1,6 @@
 #include "client/cli/options.h"
 
+#include "client/cli/command_table.h"
 #include "client/cli/option_table.h"
 #include "common/ascend/driver_abi.h"
 #include "common/log.h"
@@ -16,13 +17,6 @@ enum {
 struct mode_name {
     enum mode mode;
     const char *name;
-};
-
-static const struct mode_name subcommands[] = {
-    {MODE_STATUS, "status"},
-    {MODE_JOBS, "jobs"},
-    {MODE_CANCEL, "cancel"},
-    {MODE_DOCTOR, "doctor"},
 };
 
 static const struct mode_name option_modes[] = {
@@ -242,9 +236,9 @@ static bool take_words(char **argv, struct options *options, bool *given, struct
         } else if (options->mode) {
             *kept++ = *argv++;
         } else {
-            for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-                if (text_equal(*argv, subcommands[i].name))
-                    options->mode = subcommands[i].mode;
+            for (const struct command_row *row = command_table; row->help; row++) {
+                if (row->name && text_equal(*argv, row->name))
+                    options->mode = row->mode;
             }
             if (!options->mode)
                 break;
@@ -284,9 +278,9 @@ static const char *mode_name(enum mode mode)
         if (option_modes[i].mode == mode)
             return option_modes[i].name;
     }
-    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-        if (subcommands[i].mode == mode)
-            return subcommands[i].name;
+    for (const struct command_row *row = command_table; row->help; row++) {
+        if (row->name && row->mode == mode)
+            return row->name;
     }
     return "this command";
 }

@@ -19,6 +19,10 @@ enum mode {
     MODE_HELP = 1 << 9,
     MODE_VERSION = 1 << 10,
     MODE_SYSTEM = 1 << 11, /* sampling without an application */
+    MODE_STATS = 1 << 16,
+    MODE_ADVISE = 1 << 17,
+    MODE_DIFF = 1 << 18,
+    MODE_REPORT = 1 << 19,
     MODE_OP = 1 << 24,
     MODE_OP_EXPORT = 1 << 25,
     MODE_OP_SIMULATOR = 1 << 26,
@@ -174,6 +178,11 @@ struct options {
     const char *python_path;
 
     struct option_number limit;
+
+    unsigned group_by; /* enum group_key */
+    const char *name;
+    struct option_number top;
+    const char *fail_above;
 };
 
 bool options_parse(char **argv, struct options *options, struct error *error);
