@@ -10,7 +10,9 @@ JOBS := $(shell nproc)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	$(if $(WERROR),-Werror)
-BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DMSPROF_VERSION='"$(VERSION)"' -I. -I$(BUILD)/gen -pthread
+# aarch64 would fuse multiplies and adds, and so print other digits than x86-64.
+BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DMSPROF_VERSION='"$(VERSION)"' -I. -I$(BUILD)/gen -pthread \
+	-ffp-contract=off
 
 # Programs take every sanitizer. Libraries are loaded into applications that have no
 # AddressSanitizer run time, so in that tree they take UBSan alone.
@@ -19,18 +21,30 @@ PROGRAM_SANITIZE_address := -fsanitize=address $(UBSAN)
 LIBRARY_SANITIZE_address := $(UBSAN)
 PROGRAM_SANITIZE_thread := -fsanitize=thread
 LIBRARY_SANITIZE_thread := -fsanitize=thread
-PROGRAM_FLAGS = $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PROGRAM_SANITIZE_$(SANITIZE))
-LIBRARY_FLAGS = $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LIBRARY_SANITIZE_$(SANITIZE)) \
-	-fPIC -fvisibility=hidden
+
+# Instrumented trees go without: the sanitizers cannot see into fortified calls.
+ifeq ($(SANITIZE),)
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+BRANCH_PROTECTION_x86_64 := -fcf-protection
+BRANCH_PROTECTION_aarch64 := -mbranch-protection=standard
+HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong \
+	-fstack-clash-protection $(BRANCH_PROTECTION_$(MACHINE))
+endif
+LINK_HARDENING := -Wl,-z,relro,-z,now,-z,noexecstack
+
+COMPILE_FLAGS = $(BASE_FLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS)
+PROGRAM_FLAGS = $(COMPILE_FLAGS) $(PROGRAM_SANITIZE_$(SANITIZE)) -fPIE
+LIBRARY_FLAGS = $(COMPILE_FLAGS) $(LIBRARY_SANITIZE_$(SANITIZE)) -fPIC -fvisibility=hidden
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 program_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 library_objects = $(patsubst %.c,$(BUILD)/pic/%.o,$(1))
 
 # Recipes for the folders' rules; $(1) is further linker arguments.
-link_program = mkdir -p $(@D) && $(CC) $(PROGRAM_FLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(1)
-link_library = mkdir -p $(@D) && $(CC) $(LIBRARY_FLAGS) $(LDFLAGS) -shared -Wl,-z,defs \
-	-Wl,-soname,$(@F) -Wl,--exclude-libs,ALL -o $@ $(filter %.o %.a,$^) $(1)
+link_program = mkdir -p $(@D) && $(CC) $(PROGRAM_FLAGS) $(LINK_HARDENING) $(LDFLAGS) -pie \
+	-o $@ $(filter %.o %.a,$^) $(1)
+link_library = mkdir -p $(@D) && $(CC) $(LIBRARY_FLAGS) $(LINK_HARDENING) $(LDFLAGS) -shared \
+	-Wl,-z,defs -Wl,-soname,$(@F) -Wl,--exclude-libs,ALL -o $@ $(filter %.o %.a,$^) $(1)
 archive = mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
 # Folders append to these.
@@ -48,7 +62,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 # In dependency order: a rule's prerequisites are expanded as it is read.
 include $(wildcard common/build.mk proto/build.mk hal/build.mk hal/sim/build.mk daemon/build.mk \
 	client/build.mk client/probe/build.mk client/probe/*/build.mk docs/examples/build.mk \
-	tests/build.mk) $(sort $(wildcard tests/*/*.mk)) etc/lint.mk
+	tests/build.mk) $(sort $(wildcard tests/*/*.mk)) etc/lint.mk etc/aarch64.mk etc/package/package.mk
 
 $(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
