@@ -98,3 +98,60 @@ struct PACKED op_lccl_record {
     uint32_t operation;
     uint32_t reserved;
 };
+
+/* aicpu.bin: records of OP_AI_CPU_RECORD_SIZE bytes, with a turn or two tasks after this head. */
+struct PACKED op_ai_cpu_head {
+    uint16_t magic;
+    uint16_t level;
+    uint32_t type;
+    uint8_t reserved[16];
+};
+
+enum {
+    OP_AI_CPU_RECORD_SIZE = 256,
+    OP_AI_CPU_LEVEL = 6000,
+    OP_AI_CPU_TURN = 4,
+    OP_AI_CPU_TASKS = 13,
+    OP_TURN_STEPS = 6,
+};
+
+struct PACKED op_turn_record {
+    uint64_t ticks[OP_TURN_STEPS + 1];
+    uint64_t bytes;
+    uint32_t device;
+    uint16_t stream;
+    uint16_t task;
+    uint8_t version;
+    uint8_t turn_count;
+    uint8_t turn;
+    uint8_t reserved[5];
+};
+
+/* Timed by its stream and task in duration.bin. A group of 0 marks an unused place. */
+struct PACKED op_hccl_task_record {
+    uint64_t kind; /* a hash of its name */
+    uint64_t tag;
+    uint64_t group;
+    uint32_t local_rank;
+    uint32_t remote_rank;
+    uint32_t rank_size;
+    uint32_t stage;
+    uint64_t notify;
+    uint64_t time;
+    double estimated_us;
+    uint64_t source;
+    uint64_t destination;
+    uint64_t bytes;
+    uint32_t task;
+    uint32_t spare;
+    uint16_t stream;
+    uint16_t plane;
+    uint8_t reduction;
+    uint8_t data_type;
+    uint8_t link;
+    uint8_t transport;
+    uint8_t reserved[12];
+};
+
+_Static_assert(sizeof(struct op_move_record) == 56, "MemoryChart.bin");
+_Static_assert(sizeof(struct op_hccl_task_record) == 116, "aicpu.bin");
