@@ -36,6 +36,6 @@ install -D -m 644 "$source/systemd/profd.sysusers.conf" "$stage/lib/sysusers.d/p
 install -D -m 644 "$source/systemd/profd.tmpfiles.conf" "$stage/lib/tmpfiles.d/profd.conf"
 install -D -m 644 -t "$stage/share/doc/msprof" "$source/README.md"
 install -D -m 644 -t "$stage/share/doc/msprof/etc" "$source/etc/profd.json"
-tar -C "$source" -cf - docs | tar -C "$stage/share/doc/msprof" --no-same-owner -xf -
+tar -C "$source" --exclude=docs/man --exclude='*.mk' -cf - docs | tar -C "$stage/share/doc/msprof" --no-same-owner -xf -
 
 chmod -R u=rwX,go=rX "$stage"

@@ -1,6 +1,7 @@
 # make install, make uninstall and make deb. docs/install.md describes the layouts.
 PREFIX ?= /usr/local
 DESTDIR ?=
+DEB_DIRECTORY ?= $(BUILD)
 
 # The scripts take these from the environment, so that any character in them is safe.
 install uninstall: export INSTALL_PREFIX = $(PREFIX)
@@ -21,4 +22,4 @@ uninstall:
 deb:
 	@etc/install-packages build deb
 	@$(MAKE) -s -j$(JOBS) all
-	@etc/package/deb/build.sh $(VERSION) $(BUILD) $(PRODUCTS:$(BUILD)/%=%)
+	@etc/package/deb/build.sh $(VERSION) '$(DEB_DIRECTORY)' $(BUILD) $(PRODUCTS:$(BUILD)/%=%)

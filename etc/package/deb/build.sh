@@ -1,9 +1,9 @@
 #!/bin/bash
-# Usage: build.sh VERSION BUILD PRODUCT...
-# Writes BUILD/msprof_VERSION_ARCHITECTURE.deb, for the machine that it runs on. Needs no root.
+# Usage: build.sh VERSION DIR BUILD PRODUCT...
+# Writes DIR/msprof_VERSION_ARCHITECTURE.deb, for the machine that it runs on. Needs no root.
 set -euo pipefail
-version=$1 build=$2
-shift
+version=$1 directory=$2
+shift 2
 here=$(realpath "$(dirname "$0")")
 architecture=$(dpkg --print-architecture)
 umask 022
@@ -33,6 +33,6 @@ echo /etc/profd.json >"$root/DEBIAN/conffiles"
 install -t "$root/DEBIAN" "$here/postinst" "$here/prerm" "$here/postrm"
 (cd "$root" && find usr -type f -exec md5sum {} + >DEBIAN/md5sums)
 
-package=$build/msprof_${version}_$architecture.deb
+package=$directory/msprof_${version}_$architecture.deb
 dpkg-deb --root-owner-group -Zgzip --build "$root" "$package" >/dev/null
 echo "$package"
