@@ -59,6 +59,24 @@ static bool choose_part(struct parsed *parsed, const struct export_request *requ
     return true;
 }
 
+bool export_choose(struct export *export, struct parsed *parsed,
+                   const struct export_request *request, const struct verdict *verdict,
+                   struct error *error)
+{
+    *export = (struct export){
+        .request = request,
+        .capture = parsed->capture,
+        .system = &parsed->system,
+        .framework = &parsed->framework,
+        .window = WINDOW_ALL,
+        .simulated = verdict->simulated,
+        .usage = &parsed->usage,
+        .parsed = parsed,
+        .verdict = verdict,
+    };
+    return choose_part(parsed, request, &export->window, error);
+}
+
 static void warn_if_empty(const struct stage *stage, const struct export_request *request)
 {
     for (const struct staged_file *file = stage->files; file; file = file->next) {
@@ -93,9 +111,8 @@ static bool stage_results(struct stage *stage, const struct export_request *requ
         return false;
     verdict_make(verdict, parsed.capture, stage);
 
-    struct export export = {request,    parsed.capture,     &parsed.system, &parsed.framework,
-                            WINDOW_ALL, verdict->simulated, &parsed.usage};
-    bool chosen = choose_part(&parsed, request, &export.window, error);
+    struct export export;
+    bool chosen = export_choose(&export, &parsed, request, verdict, error);
 
     progress->activity = "Writing";
     if (chosen)

@@ -1,5 +1,6 @@
 #include "client/export/outputs.h"
 
+#include "client/export/perfetto.h"
 #include "client/export/session.h"
 #include "client/export/workers.h"
 #include "common/text.h"
@@ -60,19 +61,13 @@ static void write_timeline(const struct plan *plan, const struct job *job)
 {
     const struct export *export = plan->export;
     struct staged_file *file = create_timeline_file(plan->stage, job);
-    /* An iteration's calls are made before it begins, and stay. */
-    struct window window = export->request->by_time ? export->window : WINDOW_ALL;
+    struct window window = timeline_window(export);
     struct timeline *timeline =
-        timeline_open(file, export->capture->pid, window, job->kind == OUTPUT_PERFETTO);
+        job->kind == OUTPUT_PERFETTO
+            ? timeline_open_sink(perfetto_open(file), export->capture->pid, window)
+            : timeline_open(file, export->capture->pid, window);
 
-    timeline->one_layer = job->only_layer != NULL;
-    for (const struct layer_writer *layer = layer_writers; layer->draw; layer++) {
-        bool belongs = !job->only_layer ||
-                       (layer->own_file && text_equal(layer->own_file, job->only_layer->own_file));
-
-        if (belongs && request_shows_layer(export->request, layer->key))
-            layer->draw(export, timeline);
-    }
+    draw_layers(export, timeline, job->only_layer ? job->only_layer->own_file : NULL);
     if (timeline->events)
         draw_notice(export, timeline);
     if (!timeline_close(timeline))
@@ -102,6 +97,9 @@ static void run_job(void *context, size_t index)
         write_database(plan);
     else if (job->kind == OUTPUT_SUMMARY)
         write_summaries(plan, job);
+    else if (job->kind == OUTPUT_REPORT)
+        plan->export->request->write_report(
+            plan->export, stage_create(plan->stage, job->kind, "report", ".html"));
     else
         write_timeline(plan, job);
     plan->progress->done++;
@@ -142,6 +140,7 @@ void outputs_write(const struct export *export, struct stage *stage, struct prog
 
     /* The longest first, so that the threads end together. */
     add_job(&plan, (struct job){.kind = OUTPUT_PERFETTO});
+    add_job(&plan, (struct job){.kind = OUTPUT_REPORT});
     add_job(&plan, (struct job){.kind = OUTPUT_DATABASE});
     add_job(&plan, (struct job){.kind = OUTPUT_TIMELINE});
     for (summary_writer *const *write = summary_writers; *write; write++)

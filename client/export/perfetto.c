@@ -25,7 +25,7 @@ struct event {
     int64_t end;
     uint64_t position;
     uint32_t size;
-    enum perfetto_kind kind;
+    enum timeline_kind kind;
 };
 
 struct name {
@@ -43,6 +43,7 @@ struct lane {
 };
 
 struct perfetto {
+    struct timeline_sink sink;
     struct staged_file *file;
     struct staged_file *spool;
     struct ARRAY_OF(struct event) events;
@@ -61,15 +62,9 @@ struct perfetto {
     size_t last_lane;
 };
 
-struct perfetto *perfetto_open(struct staged_file *file, struct out_buffer *texts)
+static int spool_texts(void *sink, const void *data, size_t size)
 {
-    struct perfetto *perfetto = xcalloc(1, sizeof(*perfetto));
-
-    perfetto->file = file;
-    perfetto->spool = stage_create(file->stage, OUTPUT_UNDATED, file->name, "");
-    perfetto->origin = INT64_MAX;
-    out_init(texts, staged_file_append, perfetto->spool);
-    return perfetto;
+    return staged_file_append(((struct perfetto *)sink)->spool, data, size);
 }
 
 static void end_last_text(struct perfetto *perfetto, uint64_t position)
@@ -81,23 +76,32 @@ static void end_last_text(struct perfetto *perfetto, uint64_t position)
     }
 }
 
-void perfetto_add(struct perfetto *perfetto, enum perfetto_kind kind, struct timeline_track track,
-                  int64_t start, int64_t end, uint64_t position)
+static bool add_event(struct timeline_sink *sink, const struct timeline_event *event,
+                      struct out_buffer *texts)
 {
+    struct perfetto *perfetto = (struct perfetto *)sink;
+    uint64_t position = out_position(texts);
+
     end_last_text(perfetto, position);
-    *array_push(&perfetto->events) = (struct event){track, start, end, position, 0, kind};
-    perfetto->origin = MIN_OF(perfetto->origin, start);
+    *array_push(&perfetto->events) =
+        (struct event){event->track, event->start, event->end, position, 0, event->kind};
+    perfetto->origin = MIN_OF(perfetto->origin, event->start);
+    return true;
 }
 
-void perfetto_name_process(struct perfetto *perfetto, uint32_t pid, unsigned layer,
-                           const char *name, const char *label)
+static void name_process(struct timeline_sink *sink, uint32_t pid, unsigned layer, const char *name,
+                         const char *label)
 {
+    struct perfetto *perfetto = (struct perfetto *)sink;
+
     *array_push(&perfetto->names) =
         (struct name){{pid, 0}, layer, xasprintf("%s (%s)", name, label)};
 }
 
-void perfetto_name_thread(struct perfetto *perfetto, struct timeline_track track, const char *name)
+static void name_thread(struct timeline_sink *sink, struct timeline_track track, const char *name)
 {
+    struct perfetto *perfetto = (struct perfetto *)sink;
+
     *array_push(&perfetto->names) = (struct name){track, 0, xstrdup(name)};
 }
 
@@ -214,9 +218,9 @@ static bool enter_lane(struct lane *lane, const struct event *span)
 
 static uint32_t place_event(struct perfetto *perfetto, const struct event *event)
 {
-    if (event->kind == PERFETTO_COUNTER)
+    if (event->kind == TIMELINE_COUNTER)
         return perfetto->pid;
-    if (event->kind == PERFETTO_SPAN) {
+    if (event->kind == TIMELINE_SPAN) {
         perfetto->last_lane = 0;
         while (perfetto->last_lane < perfetto->lane_count &&
                !enter_lane(&perfetto->lanes[perfetto->last_lane], event))
@@ -238,7 +242,7 @@ static void write_event(struct perfetto *perfetto, const struct event *event, co
     at = put_uint(put_literal(at, ",\"tid\":"), tid);
     at = put_thousandths(put_literal(at, ",\"ts\":"),
                          (int64_t)((uint64_t)event->start - (uint64_t)perfetto->origin));
-    if (event->kind == PERFETTO_SPAN)
+    if (event->kind == TIMELINE_SPAN)
         at = put_thousandths(put_literal(at, ",\"dur\":"),
                              (int64_t)((uint64_t)event->end - (uint64_t)event->start));
     out_commit(&perfetto->out, put_literal(at, ","));
@@ -288,8 +292,10 @@ static void write_file(struct perfetto *perfetto, const char *texts)
     deflateEnd(&perfetto->gzip);
 }
 
-void perfetto_close(struct perfetto *perfetto, struct out_buffer *texts)
+static void close_sink(struct timeline_sink *sink, struct out_buffer *texts)
 {
+    struct perfetto *perfetto = (struct perfetto *)sink;
+
     /* One spare byte, since nothing cannot be mapped. */
     end_last_text(perfetto, out_position(texts));
     out_literal(texts, "\n");
@@ -313,4 +319,16 @@ void perfetto_close(struct perfetto *perfetto, struct out_buffer *texts)
     array_free(&perfetto->names);
     array_free(&perfetto->events);
     free(perfetto);
+}
+
+struct timeline_sink *perfetto_open(struct staged_file *file)
+{
+    struct perfetto *perfetto = xcalloc(1, sizeof(*perfetto));
+
+    perfetto->sink =
+        (struct timeline_sink){spool_texts, add_event, name_process, name_thread, close_sink};
+    perfetto->file = file;
+    perfetto->spool = stage_create(file->stage, OUTPUT_UNDATED, file->name, "");
+    perfetto->origin = INT64_MAX;
+    return &perfetto->sink;
 }

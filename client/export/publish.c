@@ -35,6 +35,7 @@ static const struct {
     {"@(msprof|msprof_tx|step_trace)?(_slice)+(_" DIGITS ").json", OUTPUT_TIMELINE},
     {"communication?(_matrix|_analyzer)?(_device_" DIGITS ").@(json|db)", OUTPUT_ANALYSIS},
     {"perfetto_" DIGITS ".json.gz", OUTPUT_PERFETTO},
+    {"report_" DIGITS ".html", OUTPUT_REPORT},
     {"+([a-z0-9_])_20[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9].@(csv|json)",
      OUTPUT_SUMMARY},
 };
@@ -290,6 +291,10 @@ static bool publish_and_tell(struct site *site, struct stage *stage, unsigned ki
         log_info("Earlier results of another tool were moved to %s.", archive);
     if (done && *part && !text_equal(site->directory, stage->directory))
         log_info("The full export stays as it is. This part is in %s.", site->directory);
+    for (const struct staged_file *file = stage->files; done && file; file = file->next) {
+        if (file->kind == OUTPUT_REPORT)
+            log_info("The report is in %s/%s", site->text_directory, file->name);
+    }
     free(archive);
     site_close(site);
     return done;

@@ -4,11 +4,16 @@
 #include "client/export/window.h"
 #include "common/error.h"
 
+struct export;
+struct staged_file;
+
 struct export_request {
     unsigned kinds; /* a bit for each enum output_kind */
     bool json_summaries;
     bool verbatim_names;
     uint64_t hidden_layers; /* a bit for each key of a --reports file */
+    /* For OUTPUT_REPORT, whose writer builds on the export and the analyses. */
+    void (*write_report)(const struct export *export, struct staged_file *file);
 
     bool by_time;
     struct window range; /* nanoseconds since the start of the capture */

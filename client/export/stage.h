@@ -20,6 +20,7 @@ enum output_kind {
     OUTPUT_TIMELINE,
     OUTPUT_DATABASE,
     OUTPUT_PERFETTO,
+    OUTPUT_REPORT,
     OUTPUT_KINDS,
     OUTPUT_ANALYSIS, /* has no stamp in its name */
     /* These are published one by one under their plain names, or never. */

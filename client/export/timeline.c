@@ -1,6 +1,5 @@
 #include "client/export/timeline.h"
 
-#include "client/export/perfetto.h"
 #include "client/export/stage.h"
 #include "common/xalloc.h"
 
@@ -26,19 +25,31 @@ struct named {
     bool is_process;
 };
 
-struct timeline *timeline_open(struct staged_file *file, uint32_t process_id, struct window window,
-                               bool perfetto)
+static struct timeline *new_timeline(uint32_t process_id, struct window window)
 {
     struct timeline *timeline = xcalloc(1, sizeof(*timeline));
 
     timeline->window = window;
     timeline->process_id = process_id;
-    if (perfetto) {
-        timeline->perfetto = perfetto_open(file, &timeline->out);
-    } else {
-        out_init(&timeline->out, staged_file_append, file);
-        out_literal(&timeline->out, "[");
-    }
+    return timeline;
+}
+
+struct timeline *timeline_open(struct staged_file *file, uint32_t process_id, struct window window)
+{
+    struct timeline *timeline = new_timeline(process_id, window);
+
+    out_init(&timeline->out, staged_file_append, file);
+    out_literal(&timeline->out, "[");
+    return timeline;
+}
+
+struct timeline *timeline_open_sink(struct timeline_sink *sink, uint32_t process_id,
+                                    struct window window)
+{
+    struct timeline *timeline = new_timeline(process_id, window);
+
+    timeline->sink = sink;
+    out_init(&timeline->out, sink->drain, sink);
     return timeline;
 }
 
@@ -46,8 +57,8 @@ bool timeline_close(struct timeline *timeline)
 {
     bool had_events = timeline->events > 0;
 
-    if (timeline->perfetto) {
-        perfetto_close(timeline->perfetto, &timeline->out);
+    if (timeline->sink) {
+        timeline->sink->close(timeline->sink, &timeline->out);
     } else {
         out_literal(&timeline->out, "]");
         out_finish(&timeline->out);
@@ -164,8 +175,8 @@ uint32_t timeline_process(struct timeline *timeline, enum timeline_layer layer, 
         return track.pid;
     if (device >= 0)
         snprintf(label, sizeof(label), "NPU %d", device);
-    if (timeline->perfetto) {
-        perfetto_name_process(timeline->perfetto, track.pid, layer, name, label);
+    if (timeline->sink) {
+        timeline->sink->name_process(timeline->sink, track.pid, layer, name, label);
     } else {
         write_metadata(timeline, track, "process_name", "name", name, 0);
         if (layer != LAYER_STEP_OVERVIEW)
@@ -186,8 +197,8 @@ static bool thread_needs_name(struct timeline *timeline, struct timeline_track t
 
 static void name_thread(struct timeline *timeline, struct timeline_track track, const char *name)
 {
-    if (timeline->perfetto) {
-        perfetto_name_thread(timeline->perfetto, track, name);
+    if (timeline->sink) {
+        timeline->sink->name_thread(timeline->sink, track, name);
     } else {
         write_metadata(timeline, track, "thread_name", "name", name, 0);
         write_metadata(timeline, track, "thread_sort_index", "sort_index", NULL, track.tid);
@@ -214,18 +225,23 @@ void timeline_numbered_thread(struct timeline *timeline, uint32_t pid, uint32_t 
     }
 }
 
+/* Apart from admit, so that the vendor's form never builds the event in memory. */
+static inline bool offer(struct timeline *timeline, struct timeline_event event)
+{
+    return timeline->sink->add(timeline->sink, &event, &timeline->out);
+}
+
 /*
- * Begins an event unless the window leaves it out. Perfetto's form gets its track and times when
+ * Begins an event unless the window or the sink leaves it out. A sink places tracks and times when
  * all events are known, so there the text holds only the other members.
  */
-static inline bool admit(struct timeline *timeline, struct timeline_track track, int64_t start,
-                         int64_t end, enum perfetto_kind kind)
+static inline bool admit(struct timeline *timeline, struct timeline_event event)
 {
-    timeline->dropping = !window_covers(timeline->window, start, end);
+    timeline->dropping = !window_covers(timeline->window, event.start, event.end) ||
+                         (timeline->sink && !offer(timeline, event));
     if (timeline->dropping)
         return false;
-    if (timeline->perfetto) {
-        perfetto_add(timeline->perfetto, kind, track, start, end, out_position(&timeline->out));
+    if (timeline->sink) {
         out_literal(&timeline->out, "\"name\":\"");
         timeline->has_args = false;
         timeline->events++;
@@ -240,7 +256,7 @@ static inline char *end_name(struct timeline *timeline, struct timeline_track tr
 {
     char *at = out_reserve(&timeline->out, EVENT_ROOM);
 
-    return timeline->perfetto ? put_literal(at, "\"") : put_track(timeline, at, track);
+    return timeline->sink ? put_literal(at, "\"") : put_track(timeline, at, track);
 }
 
 static inline char *put_category(char *at, const char *category)
@@ -254,7 +270,10 @@ void timeline_span(struct timeline *timeline, struct timeline_track track, int64
 {
     int64_t duration = end > start ? (int64_t)((uint64_t)end - (uint64_t)start) : 0;
 
-    if (!admit(timeline, track, start, MAX_OF(start, end), PERFETTO_SPAN))
+    if (!admit(timeline, (struct timeline_event){.kind = TIMELINE_SPAN,
+                                                 .track = track,
+                                                 .start = start,
+                                                 .end = MAX_OF(start, end)}))
         return;
     if (*prefix)
         out_literal(&timeline->out, prefix);
@@ -262,7 +281,7 @@ void timeline_span(struct timeline *timeline, struct timeline_track track, int64
 
     char *at = end_name(timeline, track);
 
-    if (!timeline->perfetto)
+    if (!timeline->sink)
         at = put_short_thousandths(put_literal(put_time(timeline, at, start), ",\"dur\":"),
                                    duration);
     at = put_literal(at, ",\"ph\":\"X\"");
@@ -275,13 +294,14 @@ void timeline_counter(struct timeline *timeline, uint32_t pid, const char *name,
 {
     struct timeline_track track = {pid, 0};
 
-    if (!admit(timeline, track, time, time, PERFETTO_COUNTER))
+    if (!admit(timeline, (struct timeline_event){
+                             .kind = TIMELINE_COUNTER, .track = track, .start = time, .end = time}))
         return;
     json_write_escaped(&timeline->out, name, strlen(name));
 
     char *at = end_name(timeline, track);
 
-    if (!timeline->perfetto)
+    if (!timeline->sink)
         at = put_time(timeline, at, time);
     out_commit(&timeline->out, put_literal(at, ",\"ph\":\"C\",\"args\":{"));
 }
@@ -301,7 +321,7 @@ static inline void end_flow(struct timeline *timeline, enum flow_phase phase, in
 {
     char *at = put_literal(out_reserve(&timeline->out, EVENT_ROOM), "\"");
 
-    if (!timeline->perfetto)
+    if (!timeline->sink)
         at = put_time(timeline, at, time);
     if (phase == FLOW_FINISH)
         at = put_literal(at, ",\"bp\":\"e\"");
@@ -329,7 +349,8 @@ static uint64_t hash_of(const char *text)
 void timeline_flow(struct timeline *timeline, struct timeline_track track, enum flow_phase phase,
                    int64_t time, const char *category, const char *name, uint64_t id)
 {
-    if (!admit(timeline, track, time, time, PERFETTO_FLOW))
+    if (!admit(timeline,
+               (struct timeline_event){TIMELINE_FLOW, track, time, time, phase, category, id}))
         return;
 
     char digits[NUMBER_TEXT_MAX] = "";
@@ -347,11 +368,12 @@ void timeline_named_flow(struct timeline *timeline, struct timeline_track track,
                          enum flow_phase phase, int64_t time, const char *category,
                          const char *name, const char *id)
 {
-    if (!admit(timeline, track, time, time, PERFETTO_FLOW))
+    if (!admit(timeline, (struct timeline_event){TIMELINE_FLOW, track, time, time, phase, category,
+                                                 hash_of(id)}))
         return;
     json_write_escaped(&timeline->out, name, strlen(name));
     continue_flow(timeline, track, phase, category);
-    if (timeline->perfetto)
+    if (timeline->sink)
         write_perfetto_id(timeline, hash_of(id));
     else
         json_write_escaped(&timeline->out, id, strlen(id));

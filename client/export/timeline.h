@@ -1,7 +1,7 @@
 /*
- * A timeline in the Chrome trace format: the vendor's form, or one for Perfetto. Times are epoch
- * nanoseconds. An event outside the window is dropped, with its arguments. Failures are kept by the
- * stage, so writers check nothing. A timeline has one writer at a time.
+ * A timeline in the Chrome trace format: the vendor's form, or another that a sink makes of it.
+ * Times are epoch nanoseconds. An event outside the window is dropped, with its arguments. Failures
+ * are kept by the stage, so writers check nothing. A timeline has one writer at a time.
  */
 #pragma once
 
@@ -51,6 +51,39 @@ struct timeline_track {
     uint32_t tid;
 };
 
+/* In the order that events of equal time must have: a flow binds to the span before it. */
+enum timeline_kind {
+    TIMELINE_SPAN,
+    TIMELINE_FLOW,
+    TIMELINE_COUNTER,
+};
+
+struct timeline_event {
+    enum timeline_kind kind;
+    struct timeline_track track;
+    int64_t start;
+    int64_t end;
+    enum flow_phase phase; /* this and the rest: of a flow */
+    const char *category;
+    uint64_t id;
+};
+
+/*
+ * Makes another form of the timeline, and is the first member of its owner. An event's members
+ * other than pid, tid, ts and dur go as text into `texts`, from `"name":` to the closing brace.
+ */
+struct timeline_sink {
+    out_drain_fn *drain; /* of `texts`; its target is the sink */
+    /* Returns whether it wants the event's text, which then runs up to the next call. */
+    bool (*add)(struct timeline_sink *sink, const struct timeline_event *event,
+                struct out_buffer *texts);
+    void (*name_process)(struct timeline_sink *sink, uint32_t pid, unsigned layer, const char *name,
+                         const char *label);
+    void (*name_thread)(struct timeline_sink *sink, struct timeline_track track, const char *name);
+    /* Finishes `texts`. */
+    void (*close)(struct timeline_sink *sink, struct out_buffer *texts);
+};
+
 enum {
     TIMELINE_RECENT_TRACKS = 64,
     TRACK_TEXT_SIZE = 40,
@@ -76,15 +109,16 @@ struct timeline {
     void *named;    /* the processes and threads that have their names */
     struct leading_digits epoch;
     struct recent_track recent[TIMELINE_RECENT_TRACKS];
-    struct perfetto *perfetto;
+    struct timeline_sink *sink; /* NULL for the vendor's form */
 };
 
 struct staged_file;
 
 /* `process_id` is the application's. The timeline is freed by closing, which tells if it had
  * events. */
-struct timeline *timeline_open(struct staged_file *file, uint32_t process_id, struct window window,
-                               bool perfetto);
+struct timeline *timeline_open(struct staged_file *file, uint32_t process_id, struct window window);
+struct timeline *timeline_open_sink(struct timeline_sink *sink, uint32_t process_id,
+                                    struct window window);
 bool timeline_close(struct timeline *timeline);
 
 /* The pid of a layer of a device, or of the host if `device` is negative. The first name given

@@ -200,13 +200,16 @@ static void write_verdict(const struct verdict *verdict, const struct capture *c
 
 void verdict_make(struct verdict *verdict, const struct capture *capture, struct stage *stage)
 {
-    *verdict = (struct verdict){.file = stage_create(stage, OUTPUT_UNDATED, "verdict", ".json")};
+    *verdict = (struct verdict){0};
     read_collection(verdict, capture);
     if (verdict->collection)
         judge_collection(verdict);
     judge_findings(verdict, &capture->findings);
     explain_silent_devices(verdict, capture);
-    write_verdict(verdict, capture);
+    if (stage) {
+        verdict->file = stage_create(stage, OUTPUT_UNDATED, "verdict", ".json");
+        write_verdict(verdict, capture);
+    }
 }
 
 void verdict_log(const struct verdict *verdict)
@@ -216,8 +219,8 @@ void verdict_log(const struct verdict *verdict)
     array_each (problem, &verdict->problems)
         log_warning("%s", *problem);
     if (!verdict_complete(verdict))
-        log_warning("The capture is incomplete. The results hold what is sound; verdict.json has "
-                    "the counts.");
+        log_warning("The capture is incomplete. The results hold what is sound%s.",
+                    verdict->file ? "; verdict.json has the counts" : "");
 }
 
 static void free_sentences(struct sentences *sentences)

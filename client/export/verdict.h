@@ -16,7 +16,8 @@ struct verdict {
     struct staged_file *file;
 };
 
-/* Judges a capture that is parsed and still whole, and stages verdict.json. */
+/* Judges a capture that is parsed and still whole, and stages verdict.json unless `stage` is NULL.
+ */
 void verdict_make(struct verdict *verdict, const struct capture *capture, struct stage *stage);
 void verdict_log(const struct verdict *verdict);
 void verdict_free(struct verdict *verdict);

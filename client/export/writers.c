@@ -6,6 +6,7 @@
 #include "client/export/session.h"
 #include "client/export/tasks.h"
 #include "client/export/usage.h"
+#include "common/text.h"
 
 /* clang-format off */
 summary_writer *const summary_writers[] = {
@@ -69,3 +70,14 @@ database_writer *const database_writers[] = {
     NULL,
 };
 /* clang-format on */
+
+void draw_layers(const struct export *export, struct timeline *timeline, const char *own_file)
+{
+    timeline->one_layer = own_file != NULL;
+    for (const struct layer_writer *layer = layer_writers; layer->draw; layer++) {
+        bool belongs = !own_file || (layer->own_file && text_equal(layer->own_file, own_file));
+
+        if (belongs && request_shows_layer(export->request, layer->key))
+            layer->draw(export, timeline);
+    }
+}

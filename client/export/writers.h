@@ -20,7 +20,9 @@ struct export
     const struct framework *framework;
     struct window window; /* `capture` and `system` are already cut to it */
     bool simulated;
-    const struct usage *usage; /* cut to the window too */
+    const struct usage *usage;   /* cut to the window too */
+    const struct parsed *parsed; /* holds the four above */
+    const struct verdict *verdict;
 };
 
 typedef void summary_writer(const struct export *export, struct summaries *summaries);
@@ -37,6 +39,15 @@ struct layer_writer {
 extern summary_writer *const summary_writers[];
 extern const struct layer_writer layer_writers[];
 extern database_writer *const database_writers[];
+
+/* Draws the layers that the request shows; with `own_file`, only those that it repeats. */
+void draw_layers(const struct export *export, struct timeline *timeline, const char *own_file);
+
+/* An iteration's calls are made before it begins, and stay. */
+static inline struct window timeline_window(const struct export *export)
+{
+    return export->request->by_time ? export->window : WINDOW_ALL;
+}
 
 static inline void summary_string(struct summary *summary, const struct capture *capture,
                                   string_id id)
