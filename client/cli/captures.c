@@ -19,25 +19,20 @@ enum {
     REMOVE_DESCRIPTORS = 8,
 };
 
-struct paths {
-    char **items;
-    size_t count;
-};
-
 static void paths_add(struct paths *paths, char *path)
 {
     paths->items = xreallocarray(paths->items, paths->count + 1, sizeof(char *));
     paths->items[paths->count++] = path;
 }
 
-static void paths_free(struct paths *paths)
+void paths_free(struct paths *paths)
 {
     for (size_t i = 0; i < paths->count; i++)
         free(paths->items[i]);
     free(paths->items);
 }
 
-static const char *last_name(const char *path)
+const char *captures_last_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
 
@@ -67,7 +62,7 @@ static bool list_directories(const char *parent, struct paths *found)
 
 static bool is_source(const char *path)
 {
-    return fnmatch("@(host|device_+([0-9]))", last_name(path), FNM_EXTMATCH) == 0;
+    return fnmatch("@(host|device_+([0-9]))", captures_last_name(path), FNM_EXTMATCH) == 0;
 }
 
 /* A directory below the top that only has a capture's name counts too, so that its fault is
@@ -84,13 +79,14 @@ static bool search(const char *path, unsigned depth, struct paths *captures)
     for (size_t i = 0; i < inner.count && !is_capture && depth < SEARCH_DEPTH; i++)
         search(inner.items[i], depth + 1, captures);
     if (is_capture ||
-        (depth && captures->count == before && text_starts_with(last_name(path), "PROF_")))
+        (depth && captures->count == before && text_starts_with(captures_last_name(path), "PROF_")))
         paths_add(captures, xstrdup(path));
     paths_free(&inner);
     return listed;
 }
 
-static bool find_captures(const char *output, struct paths *captures, struct error *error)
+bool captures_find(const char *output, const char *argument, struct paths *captures,
+                   struct error *error)
 {
     char *top = realpath(output, NULL);
     bool listed = top && search(top, 0, captures);
@@ -99,13 +95,12 @@ static bool find_captures(const char *output, struct paths *captures, struct err
 
     free(top);
     if (!listed)
-        return error_set(
-            error, ERROR_INVALID,
-            "Argument --output: cannot read %s: %s. Name a PROF directory or its parent.", output,
-            strerror(cause));
+        return error_set(error, ERROR_INVALID,
+                         "Argument %s: cannot read %s: %s. Name a PROF directory or its parent.",
+                         argument, output, strerror(cause));
     return captures->count ||
-           error_set(error, ERROR_NOT_FOUND,
-                     "Failed to find profiling data in %s. Set --output to %s.", output,
+           error_set(error, ERROR_NOT_FOUND, "Failed to find profiling data in %s. Set %s to %s.",
+                     output, argument,
                      inside ? "the PROF directory above it"
                             : "a PROF directory, which holds host/ or device_<n>/, or its parent");
 }
@@ -116,7 +111,7 @@ int captures_command(const struct options *options, capture_action *action)
     struct error error;
     int status = EXIT_OTHER;
 
-    if (find_captures(options->output, &captures, &error)) {
+    if (captures_find(options->output, "--output", &captures, &error)) {
         log_info("Start profiling....");
         status = captures_run(captures.items, captures.count, action, options);
     } else {
@@ -136,13 +131,13 @@ int captures_fail(const struct error *error)
 
 void captures_log_start(const char *stage, const char *path)
 {
-    log_info("Start %s data in %s.", stage, last_name(path));
+    log_info("Start %s data in %s.", stage, captures_last_name(path));
 }
 
 void captures_log_done(const char *stage, const char *path)
 {
     log_info("%c%s all data in %s done.", toupper((unsigned char)stage[0]), stage + 1,
-             last_name(path));
+             captures_last_name(path));
 }
 
 void captures_log_finished(char *const *paths, size_t count)

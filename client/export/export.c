@@ -2,10 +2,8 @@
 
 #include "client/export/outputs.h"
 #include "client/export/publish.h"
-#include "client/export/session.h"
 #include "client/export/verdict.h"
 #include "client/parse/parsed.h"
-#include "common/clock.h"
 #include "common/log.h"
 
 #include <stdlib.h>
@@ -26,34 +24,20 @@ static struct window iteration_window(const struct capture *capture)
     return window;
 }
 
-static bool choose_time_range(struct capture *capture, struct window range, struct window *window,
-                              struct error *error)
-{
-    struct window span = session_span(capture);
-
-    *window = (struct window){span.from + range.from, span.from + range.to};
-    if (window->from > span.to)
-        return error_set(
-            error, ERROR_INVALID,
-            "Argument --time-range: %s lasts only %.6f s. Give a start that lies before that.",
-            capture->path, (double)(span.to - span.from) / NS_PER_S);
-    capture_restrict(capture, window->from, window->to);
-    return true;
-}
-
 static bool choose_part(struct parsed *parsed, const struct export_request *request,
                         struct window *window, struct error *error)
 {
-    if (request->by_iteration) {
-        if (!capture_select_iteration(parsed->capture, request->model_id, request->iteration_id,
-                                      error))
-            return false;
-        *window = iteration_window(parsed->capture);
-    } else if (!request->by_time) {
-        return true;
-    } else if (!choose_time_range(parsed->capture, request->range, window, error)) {
-        return false;
+    if (request->by_time) {
+        bool kept = parsed_restrict(parsed, request->range.from, request->range.to, error);
+
+        *window = (struct window){parsed->kept.start, parsed->kept.end};
+        return kept;
     }
+    if (!request->by_iteration)
+        return true;
+    if (!capture_select_iteration(parsed->capture, request->model_id, request->iteration_id, error))
+        return false;
+    *window = iteration_window(parsed->capture);
     system_restrict(&parsed->system, window->from, window->to);
     usage_restrict(&parsed->usage, window->from, window->to);
     return true;

@@ -99,7 +99,7 @@ void capture_parse(struct capture *capture)
     struct device_job *jobs = xcalloc(count + 1, sizeof *jobs);
     struct device_type_names names;
 
-    storage_spill_into(capture->path);
+    storage_spill_into(capture->scratch ? capture->scratch : capture->path);
     name_device_types(capture, ascend_sqe_enum(capture->chip), names.tasks);
     name_device_types(capture, ASCEND_SUB_TASK_TYPE, names.sub_tasks);
     read_id_mode(capture);

@@ -56,6 +56,7 @@ struct iteration_choice {
 
 struct capture {
     char *path;
+    const char *scratch;     /* where tables go that outgrow memory; NULL for `path` */
     const struct chip *chip; /* never NULL */
     uint32_t pid;
     int64_t driver_version;

@@ -63,6 +63,14 @@ static struct task_class make_class(struct host_parser *parser, uint32_t type)
                                LAUNCH_IN_SPAN, NO_ROW};
 }
 
+const char *tracks_core_name(const char *runtime_type)
+{
+    for (size_t i = 0; i < COUNT_OF(known_classes); i++)
+        if (text_equal(known_classes[i].name, runtime_type))
+            return ascend_enum_name(ASCEND_OP_TASK_TYPE, known_classes[i].op_task_type);
+    return NULL;
+}
+
 static uint32_t class_of(struct track_reader *reader, uint32_t type)
 {
     uint32_t row = map_get(&reader->class_rows, type);

@@ -39,3 +39,6 @@ struct tracks {
 
 void tracks_read(struct tracks *tracks, struct host_parser *parser);
 void tracks_free(struct tracks *tracks);
+
+/* The cores, such as AI_CPU, that a runtime task type such as KERNEL_AICPU runs on; or NULL. */
+const char *tracks_core_name(const char *runtime_type);
