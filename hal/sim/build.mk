@@ -4,10 +4,11 @@ SIM_HAL := $(SIM_ROOT)/lib64/libascend_hal.so
 SIM_PROFAPI := $(SIM_ROOT)/lib64/libprofapi.so
 SIM_ACL := $(SIM_ROOT)/lib64/libascendcl.so
 # CANN spreads these calls over several libraries, which programs link or open by name.
-SIM_ALIASES := $(patsubst %,$(SIM_ROOT)/lib64/lib%.so,runtime acl_rt hccl)
-SIM_HEADERS := $(patsubst hal/sim/%,$(SIM_ROOT)/%,$(wildcard hal/sim/include/*/*.h))
+SIM_ALIASES := $(patsubst %,$(SIM_ROOT)/lib64/lib%.so,runtime acl_rt hccl hcomm nnopbase opapi)
+SIM_SECUREC := $(SIM_ROOT)/lib64/libc_sec.so
+SIM_HEADERS := $(patsubst hal/sim/%,$(SIM_ROOT)/%,$(wildcard hal/sim/include/*.h hal/sim/include/*/*.h))
 SIM_PRODUCTS := $(SIM_HAL) $(SIM_PROFAPI) $(SIM_ACL) $(SIM_ALIASES) $(SIM_ROOT)/bin/simctl \
-	$(SIM_HEADERS)
+	$(SIM_SECUREC) $(SIM_HEADERS)
 PRODUCTS += $(SIM_PRODUCTS)
 
 # Whatever is written for the software device includes its headers as it would CANN's.
@@ -31,6 +32,9 @@ $(SIM_PROFAPI): $(call library_objects,$(call sources,hal/sim/profapi))
 $(SIM_ACL): $(call library_objects,$(call sources,hal/sim/runtime hal/sim/core) \
 		hal/sim/machine/device_list.c hal/sim/machine/chip.c) $(COMMON_FOR_LIBRARIES) $(SIM_HAL) $(SIM_PROFAPI)
 	$(call link_library,$(SIM_LINK) $(filter %.so,$^) -lcjson)
+
+$(SIM_SECUREC): $(call library_objects,hal/sim/securec/securec.c)
+	$(call link_library)
 
 $(SIM_ROOT)/bin/simctl: $(call program_objects,hal/sim/simctl/main.c hal/sim/machine/machine.c \
 		hal/sim/machine/chip.c) $(COMMON_FOR_PROGRAMS)

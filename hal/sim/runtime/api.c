@@ -3,6 +3,7 @@
 #include "runtime/rt.h"
 
 #include "hal/sim/driver/port.h"
+#include "hal/sim/runtime/context.h"
 #include "hal/sim/runtime/device.h"
 #include "hal/sim/runtime/event.h"
 #include "hal/sim/runtime/kernels.h"
@@ -62,6 +63,12 @@ ACL_CALL(aclrtSetDevice, (int32_t device), (device), device_set(device))
 ACL_CALL(aclrtGetDevice, (int32_t *device), (device), device_get(device))
 ACL_CALL(aclrtResetDevice, (int32_t device), (device), device_reset(device))
 ACL_CALL(aclrtSynchronizeDevice, (void), (), stream_synchronize_all(device_current()))
+
+ACL_CALL(aclrtCreateContext, (aclrtContext *context, int32_t device), (context, device),
+         context_create(context, device))
+ACL_CALL(aclrtDestroyContext, (aclrtContext context), (context), context_destroy(context))
+ACL_CALL(aclrtSetCurrentContext, (aclrtContext context), (context), context_set_current(context))
+ACL_CALL(aclrtGetCurrentContext, (aclrtContext *context), (context), context_get_current(context))
 
 ACL_CALL(aclrtCreateStream, (aclrtStream *stream), (stream),
          stream_create(device_current(), stream))

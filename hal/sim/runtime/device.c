@@ -169,14 +169,18 @@ static aclError change_use(int32_t user_id, aclError (*change)(struct device *))
     return error;
 }
 
+void device_choose(int32_t user_id)
+{
+    current = &runtime.devices[runtime.visible[user_id]];
+    current_user_id = user_id;
+}
+
 aclError device_set(int32_t user_id)
 {
     aclError error = change_use(user_id, use);
 
-    if (error == ACL_SUCCESS) {
-        current = &runtime.devices[runtime.visible[user_id]];
-        current_user_id = user_id;
-    }
+    if (error == ACL_SUCCESS)
+        device_choose(user_id);
     return error;
 }
 

@@ -9,6 +9,9 @@ aclError device_get(int32_t *user_id);
 aclError device_reset(int32_t user_id);
 aclError device_driver_id(int32_t user_id, int32_t *driver_id);
 
+/* Makes an open device this thread's. */
+void device_choose(int32_t user_id);
+
 /* The device that this thread last set, which may since have been closed; NULL if none. */
 struct device *device_current(void);
 

@@ -14,6 +14,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define OPERATOR_NAME "hcom_allReduce_"
 #define STAGING_BYTES (4 * MIB)
@@ -273,6 +274,26 @@ static struct rank *find_rank(HcclComm communicator)
 {
     RUNTIME_LOCKED();
     return runtime_find_object(OBJECT_COMMUNICATOR, communicator);
+}
+
+HcclResult HcclGetCommName(HcclComm communicator, char *name)
+{
+    const struct rank *rank = find_rank(communicator);
+
+    if (!rank || !name)
+        return HCCL_E_PTR;
+    memcpy(name, rank->group->name, sizeof(rank->group->name));
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclGetRankSize(HcclComm communicator, uint32_t *size)
+{
+    const struct rank *rank = find_rank(communicator);
+
+    if (!rank || !size)
+        return HCCL_E_PTR;
+    *size = rank->group->size;
+    return HCCL_SUCCESS;
 }
 
 static bool holds_values(const struct rank *rank, const void *values, uint64_t count)

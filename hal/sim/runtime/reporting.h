@@ -13,6 +13,10 @@
     X(aclrtGetDevice, 196686, 0, NULL)                                                             \
     X(aclrtResetDevice, 196630, 1023, "DeviceReset")                                               \
     X(aclrtSynchronizeDevice, 196633, 1024, "DeviceSynchronize")                                   \
+    X(aclrtCreateContext, 196624, 1025, "ContextCreate")                                           \
+    X(aclrtDestroyContext, 196625, 1026, "ContextDestroy")                                         \
+    X(aclrtSetCurrentContext, 196626, 1027, "ContextSetCurrent")                                   \
+    X(aclrtGetCurrentContext, 196627, 0, NULL)                                                     \
     X(aclrtCreateStream, 196671, 1006, "StreamCreate")                                             \
     X(aclrtDestroyStream, 196673, 1007, "StreamDestroy")                                           \
     X(aclrtSynchronizeStream, 196675, 1009, "StreamSynchronize")                                   \

@@ -115,6 +115,7 @@ enum object_kind {
     OBJECT_FUNCTION,
     OBJECT_STUB,
     OBJECT_COMMUNICATOR,
+    OBJECT_CONTEXT,
 };
 
 struct object {

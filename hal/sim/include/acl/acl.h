@@ -14,6 +14,7 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 typedef int aclError;
+typedef void *aclrtContext;
 typedef void *aclrtStream;
 typedef void *aclrtEvent;
 typedef void *aclrtBinHandle;
@@ -81,6 +82,12 @@ aclError aclrtSetDevice(int32_t device);
 aclError aclrtGetDevice(int32_t *device);
 aclError aclrtResetDevice(int32_t device);
 aclError aclrtSynchronizeDevice(void);
+
+/* A context keeps its device open, and is its creator's current one. */
+aclError aclrtCreateContext(aclrtContext *context, int32_t device);
+aclError aclrtDestroyContext(aclrtContext context);
+aclError aclrtSetCurrentContext(aclrtContext context);
+aclError aclrtGetCurrentContext(aclrtContext *context);
 
 aclError aclrtCreateStream(aclrtStream *stream);
 aclError aclrtDestroyStream(aclrtStream stream);

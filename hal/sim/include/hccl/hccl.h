@@ -33,6 +33,10 @@ HcclResult HcclCommInitAll(uint32_t count, int32_t *devices, HcclComm *communica
 /* Waits for the rank's device first. */
 HcclResult HcclCommDestroy(HcclComm communicator);
 
+/* `name` has room for 128 bytes. */
+HcclResult HcclGetCommName(HcclComm communicator, char *name);
+HcclResult HcclGetRankSize(HcclComm communicator, uint32_t *size);
+
 /*
  * Every rank makes the same calls in the same order, each on one stream of its own device. `send`
  * may be `receive`.
