@@ -39,3 +39,4 @@ install -D -m 644 -t "$stage/share/doc/msprof/etc" "$source/etc/profd.json"
 tar -C "$source" --exclude=docs/man --exclude='*.mk' -cf - docs | tar -C "$stage/share/doc/msprof" --no-same-owner -xf -
 
 chmod -R u=rwX,go=rX "$stage"
+find "$stage" -type f -name '*.so' -exec chmod a-x {} +
