@@ -115,7 +115,8 @@ int command_export(const struct options *options)
                                                  : captures_fail(&error);
 }
 
-int command_export_collected(const struct options *options, char *const *captures, size_t count)
+int command_export_collected(const struct options *options, char *const *captures, size_t count,
+                             bool with_stats)
 {
     struct error error;
 
@@ -124,6 +125,8 @@ int command_export_collected(const struct options *options, char *const *capture
 
     int status = captures_run(captures, count, export_and_query, options);
 
+    if (status != EXIT_OTHER && with_stats)
+        command_stats_collected(captures, count);
     if (status != EXIT_OTHER)
         captures_log_finished(captures, count);
     else

@@ -40,7 +40,8 @@ static int export_captures(const struct run *run)
     int status = 0;
 
     if (run->captures.count > 0)
-        status = command_export_collected(run->options, run->captures.items, run->captures.count);
+        status =
+            command_export_collected(run->options, run->captures.items, run->captures.count, true);
     else if (!run->failure)
         status = explain_no_data(run);
     return run->failure ? error_exit_status(run->failure) : status;

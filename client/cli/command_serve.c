@@ -159,7 +159,8 @@ static int conclude(struct run *run)
     answer(fault_of(run->failure), "", false);
     signals_give_back(&run->signals);
     if (run->captures.count > 0)
-        status = command_export_collected(run->options, run->captures.items, run->captures.count);
+        status =
+            command_export_collected(run->options, run->captures.items, run->captures.count, false);
     else if (!run->failure)
         log_warning("Nothing was collected: the application used no profiled device and placed no "
                     "marker during the job.");

@@ -16,6 +16,8 @@ int command_parse(const struct options *options);
 int command_query(const struct options *options);
 int command_export(const struct options *options);
 int command_analyze(const struct options *options);
+int command_stats(const struct options *options);
+int command_advise(const struct options *options);
 
 int command_op(const struct options *options);
 int command_op_export(const struct options *options);
@@ -32,4 +34,8 @@ bool command_export_check(const struct options *options, struct error *error);
  * Ends a run: exports and queries the PROF directories that it wrote, and prints the closing lines.
  * Returns 0, 65 for an incomplete capture under --strict, or 255.
  */
-int command_export_collected(const struct options *options, char *const *captures, size_t count);
+int command_export_collected(const struct options *options, char *const *captures, size_t count,
+                             bool with_stats);
+
+/* The screen of stats within those lines. */
+void command_stats_collected(char *const *captures, size_t count);

@@ -5,9 +5,11 @@
 #include "common/clock.h"
 #include "common/log.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     DEVICE_LIST_SIZE = 64 * sizeof("63,")
@@ -54,6 +56,15 @@ int inquiry_fail(const struct options *options, const struct error *error)
         log_error("%s", error->text);
     }
     return error_exit_status(error->code);
+}
+
+int inquiry_end(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    log_redirect(STDERR_FILENO, "");
+    log_error("Cannot write to standard output: %s.", strerror(errno));
+    return EXIT_OTHER;
 }
 
 static void put_job(struct json_writer *json, const Profd__JobInfo *job)

@@ -1,4 +1,4 @@
-/* What status, jobs, cancel and doctor share. */
+/* What the subcommands that print share. */
 #pragma once
 
 #include "client/cli/options.h"
@@ -13,6 +13,9 @@ bool inquiry_check_no_words(const struct options *options, struct error *error);
 
 /* Prints the error, with --json as an object, and returns the exit status. */
 int inquiry_fail(const struct options *options, const struct error *error);
+
+/* Passes the status on, unless what was printed could not be written. */
+int inquiry_end(int status);
 
 /* Ends the document and prints it. */
 void inquiry_print(struct document *document);

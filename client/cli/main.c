@@ -13,6 +13,8 @@ static const struct {
     {MODE_QUERY, command_query},
     {MODE_EXPORT, command_export},
     {MODE_ANALYZE, command_analyze},
+    {MODE_STATS, command_stats},
+    {MODE_ADVISE, command_advise},
     {MODE_STATUS, command_status},
     {MODE_JOBS, command_jobs},
     {MODE_CANCEL, command_cancel},

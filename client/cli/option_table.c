@@ -113,7 +113,7 @@ const struct option_row option_table[] = {
      "Run on software devices. Every result is marked as simulated."},
     {"socket", OPTION_TEXT, FIELD(socket), SAMPLING | ASKING, "PATH",
      "The profd to use. Default: $PROFD_SOCKET, else the system's, else a private one."},
-    {"strict", OPTION_FLAG, FIELD(strict), EXPORTING | MODE_PARSE, NULL,
+    {"strict", OPTION_FLAG, FIELD(strict), EXPORTING | EXPLAINING | MODE_PARSE, NULL,
      "End with 65 if the capture is incomplete."},
 
     {"parse", OPTION_SWITCH, FIELD(parse), MODE_PARSE, "on|off",

@@ -70,6 +70,21 @@ struct row_list ARRAY_OF(uint32_t);
         (array)->count = item##_kept;                                                              \
     } while (0)
 
+/* How many leading items meet `condition`, an expression of `item` that no later one meets. */
+#define array_partition(item, array, condition)                                                    \
+    ({                                                                                             \
+        size_t item##_low = 0, item##_high = (array)->count;                                       \
+        while (item##_low < item##_high) {                                                         \
+            size_t item##_middle = item##_low + (item##_high - item##_low) / 2;                    \
+            __typeof__ (&*(array)->items)(item) = &(array)->items[item##_middle];                  \
+            if (condition)                                                                         \
+                item##_low = item##_middle + 1;                                                    \
+            else                                                                                   \
+                item##_high = item##_middle;                                                       \
+        }                                                                                          \
+        item##_low;                                                                                \
+    })
+
 /* Where arrays beyond the budget go. It should be on a disk: the path is copied. */
 void storage_spill_into(const char *directory);
 

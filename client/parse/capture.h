@@ -112,6 +112,9 @@ static inline bool capture_is_one_graph(const struct capture *capture)
     return capture->iteration.active && capture->iteration.model != NO_MODEL;
 }
 
+bool collective_is_point_to_point(const struct capture *capture,
+                                  const struct collective *collective);
+
 /* How many tasks after a run of RDMA payloads still belong to the transfer. */
 size_t collective_acknowledgements(const struct capture *capture,
                                    const struct collective *collective);
@@ -163,6 +166,28 @@ static inline const struct launch *task_launch_or_none(const struct capture *cap
         .model = NO_MODEL, .op = NO_ROW, .copy = NO_ROW, .transfer = NO_ROW};
 
     return task->launch == NO_ROW ? &none : &capture->launches.items[task->launch];
+}
+
+/* That of its first task; NULL if it has none. */
+static inline const struct launch *collective_launch(const struct capture *capture,
+                                                     const struct device *device,
+                                                     const struct collective *collective)
+{
+    return collective->transfer_count
+               ? &capture->launches
+                      .items[device->transfers.items[collective->first_transfer].launch]
+               : NULL;
+}
+
+/* NULL if no call lies behind it, or the call is outside what was kept. */
+static inline const struct api *launch_call(const struct capture *capture,
+                                            const struct launch *launch)
+{
+    size_t row = array_partition(api, &capture->apis, api->connection < launch->connection);
+
+    return row < capture->apis.count && capture->apis.items[row].connection == launch->connection
+               ? &capture->apis.items[row]
+               : NULL;
 }
 
 /* As the outputs give it: -1 for a launch that no call lies behind. */

@@ -159,14 +159,19 @@ static void rate_payloads(const struct capture *capture, struct transfer *transf
     }
 }
 
-size_t collective_acknowledgements(const struct capture *capture,
-                                   const struct collective *collective)
+bool collective_is_point_to_point(const struct capture *capture,
+                                  const struct collective *collective)
 {
     const char *name = capture_cstr(capture, collective->name);
 
-    return strcasestr(name, "send") || strcasestr(name, "receive")
-               ? TASKS_AFTER_POINT_TO_POINT_PAYLOAD
-               : TASKS_AFTER_PAYLOAD;
+    return strcasestr(name, "send") || strcasestr(name, "receive");
+}
+
+size_t collective_acknowledgements(const struct capture *capture,
+                                   const struct collective *collective)
+{
+    return collective_is_point_to_point(capture, collective) ? TASKS_AFTER_POINT_TO_POINT_PAYLOAD
+                                                             : TASKS_AFTER_PAYLOAD;
 }
 
 static void find_rates(const struct capture *capture, struct device *device,

@@ -26,6 +26,12 @@ struct operator_rows {
 /* NULL after the last. A row lasts until the next call. */
 const struct operator_row *operator_rows_next(struct operator_rows *rows);
 
+/* The collective that the last row stands for, if that has no task and is not on the host. */
+static inline const struct collective *operator_rows_collective(const struct operator_rows *rows)
+{
+    return &rows->device->collectives.items[rows->next_collective - 1];
+}
+
 /* A reading of all zeros where that kind of core was idle; NULL if the task was not measured. */
 const struct pmu_reading *task_pmu(const struct device *device, const struct task *task,
                                    enum core_kind kind);

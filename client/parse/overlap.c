@@ -1,8 +1,7 @@
 /* When a device computes, when it communicates, and when it does neither. */
 #include "client/parse/stages.h"
 
-/* Intervals come in order of start. Those that touch become one. */
-static void unite(struct interval_list *list, int64_t start, int64_t end)
+void intervals_unite(struct interval_list *list, int64_t start, int64_t end)
 {
     struct interval *last = list->count ? &list->items[list->count - 1] : NULL;
 
@@ -51,16 +50,16 @@ void find_overlap(const struct capture *capture, struct device *device)
         const struct operator_info *op = task_operator(capture, task);
 
         if (op && op->computes)
-            unite(&rows[OVERLAP_COMPUTING], task->start, task->end);
+            intervals_unite(&rows[OVERLAP_COMPUTING], task->start, task->end);
         if ((op && op->computes) || !launch || launch->flags & LAUNCH_IN_SPAN)
             widen(&span, task->start, task->end);
     }
     array_each (collective, &device->collectives) {
-        unite(&rows[OVERLAP_COMMUNICATION], collective->start, collective->end);
+        intervals_unite(&rows[OVERLAP_COMMUNICATION], collective->start, collective->end);
         widen(&span, collective->start, collective->end);
     }
     subtract(&rows[OVERLAP_EXPOSED], &rows[OVERLAP_COMMUNICATION], &rows[OVERLAP_COMPUTING]);
-    unite(&whole, span.start, span.end);
+    intervals_unite(&whole, span.start, span.end);
     subtract(&idle, &whole, &rows[OVERLAP_COMMUNICATION]);
     subtract(&rows[OVERLAP_FREE], &idle, &rows[OVERLAP_COMPUTING]);
     array_free(&whole);

@@ -48,3 +48,9 @@ static inline struct string pool_get(const struct pool *pool, string_id id)
 
     return (struct string){pool->bytes.items + entry->offset, entry->length};
 }
+
+/* Equal for equal bytes, in any pool. */
+static inline uint32_t pool_hash(const struct pool *pool, string_id id)
+{
+    return pool->entries.items[id].hash;
+}

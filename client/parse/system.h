@@ -224,6 +224,7 @@ struct system_data {
     struct ARRAY_OF(struct memory_block) memory_blocks; /* by release; open ones last */
     struct ARRAY_OF(struct planned_memory) planned_memory;
     struct level_list levels[LEVEL_KINDS];
+    bool clock_logged; /* if not, the core clock in `levels` is only the rated one */
     struct ARRAY_OF(struct mark) marks;               /* by start */
     struct ARRAY_OF(struct device_mark) device_marks; /* by id, then start */
     struct ARRAY_OF(struct ai_cpu_run) ai_cpu_runs;

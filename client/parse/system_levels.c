@@ -91,6 +91,7 @@ void system_parse_levels(struct system_data *system, struct capture *capture,
         *array_push(clock) = (struct level_step){step->time, device->id, step->megahertz};
     for (int kind = 0; kind < LEVEL_KINDS; kind++)
         sort_steps(recorded[kind].items, recorded[kind].count);
+    system->clock_logged |= has_clock;
     if (has_clock)
         fold_early_steps(clock, device);
     /* The vendor's table has each lpmFreqConv step of a 910B twice; ours matches it row for row. */

@@ -278,6 +278,9 @@ struct interval {
 
 struct interval_list ARRAY_OF(struct interval);
 
+/* Intervals must come in order of start. Those that touch become one. */
+void intervals_unite(struct interval_list *list, int64_t start, int64_t end);
+
 /* The numbers are those of ENUM_OVERLAP_ANALYSIS_TYPE. */
 enum overlap_kind {
     OVERLAP_COMPUTING,

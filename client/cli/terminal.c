@@ -1,0 +1,104 @@
+#include "client/cli/terminal.h"
+
+#include "common/text.h"
+#include "common/xalloc.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define ELLIPSIS "..."
+/* UTF-8 from U+1100 on, where the wide characters begin. A narrow one among them costs a column. */
+#define FIRST_WIDE "\xe1\x84\x80"
+
+void terminal_style(enum style style)
+{
+    static const char *const codes[] = {"0", "1", "32", "33", "31"};
+    const char *refusal = getenv("NO_COLOR"), *kind = getenv("TERM");
+
+    if (isatty(STDOUT_FILENO) && !(refusal && *refusal) && !(kind && text_equal(kind, "dumb")))
+        printf("\033[%sm", codes[style]);
+}
+
+char *terminal_printable(const char *text)
+{
+    size_t size = strlen(text) * strlen("\\xNN") + sizeof "\\xNN";
+    char *printable = xmalloc(size);
+
+    text_printable(printable, size, text);
+    return printable;
+}
+
+static size_t width_at(const char *text)
+{
+    if (((unsigned char)*text & 0xC0) == 0x80)
+        return 0;
+    return strncmp(text, FIRST_WIDE, strlen(FIRST_WIDE)) >= 0 ? 2 : 1;
+}
+
+size_t terminal_width(const char *text)
+{
+    size_t width = 0;
+
+    for (; *text; text++)
+        width += width_at(text);
+    return width;
+}
+
+/* The bytes of the whole characters that fit. */
+static size_t fitting(const char *text, size_t columns)
+{
+    size_t length = 0;
+
+    for (size_t width = 0; text[length] && (width += width_at(text + length)) <= columns;)
+        length++;
+    return length;
+}
+
+void terminal_shorten(char *text, size_t columns)
+{
+    size_t width = terminal_width(text);
+
+    if (width <= columns || columns < strlen(ELLIPSIS))
+        return;
+
+    size_t room = columns - strlen(ELLIPSIS), head = fitting(text, room - room / 2);
+    const char *tail = text;
+
+    for (; width > room / 2 || (*tail && !width_at(tail)); tail++)
+        width -= width_at(tail);
+    memmove(text + head + strlen(ELLIPSIS), tail, strlen(tail) + 1);
+    memcpy(text + head, ELLIPSIS,
+           strlen(ELLIPSIS)); /* NOLINT(bugprone-not-null-terminated-result) */
+}
+
+void terminal_say(enum style style, const char *lead, const char *format, ...)
+{
+    va_list arguments;
+    char *raw;
+
+    va_start(arguments, format);
+    if (vasprintf(&raw, format, arguments) < 0)
+        raw = NULL;
+    va_end(arguments);
+
+    char *text = terminal_printable(xcheck(raw));
+    size_t indent = strlen(lead);
+
+    for (const char *rest = text; *rest; rest += strspn(rest, " "), lead = "") {
+        size_t length = fitting(rest, TERMINAL_COLUMNS - indent);
+        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
+
+        length = space && space > rest ? (size_t)(space - rest) : length;
+        if (style != STYLE_PLAIN)
+            terminal_style(style);
+        printf("%-*s%.*s", (int)indent, lead, (int)length, rest);
+        if (style != STYLE_PLAIN)
+            terminal_style(STYLE_PLAIN);
+        putchar('\n');
+        rest += length;
+    }
+    free(text);
+    free(raw);
+}
