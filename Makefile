@@ -80,7 +80,9 @@ all: $(PRODUCTS)
 demo:
 	@etc/install-packages build
 	@$(MAKE) -s -j$(JOBS) all
+	@rm -rf $(BUILD)/demo
 	$(BUILD)/bin/msprof --sim --output=$(BUILD)/demo $(BUILD)/examples/model
+	$(BUILD)/bin/msprof report $(BUILD)/demo
 
 check:
 	@etc/install-packages build check

@@ -5,15 +5,17 @@ FILES ?= $(call tree_files,-name '*.[ch]')
 PYTHON_FILES = $(call tree_files,-name '*.py')
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES = .ci/run etc/install-packages $(call tree_files,-name '*.sh')
+# Debian's eslint finds its modules there also when Node.js is not Debian's.
+ESLINT = NODE_PATH=/usr/share/nodejs eslint --format=unix
 # The analyser's own default, 225000 states a function, takes twenty times as long.
 ANALYZER_NODES ?= 10000
 TIDY_FLAGS = $(BASE_FLAGS) $(LINT_INCLUDES) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: lint lint-c lint-format lint-scripts
+.PHONY: lint lint-c lint-format lint-scripts lint-web
 lint:
 	@etc/install-packages build check lint
-	@$(MAKE) -s -k -j$(JOBS) lint-scripts lint-c
+	@$(MAKE) -s -k -j$(JOBS) lint-scripts lint-web lint-c
 
 lint-c: lint-format $(TIDY_STAMPS)
 
@@ -24,6 +26,10 @@ lint-scripts:
 	shellcheck $(SHELL_FILES)
 	$(PYTHON) -m flake8 $(PYTHON_FILES)
 	$(if $(TYPED_PYTHON_FILES),$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(TYPED_PYTHON_FILES))
+
+lint-web:
+	$(ESLINT) client/report/web
+	tsc --project client/report/jsconfig.json
 
 # The compiler's pass makes warnings errors and notes the headers that the stamp depends on.
 $(BUILD)/lint/%.ok: %.c .clang-tidy | $(GENERATED_HEADERS)

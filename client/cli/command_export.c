@@ -2,15 +2,15 @@
 #include "client/cli/commands.h"
 #include "client/export/export.h"
 #include "client/export/stage.h"
+#include "client/report/report.h"
 #include "common/log.h"
 
 static unsigned kinds_of(const struct options *options)
 {
     static const unsigned formats[OUTPUT_KINDS] = {
-        [OUTPUT_SUMMARY] = OPTION_FORMAT_CSV,
-        [OUTPUT_TIMELINE] = OPTION_FORMAT_TIMELINE,
-        [OUTPUT_DATABASE] = OPTION_FORMAT_DB,
-        [OUTPUT_PERFETTO] = OPTION_FORMAT_PERFETTO,
+        [OUTPUT_SUMMARY] = OPTION_FORMAT_CSV, [OUTPUT_TIMELINE] = OPTION_FORMAT_TIMELINE,
+        [OUTPUT_DATABASE] = OPTION_FORMAT_DB, [OUTPUT_PERFETTO] = OPTION_FORMAT_PERFETTO,
+        [OUTPUT_REPORT] = OPTION_FORMAT_HTML,
     };
     unsigned wanted = options->formats, kinds = 0;
 
@@ -35,10 +35,6 @@ static bool check_outputs(const struct options *options, unsigned kinds, struct 
 {
     bool summaries = kinds & 1U << OUTPUT_SUMMARY;
 
-    if (options->formats & OPTION_FORMAT_HTML)
-        return error_set(error, ERROR_INVALID,
-                         "Argument --formats: this version has no html report. Choose among csv, "
-                         "timeline, db and perfetto.");
     if (options->type == OPTION_TYPE_DB && kinds != 1U << OUTPUT_DATABASE)
         return error_set(error, ERROR_INVALID,
                          "The argument --type=db asks for the database alone, and --formats for "
@@ -47,7 +43,8 @@ static bool check_outputs(const struct options *options, unsigned kinds, struct 
         return refuse_idle("summary-format", "the summaries", "csv", error);
     if (options->csv_names == OPTION_CSV_NAMES_VERBATIM && !summaries)
         return refuse_idle("csv-names", "the summaries", "csv", error);
-    if (options->reports && !(kinds & (1U << OUTPUT_TIMELINE | 1U << OUTPUT_PERFETTO)))
+    if (options->reports &&
+        !(kinds & (1U << OUTPUT_TIMELINE | 1U << OUTPUT_PERFETTO | 1U << OUTPUT_REPORT)))
         return refuse_idle("reports", "the timeline", "timeline", error);
     return true;
 }
@@ -75,6 +72,7 @@ static bool read_request(const struct options *options, struct export_request *r
         .kinds = kinds_of(options),
         .json_summaries = options->summary_format == OPTION_SUMMARY_JSON,
         .verbatim_names = options->csv_names == OPTION_CSV_NAMES_VERBATIM,
+        .write_report = report_of_export,
     };
     return check_outputs(options, request->kinds, error) && read_part(options, request, error) &&
            (!options->reports || request_set_reports(request, options->reports, error));

@@ -16,6 +16,7 @@ int command_parse(const struct options *options);
 int command_query(const struct options *options);
 int command_export(const struct options *options);
 int command_analyze(const struct options *options);
+int command_report(const struct options *options);
 int command_stats(const struct options *options);
 int command_advise(const struct options *options);
 

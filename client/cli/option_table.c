@@ -26,7 +26,7 @@ enum {
 const struct option_row option_table[] = {
     {"output", OPTION_TEXT, FIELD(output), SAMPLING | OFFLINE | MODE_REPORT, "DIR",
      "Where results go; %h, %p and %q{VAR} become the host name, pid and a variable. Offline: a "
-     "PROF directory, or a parent of several."},
+     "PROF directory, or a parent of several. For report: the page's directory or FILE.html."},
     {"application", OPTION_TEXT, FIELD(application), MODE_RUN, "COMMAND",
      "The application and its arguments, split at spaces, with no shell."},
     {"environment", OPTION_TEXT, FIELD(environment), MODE_RUN, "K=V;K=V",
@@ -113,7 +113,7 @@ const struct option_row option_table[] = {
      "Run on software devices. Every result is marked as simulated."},
     {"socket", OPTION_TEXT, FIELD(socket), SAMPLING | ASKING, "PATH",
      "The profd to use. Default: $PROFD_SOCKET, else the system's, else a private one."},
-    {"strict", OPTION_FLAG, FIELD(strict), EXPORTING | EXPLAINING | MODE_PARSE, NULL,
+    {"strict", OPTION_FLAG, FIELD(strict), EXPORTING | EXPLAINING | MODE_PARSE | MODE_REPORT, NULL,
      "End with 65 if the capture is incomplete."},
 
     {"parse", OPTION_SWITCH, FIELD(parse), MODE_PARSE, "on|off",

@@ -122,7 +122,6 @@ def test_odd_names_stay_text(tmp_path, options, first):
 
 
 @pytest.mark.parametrize("options, cause", [
-    ("--formats=html", "no html report"),
     ("--formats=pdf", "invalid value: pdf"),
     ("--type=db --formats=csv", "Remove one"),
     ("--formats=db --summary-format=json", "--summary-format applies to the summaries"),

@@ -1,0 +1,61 @@
+/* A page's parts, each a capture or a kernel, and the block "contents" that lists them. */
+#pragma once
+
+#include "client/parse/array.h"
+#include "client/report/page.h"
+#include "client/report/report.h"
+
+/*
+ * What all parts together may put into a page. They keep a page of a million tasks well under 50 MB
+ * and its timeline quick to open.
+ */
+enum {
+    BUDGET_BARS = 600000,
+    BUDGET_ROWS = 40000,
+};
+
+struct part {
+    const char *kind; /* "capture", "board" or "simulator" */
+    char *name;
+    char *path;
+    double duration_ns; /* NAN if unknown */
+    bool simulated;
+    bool incomplete;
+};
+
+struct contents {
+    struct page *page;
+    const char *root;
+    size_t expected; /* parts, which share the budgets */
+    struct ARRAY_OF(struct part) parts;
+    struct ARRAY_OF(char *) failures;
+    bool merged;
+};
+
+void contents_open(struct contents *contents, struct staged_file *file, const char *root,
+                   size_t expected);
+
+/* The number that the next part's blocks begin with, and its share of a budget. */
+static inline unsigned contents_next(const struct contents *contents)
+{
+    return (unsigned)contents->parts.count;
+}
+
+static inline size_t contents_share(const struct contents *contents, size_t budget)
+{
+    return MAX_OF(budget / contents->expected, 1);
+}
+
+/* Ends a part whose blocks are written. Its name is `path` below the root, else the last of it. */
+void contents_add(struct contents *contents, const char *path, struct part part);
+/* A part that could not be read. */
+void contents_add_failure(struct contents *contents, const struct error *error);
+
+/* Closes the page. With no part, it fails, for the one failure's reason if there is just one. */
+bool contents_close(struct contents *contents, struct report_outcome *outcome, struct error *error);
+
+/* A line of the list "facts" in a part's summary; left out if the text is empty. */
+void put_fact(struct json_writer *json, const char *label, const char *format, ...) PRINTF_LIKE(3);
+void put_texts(struct json_writer *json, const char *key, char *const *texts, size_t count);
+/* The member "window" of a part's summary, if --time-range was given: its ends in nanoseconds. */
+void put_window(struct json_writer *json, const struct export_request *request);

@@ -1,0 +1,162 @@
+// The blocks that the C side writes. Times are nanoseconds unless a name says otherwise.
+
+declare class DecompressionStream extends TransformStream {
+    constructor(format: 'gzip');
+}
+
+interface PartEntry {
+    kind: 'capture' | 'board' | 'simulator';
+    name: string;
+    path: string;
+    duration_ns: number | null;
+    simulated: boolean;
+    incomplete: boolean;
+}
+
+interface Contents {
+    version: string;
+    root: string;
+    parts: PartEntry[];
+    failures: string[];
+}
+
+interface Summary {
+    facts: [string, string][];
+    window?: [number, number];
+    problems: string[];
+    notes: string[];
+}
+
+interface Advice {
+    findings: {
+        title: string;
+        device: number;
+        other_devices: number;
+        stake_ns: number;
+        percent: number;
+        evidence: string[];
+        try: string;
+    }[];
+    unchecked: {title: string; needs: string}[];
+}
+
+interface Split {
+    device: number;
+    span_ns: number;
+    computing_ns: number;
+    communication_ns: number;
+    exposed_ns: number;
+    idle_ns: number;
+}
+
+interface CaptureSummary extends Summary, Advice {
+    devices: (Split & {tasks: number})[];
+}
+
+interface Totals {
+    count: number;
+    total_ns: number;
+    min_ns: number;
+    max_ns: number;
+}
+
+interface Group extends Totals {
+    name: string;
+    detail: string;
+    median_ns: number;
+    operators?: number;
+    operator_ns?: number;
+    idle_ns?: number;
+    percent: number;
+}
+
+interface Groups {
+    name_heading: string;
+    detail_heading: string;
+    /** Members may contain each other, so their sum means nothing. */
+    nested: boolean;
+    why_none: string;
+    count: number;
+    rows: Group[];
+}
+
+interface Rank extends Split {
+    capture: string;
+    rank: number;
+    shared_collectives: number;
+    last_to_arrive: number;
+}
+
+interface Ranks extends Advice {
+    ranks: Rank[];
+    comparable: boolean;
+    slow_rank: {capture: string; device: number; lost_ns: number} | null;
+}
+
+interface Metric {
+    name: string;
+    unit: string;
+    share: boolean;
+}
+
+interface Operator extends Totals {
+    name: string;
+    type: string;
+    core: string;
+    shapes: string;
+    data_types: string;
+    blocks: number;
+    max_at_ns: number;
+    /** For each metric, its mean and the weight of that. */
+    means: number[];
+}
+
+interface DeviceOperators {
+    device: number;
+    folded: boolean;
+    metrics: Metric[];
+    rows: Operator[];
+}
+
+/** client/report/trace_block.c explains the lists of numbers. */
+interface TraceBlock {
+    units_per_ns: number;
+    events: number;
+    grain: number;
+    details_per_block: number;
+    names: string[];
+    groups: {name: string; place: number}[];
+    tracks: {group: number; name: string; place: number; lanes: number[]}[];
+    bars: number[];
+    arrows: number[];
+    counters: {group: number; name: number; key: string; samples: (number | null)[]}[];
+    thinned: boolean;
+}
+
+// What the views share.
+
+type Content = Node | string | false | null | undefined;
+
+interface Part<S = Summary> extends PartEntry {
+    number: number;
+    summary: S;
+}
+
+interface View<S = any> {
+    id: string;
+    title: string;
+    /** `wish` is the query of the address, which another view may have set. */
+    render(part: Part<S>, wish: URLSearchParams): Promise<HTMLElement>;
+    /** Without data the view still opens, and says how to get them. */
+    hasData?(part: Part<S>): boolean;
+}
+
+interface Column<Row> {
+    title: string;
+    /** What it sorts by, and shows unless it has `show`. NaN is a value that is not known. */
+    value(row: Row): string | number;
+    show?(row: Row): Content;
+    footer?: string;
+    hint?: string;
+    style?: string;
+}
