@@ -1,7 +1,8 @@
-CLIENT_SOURCES := $(filter-out client/probe/% client/cli/main.c,$(call sources,client))
+CLIENT_SOURCES := $(filter-out client/probe/% client/cli/main.c client/op/run/launcher_main.c,\
+	$(call sources,client))
 CLIENT_ARCHIVE := $(BUILD)/obj/libclient.a
 CLIENT_LIBS := -lprotobuf-c -lsqlite3 -lcjson -ldw -lelf -lz -lm -ldl
-PRODUCTS += $(BUILD)/bin/msprof $(BUILD)/bin/msopprof
+PRODUCTS += $(BUILD)/bin/msprof $(BUILD)/bin/msopprof $(BUILD)/lib/msprof/kernel-launcher
 
 $(CLIENT_ARCHIVE): $(call program_objects,$(CLIENT_SOURCES))
 	$(archive)
@@ -12,6 +13,10 @@ $(BUILD)/bin/msprof: $(BUILD)/obj/client/cli/main.o $(CLIENT_ARCHIVE) $(HAL_FOR_
 
 $(BUILD)/bin/msopprof: | $(BUILD)/bin/msprof
 	ln -sf msprof $@
+
+$(BUILD)/lib/msprof/kernel-launcher: $(call program_objects,client/op/run/launcher_main.c \
+		client/probe/replay/runtime.c client/probe/symbols.c) $(CLIENT_ARCHIVE) $(COMMON_FOR_PROGRAMS)
+	$(call link_program,-lcjson -ldl)
 
 # The names of the system calls, from the headers of the machine that is built for.
 GENERATED_HEADERS += $(BUILD)/gen/syscall_list.h

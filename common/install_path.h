@@ -8,6 +8,8 @@
 #define INSTALL_MSPROF "bin/msprof"
 #define INSTALL_PROFD "bin/profd"
 #define INSTALL_PROBE "lib/libmsprof_probe.so"
+#define INSTALL_REPLAY "lib/libmsprof_replay.so"
+#define INSTALL_KERNEL_LAUNCHER "lib/msprof/kernel-launcher"
 #define INSTALL_PYTHON "lib/msprof/python"
 #define INSTALL_PYTHON_PACKAGES "lib/msprof/site-packages"
 #define INSTALL_SIM_ROOT "lib/msprof/sim"

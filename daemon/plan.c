@@ -73,6 +73,7 @@ bool plan_settings_from(const Profd__Settings *message, struct plan_settings *se
         .ai_core = message->ai_core,
         .switches = switches_of(message),
         .llc_writes = message->llc_writes,
+        .own_channels = message->own_channels,
         .core_period = message->core_period,
         .memory_period = message->memory_period,
         .io_period = message->io_period,

@@ -11,6 +11,7 @@ struct plan_settings {
     char aic_metrics[METRICS_NAME_SIZE];
     uint64_t switches; /* those that do not depend on the chip */
     bool llc_writes;
+    bool own_channels;
     /* In milliseconds; 0 is not sampled. */
     uint32_t core_period;
     uint32_t memory_period;

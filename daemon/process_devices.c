@@ -132,7 +132,7 @@ void process_grant_device(struct process *process, const struct plan *plan,
     process->open |= process->opening;
     process->receiving |= process->opening;
     if (process->peer) {
-        process->running |= own_count > 0 ? process->opening : 0;
+        process->running |= own_count > 0 || job->settings.own_channels ? process->opening : 0;
         send_grant(process, plan->switches, own, own_count);
     }
     end_request(process);

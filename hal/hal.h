@@ -70,6 +70,10 @@ bool hal_list(uint32_t indexes[HAL_MAX_DEVICES], uint32_t *count, struct error *
 bool hal_describe(uint32_t index, struct hal_device *device, struct error *error);
 bool hal_anchor(const struct hal_device *device, struct hal_anchor *anchor, struct error *error);
 
+/* Both are 0 if the driver does not say. */
+uint32_t hal_current_mhz(const struct hal_device *device);
+uint32_t hal_memory_maker(const struct hal_device *device);
+
 /*
  * Returns once every channel is armed; otherwise none is. ERROR_BUSY if another process has one.
  * A channel that is neither offered nor essential is left out, and gives nothing.

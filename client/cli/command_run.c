@@ -3,18 +3,6 @@
 #include "client/cli/run.h"
 #include "common/log.h"
 
-static void report_ending(const struct run *run)
-{
-    const struct ending *ending = &run->application.ending;
-
-    if (ending->signal)
-        log_warning("The application %s was ended by signal %d (%s).",
-                    run->application.arguments.items[0], ending->signal, strsignal(ending->signal));
-    else if (ending->status)
-        log_warning("The application %s ended with status %d.", run->application.arguments.items[0],
-                    ending->status);
-}
-
 static int explain_no_data(const struct run *run)
 {
     if (run->interruption && !run->launched && run->windows == 0)
@@ -54,7 +42,7 @@ static int finish(struct run *run)
 
     if (!runs_on) {
         signals_give_back(&run->signals);
-        report_ending(run);
+        application_report_ending(&run->application);
     }
     int status = export_captures(run);
     if (runs_on) {
@@ -63,7 +51,7 @@ static int finish(struct run *run)
         run->window = NULL;
         log_info("The application runs on, unprofiled; msprof ends when it does.");
         run_await_application(run);
-        report_ending(run);
+        application_report_ending(&run->application);
     }
     return run->application.ending.status ? run->application.ending.status : status;
 }

@@ -31,11 +31,11 @@ const struct option_row op_option_table[] = {
     {"kernel-name", OPTION_TEXT, FIELD(op.kernel_name), RUNNING, "A|B",
      "Only kernels whose names begin like this; * stands for any text."},
     {"launch-count", OPTION_NUMBER, FIELD(op.launch_count), RUNNING, "N",
-     "How many launches to measure on each device. Default: 1.", 1, 5000},
+     "How many launches to measure, for each process and device. Default: 1.", 1, 5000},
     {"kill", OPTION_SWITCH, FIELD(op.kill), MODE_OP, "on|off",
      "End the application once they are measured. Default: off."},
 
-    {"aic-metrics", OPTION_CHOICES, FIELD(op.metrics), MODES_OP,
+    {"aic-metrics", OPTION_CHOICES, FIELD(op.metric_choices), MODES_OP,
      "ArithmeticUtilization|L2Cache|Memory|MemoryL0|MemoryUB|PipeUtilization|"
      "ResourceConflictRatio|Default|KernelScale|Roofline|TimelineDetail|Occupancy|MemoryDetail|"
      "BasicInfo|Source",

@@ -1,11 +1,12 @@
 #include "client/cli/options.h"
+#include "common/ascend/op_events.h"
 #include "common/log.h"
 #include "common/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define DIGITS "0123456789"
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
 
 enum {
     DEFAULT_LAUNCH_COUNT = 1,
@@ -35,7 +36,7 @@ static bool check_names(const char *option, const char *list, bool wildcard, str
     if (list && strlen(list) > MAX_LIST_LENGTH)
         return error_set(error, ERROR_INVALID, "Argument --%s is longer than %d characters.",
                          option, MAX_LIST_LENGTH);
-    if (list && !is_list_of(list, wildcard ? NAME_CHARACTERS "*" : NAME_CHARACTERS))
+    if (list && !is_list_of(list, wildcard ? TEXT_NAME_CHARACTERS "*" : TEXT_NAME_CHARACTERS))
         return error_set(error, ERROR_INVALID,
                          "Argument --%s: invalid value: %s. Please input names of A-Z, a-z, 0-9%s, "
                          "joined by |.",
@@ -60,6 +61,26 @@ static bool read_core_ids(struct op_options *op, struct error *error)
                               "Argument --core-id: invalid value: %s. Please input ids in 0-%d, "
                               "joined by |.",
                               op->core_id_text, MAX_CORE_ID);
+}
+
+/* By their names, so that the table's order is free and the metrics' rules have one home. */
+static bool read_metrics(struct op_options *op, struct error *error)
+{
+    const struct option_row *row = op_option_table;
+    char list[OP_METRICS_TEXT_SIZE] = "";
+
+    while (row->field != offsetof(struct options, op.metric_choices))
+        row++;
+    const char *name = row->value;
+    for (unsigned rest = op->metric_choices; rest; rest >>= 1) {
+        int length = (int)strcspn(name, "|");
+
+        if (rest & 1)
+            snprintf(list + strlen(list), sizeof(list) - strlen(list), "%s%.*s", *list ? "," : "",
+                     length, name);
+        name += length + 1;
+    }
+    return !*list || op_metrics_parse(list, &op->metrics, error);
 }
 
 static bool check_target(const struct options *options, struct error *error)
@@ -87,7 +108,7 @@ static bool check_target(const struct options *options, struct error *error)
 
 static bool check_replay(const struct op_options *op, struct error *error)
 {
-    bool timeline = op->metrics & OP_OPTION_TIMELINE_DETAIL;
+    bool timeline = op_metrics_have(op->metrics, OP_METRIC_TIMELINE_DETAIL);
 
     if (timeline && op->replay_mode != OP_OPTION_REPLAY_KERNEL)
         return refuse(error, "--aic-metrics=TimelineDetail needs --replay-mode=kernel.");
@@ -96,7 +117,8 @@ static bool check_replay(const struct op_options *op, struct error *error)
             return refuse(error, "--replay-mode=range needs --mstx=on.");
         if (op->kill)
             return refuse(error, "--replay-mode=range cannot go with --kill=on. Remove one.");
-        if (op->metrics & (OP_OPTION_MEMORY_DETAIL | OP_OPTION_SOURCE))
+        if (op_metrics_have(op->metrics, OP_METRIC_MEMORY_DETAIL) ||
+            op_metrics_have(op->metrics, OP_METRIC_SOURCE))
             return refuse(error, "--replay-mode=range cannot go with --aic-metrics=MemoryDetail or "
                                  "Source. Use --replay-mode=kernel for those.");
     }
@@ -119,5 +141,6 @@ bool op_options_finish(struct options *options, struct error *error)
     return check_target(options, error) &&
            check_names("kernel-name", op->kernel_name, true, error) &&
            check_names("mstx-include", op->mstx_include, false, error) &&
-           read_core_ids(op, error) && (options->op_modes != MODES_OP || check_replay(op, error));
+           read_core_ids(op, error) && read_metrics(op, error) &&
+           (options->op_modes != MODES_OP || check_replay(op, error));
 }

@@ -4,25 +4,6 @@
 #include "client/cli/option_table.h"
 #include "common/error.h"
 
-/* --aic-metrics, in the order of its row in op_option_table.c. */
-enum op_option_metric {
-    OP_OPTION_ARITHMETIC_UTILIZATION = 1 << 0,
-    OP_OPTION_L2_CACHE = 1 << 1,
-    OP_OPTION_MEMORY = 1 << 2,
-    OP_OPTION_MEMORY_L0 = 1 << 3,
-    OP_OPTION_MEMORY_UB = 1 << 4,
-    OP_OPTION_PIPE_UTILIZATION = 1 << 5,
-    OP_OPTION_RESOURCE_CONFLICT_RATIO = 1 << 6,
-    OP_OPTION_DEFAULT = 1 << 7,
-    OP_OPTION_KERNEL_SCALE = 1 << 8,
-    OP_OPTION_ROOFLINE = 1 << 9,
-    OP_OPTION_TIMELINE_DETAIL = 1 << 10,
-    OP_OPTION_OCCUPANCY = 1 << 11,
-    OP_OPTION_MEMORY_DETAIL = 1 << 12,
-    OP_OPTION_BASIC_INFO = 1 << 13,
-    OP_OPTION_SOURCE = 1 << 14,
-};
-
 enum op_option_simulator_metric {
     OP_OPTION_SIMULATOR_PIPE_UTILIZATION = 1 << 0,
     OP_OPTION_SIMULATOR_RESOURCE_CONFLICT_RATIO = 1 << 1,
@@ -46,8 +27,9 @@ struct op_options {
     bool mstx;
     const char *mstx_include;
 
-    unsigned metrics;           /* as given: nothing that a value implies is added */
-    unsigned simulator_metrics; /* the same */
+    unsigned metric_choices;
+    uint32_t metrics; /* of enum op_metric, with those that the choices imply */
+    unsigned simulator_metrics;
     unsigned replay_mode;
     struct option_number warm_up;
     bool kill;

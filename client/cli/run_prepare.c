@@ -115,10 +115,7 @@ static bool choose_devices(struct run *run, struct error *error)
                    read_sys_devices(options->sys_devices, machine, &named, error)) &&
                   device_numbers_resolve(named, visible, machine, &run->devices, error);
 
-    if (machine) {
-        environment_set(&run->environment, PROTOCOL_SIM_MACHINE_VARIABLE, machine);
-        log_info("The devices are software devices: their times and counters are simulated.");
-    }
+    environment_use_sim_machine(&run->environment, machine);
     free(machine);
     return chosen;
 }

@@ -1,6 +1,7 @@
 #include "client/collect/application.h"
 
 #include "client/collect/process_tree.h"
+#include "client/collect/signals.h"
 #include "common/clock.h"
 #include "common/io.h"
 #include "common/log.h"
@@ -15,10 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* `timeout` signals msprof and then its group: that is one request, not two. */
-#define ECHO_NS (500 * NS_PER_MS)
 #define SPACES " \t\r\n"
-#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
 static bool explain_no_program(const char *name, struct error *error)
 {
@@ -51,7 +49,7 @@ bool application_init(struct application *application, const char *command, char
     const char *name = application->arguments.items[0];
     if (!name || !*name)
         return error_set(error, ERROR_INVALID, "The application's name is empty. Name a program.");
-    return path_find_program(name, directories ? directories : DEFAULT_PATH,
+    return path_find_program(name, directories ? directories : APPLICATION_DEFAULT_PATH,
                              application->program) ||
            explain_no_program(name, error);
 }
@@ -141,12 +139,30 @@ void application_reap(struct application *application)
         (struct ending){true, signal ? EXIT_SIGNAL_BASE + signal : WEXITSTATUS(status), signal};
 }
 
+void application_report_ending(const struct application *application)
+{
+    const struct ending *ending = &application->ending;
+
+    if (ending->signal)
+        log_warning("The application %s was ended by signal %d (%s).",
+                    application->arguments.items[0], ending->signal, strsignal(ending->signal));
+    else if (ending->status)
+        log_warning("The application %s ended with status %d.", application->arguments.items[0],
+                    ending->status);
+}
+
+void application_signal(const struct application *application, int signal, bool from_terminal)
+{
+    if (application->pid && (!from_terminal || getpgid(application->pid) != getpgrp()))
+        process_tree_signal(application->pid, signal, getpgid(application->pid));
+}
+
 void application_interrupt(struct application *application, int signal, bool from_terminal)
 {
     int64_t now = clock_monotonic_ns();
 
     if (!application->pid ||
-        (application->interrupted_ns && now - application->interrupted_ns < ECHO_NS))
+        (application->interrupted_ns && now - application->interrupted_ns < SIGNALS_ECHO_NS))
         return;
     if (application->interrupted_ns) {
         log_warning("Killing the application.");
@@ -155,6 +171,5 @@ void application_interrupt(struct application *application, int signal, bool fro
     }
     application->interrupted_ns = now;
     log_info("Stopping the application; a second signal kills it.");
-    if (!from_terminal || getpgid(application->pid) != getpgrp())
-        process_tree_signal(application->pid, signal, getpgid(application->pid));
+    application_signal(application, signal, from_terminal);
 }

@@ -6,6 +6,8 @@
 #include <limits.h>
 #include <signal.h>
 
+#define APPLICATION_DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+
 struct ending {
     bool known;
     int status; /* 128 + signal if one ended it */
@@ -40,5 +42,11 @@ bool application_start(struct application *application, const struct environment
 /* Notes the ending, if it has ended. */
 void application_reap(struct application *application);
 
-/* Passes a signal on, unless the terminal has sent it to the application too. A second kills. */
+/* Warns unless it ended well. */
+void application_report_ending(const struct application *application);
+
+/* Passes a signal on, unless the terminal has sent it to the application too. */
+void application_signal(const struct application *application, int signal, bool from_terminal);
+
+/* The same, and a second kills. */
 void application_interrupt(struct application *application, int signal, bool from_terminal);

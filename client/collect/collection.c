@@ -186,7 +186,8 @@ static struct recording *take_reply(struct collection *collection, const Profd__
         if (!take_grant(collection, reply->job_granted, &error))
             collection_abandon(collection, &error);
     } else if (reply->body_case == BODY(PROCESS_JOINED)) {
-        take_process(collection, reply->process_joined);
+        if (!collection->request->settings->own_channels) /* which leave nothing to record */
+            take_process(collection, reply->process_joined);
     } else if (reply->body_case == BODY(DEVICE_OPENED)) {
         recording = take_device(collection, reply->device_opened);
     } else if (reply->body_case == BODY(PROCESS_LEFT)) {

@@ -5,6 +5,7 @@
 #include "common/log.h"
 #include "common/text.h"
 #include "common/xalloc.h"
+#include "proto/protocol.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -109,12 +110,12 @@ static bool find_listable(const char *relative, char path[PATH_MAX], struct erro
                       path));
 }
 
-bool environment_add_probe(struct environment *environment, bool framework, struct error *error)
+static bool add_preload(struct environment *environment, const char *library, struct error *error)
 {
     char path[PATH_MAX];
     char *preload = path;
 
-    if (!find_listable(INSTALL_PROBE, path, error))
+    if (!find_listable(library, path, error))
         return false;
     /* LD_PRELOAD splits at spaces and LD_LIBRARY_PATH does not. */
     if (strchr(path, ' ')) {
@@ -125,7 +126,15 @@ bool environment_add_probe(struct environment *environment, bool framework, stru
     add_to_list(environment, "LD_PRELOAD", preload, LAST);
     /* Or a program built with AddressSanitizer refuses to start behind a preloaded library. */
     add_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", FIRST);
+    return true;
+}
 
+bool environment_add_probe(struct environment *environment, bool framework, struct error *error)
+{
+    char path[PATH_MAX];
+
+    if (!add_preload(environment, INSTALL_PROBE, error))
+        return false;
     environment_set(environment, PYTHON_HOOK_VARIABLE, NULL);
     if (!framework)
         return true;
@@ -136,20 +145,40 @@ bool environment_add_probe(struct environment *environment, bool framework, stru
     return true;
 }
 
-bool environment_add_mstx(struct environment *environment, bool markers, struct error *error)
+/* `tool` is NULL for none. */
+static bool add_mstx(struct environment *environment, const char *tool, struct error *error)
 {
     char path[PATH_MAX];
 
     if (!find_listable(INSTALL_PYTHON_PACKAGES, path, error))
         return false;
     add_to_list(environment, "PYTHONPATH", path, LAST);
-    if (!markers)
+    if (!tool)
         return true;
-    if (!install_path(INSTALL_PROBE, path, error))
+    if (!install_path(tool, path, error))
         return false;
     /* mstx looks here first, so another tool's value would take the markers. */
     environment_set(environment, "MSTX_INJECTION_PATH", path);
     return true;
+}
+
+bool environment_add_mstx(struct environment *environment, bool markers, struct error *error)
+{
+    return add_mstx(environment, markers ? INSTALL_PROBE : NULL, error);
+}
+
+bool environment_add_replay(struct environment *environment, bool markers, struct error *error)
+{
+    return add_preload(environment, INSTALL_REPLAY, error) &&
+           add_mstx(environment, markers ? INSTALL_REPLAY : NULL, error);
+}
+
+void environment_use_sim_machine(struct environment *environment, const char *machine)
+{
+    if (!machine)
+        return;
+    environment_set(environment, PROTOCOL_SIM_MACHINE_VARIABLE, machine);
+    log_info("The devices are software devices: their times and counters are simulated.");
 }
 
 bool environment_add_sim_libraries(struct environment *environment, struct error *error)

@@ -24,3 +24,9 @@ bool environment_add_sim_libraries(struct environment *environment, struct error
 
 /* The Python module is there with or without `markers`, so that a script runs the same. */
 bool environment_add_mstx(struct environment *environment, bool markers, struct error *error);
+
+/* The library of `msprof op`, in the probe's place; with `markers` it takes mstx. */
+bool environment_add_replay(struct environment *environment, bool markers, struct error *error);
+
+/* Tells the application and the user of profd's software devices, unless `machine` is NULL. */
+void environment_use_sim_machine(struct environment *environment, const char *machine);

@@ -1,9 +1,13 @@
 /* While a job runs, msprof's signals arrive on a descriptor, so that none interrupts a write. */
 #pragma once
 
+#include "common/clock.h"
 #include "common/error.h"
 
 #include <signal.h>
+
+/* `timeout` signals msprof and then its group: within this time that is one request, not two. */
+#define SIGNALS_ECHO_NS (500 * NS_PER_MS)
 
 struct signals {
     int fd;

@@ -1,5 +1,6 @@
 PROBE := $(BUILD)/lib/libmsprof_probe.so
-PROBE_OBJECTS := $(call library_objects,$(call sources,client/probe))
+PROBE_OBJECTS := $(call library_objects,$(filter-out client/probe/replay/%,\
+	$(call sources,client/probe)))
 PROBE_ARCHIVES := $(HAL_FOR_LIBRARIES) $(PROTO_FOR_LIBRARIES) $(COMMON_FOR_LIBRARIES)
 PRODUCTS += $(PROBE)
 

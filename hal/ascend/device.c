@@ -85,6 +85,19 @@ bool hal_describe(uint32_t index, struct hal_device *device, struct error *error
     return true;
 }
 
+uint32_t hal_current_mhz(const struct hal_device *device)
+{
+    int32_t megahertz = 0;
+    int32_t size = sizeof(megahertz);
+
+    return driver.halGetDeviceInfoByBuff &&
+                   driver.halGetDeviceInfoByBuff(device->index, DRIVER_MODULE_AI_CORE,
+                                                 DRIVER_INFO_CURRENT_MHZ, &megahertz,
+                                                 &size) == DRIVER_OK
+               ? (uint32_t)MAX_OF(megahertz, 0)
+               : 0;
+}
+
 /* The host time is the middle of the quickest read, which bounds the error by half of that read. */
 bool hal_anchor(const struct hal_device *device, struct hal_anchor *anchor, struct error *error)
 {

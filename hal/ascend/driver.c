@@ -30,6 +30,7 @@ static const struct {
     SYMBOL(halGetAPIVersion, false),
     SYMBOL(halGetSocVersion, false),
     SYMBOL(halGetChipInfo, false),
+    SYMBOL(halGetDeviceInfoByBuff, false),
 };
 
 /* A service has no LD_LIBRARY_PATH, so the installer's places are tried too. */

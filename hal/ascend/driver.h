@@ -23,6 +23,7 @@ struct driver {
     DRIVER_FUNCTION(halGetAPIVersion);
     DRIVER_FUNCTION(halGetSocVersion);
     DRIVER_FUNCTION(halGetChipInfo);
+    DRIVER_FUNCTION(halGetDeviceInfoByBuff);
 };
 
 extern struct driver driver;

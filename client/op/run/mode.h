@@ -1,0 +1,30 @@
+/* What differs between a run on a card and one in a simulator. Any function but `parse` may be
+ * NULL. */
+#pragma once
+
+#include "client/collect/environment.h"
+#include "client/probe/replay/messages.h"
+
+struct op_mode {
+    enum replay_method method; /* all but REPLAY_SIMULATE run under a lease */
+    uint32_t metrics;
+    void *context;
+
+    /* Once the OPPROF directory `root` exists, and the replay library is in LD_PRELOAD. */
+    bool (*prepare)(void *context, struct environment *environment, const char *root,
+                    struct error *error);
+
+    /*
+     * Around a chosen launch, while the application waits and its device is idle. `end` also comes
+     * when the application was ended in between.
+     */
+    bool (*begin)(void *context, const char *dump, struct error *error);
+    bool (*end)(void *context, const char *dump, struct error *error);
+
+    /* After the application, before the tree is flattened: removes what `prepare` put into it. */
+    void (*tidy)(void *context, const char *root);
+
+    /* For each kernel directory, in its final place. `is_one_of_many` as board_parse's `stamped`.
+     */
+    bool (*parse)(void *context, const char *directory, bool is_one_of_many, struct error *error);
+};

@@ -1,0 +1,326 @@
+#include "client/probe/replay/measure.h"
+
+#include "client/probe/replay/fusion.h"
+#include "client/probe/replay/pass.h"
+#include "client/probe/replay/runtime.h"
+#include "common/ascend/op_dump.h"
+#include "common/ascend/profapi_abi.h"
+
+#define SWITCH_TIME_STAMPS (UINT64_C(1) << 32)
+#define L2_SET_BYTES ((size_t)24 * 512)
+#define L2_BYTES_OF_310P (16 * MIB)
+#define WARM_UP_COPY_BYTES MIB
+
+enum {
+    CACHE_PREFETCH = 0,
+    PROBE_BLOCKS = 1,
+    PROBE_MOVES = 2,
+    MAX_STEPS = OP_MAX_PASSES + 2,
+};
+
+/* In application replay, each run of the application takes one. */
+struct step {
+    bool (*take)(struct measurement *measurement, const struct step *step, struct error *error);
+    struct pass pass;
+};
+
+static enum ticket_fusion fusion_of(const struct measurement *measurement)
+{
+    return measurement->tickets[0].fusion;
+}
+
+static size_t l2_bytes(const struct device *device)
+{
+    return device->soc.l2_sets ? device->soc.l2_sets * L2_SET_BYTES : L2_BYTES_OF_310P;
+}
+
+bool measure_rewind(struct measurement *measurement, struct error *error)
+{
+    return measurement->runs == 0 || snapshot_restore(&measurement->snapshot, error);
+}
+
+bool measure_run(struct measurement *measurement, struct error *error)
+{
+    const struct launch *launch = measurement->launch;
+    const struct launch *server = measurement->server;
+    int32_t status = server && measurement->runs > 0 ? fusion_launch_server(server, launch) : 0;
+
+    measurement->runs++;
+    if (status == 0)
+        status = launch->call(launch->parameters);
+    if (status == 0)
+        status = runtime_await(launch->stream);
+    if (status == 0 && server)
+        status = runtime_await(server->stream);
+    measurement->status = status;
+    return runtime_check(status, "run the kernel", error);
+}
+
+/* Twice the cache's size is read, since what it drops first is not always the oldest. */
+static bool flush_l2(struct measurement *measurement, struct error *error)
+{
+    void *stream = measurement->launch->stream;
+    size_t size = l2_bytes(measurement->device);
+    char *sweep = measurement->sweep;
+    bool prefetched = measurement->device->soc.family == OP_FAMILY_A2;
+
+    if (!sweep)
+        return true;
+    for (size_t half = 0; prefetched && half < 2; half++)
+        prefetched = RUNTIME_CALL(aclrtCmoAsync, (void *, size_t, int, void *), sweep + half * size,
+                                  size, CACHE_PREFETCH, stream) == 0;
+    int32_t status = prefetched ? 0 : runtime_copy_on(stream, sweep, sweep + size, size);
+    return runtime_check(status ? status : runtime_await(stream), "empty the L2 cache", error);
+}
+
+static void put_basic_info(struct measurement *measurement, uint32_t megahertz)
+{
+    for (size_t i = 0; i < measurement->ticket_count; i++) {
+        if (measurement->tickets[i].id)
+            ticket_put_basic_info(measurement->device, &measurement->tickets[i], megahertz);
+    }
+}
+
+/* Memory is put back first, since that fills the cache with the kernel's own data. */
+static bool take_pass(struct measurement *measurement, const struct step *step, struct error *error)
+{
+    struct pass pass = step->pass;
+    struct error stop_error;
+
+    /* If the channels then refuse, the kernel still has to leave its results. */
+    if (!measure_rewind(measurement, error))
+        return false;
+    if (measurement->snapshot.items)
+        measurement->runs = 0;
+    if (!flush_l2(measurement, error) || !pass_start(&pass, measurement->device, error))
+        return false;
+    bool ran = measure_run(measurement, error);
+    uint32_t megahertz = pass.timed ? hal_current_mhz(&measurement->device->facts) : 0;
+    bool stopped = pass_stop(&pass, &stop_error);
+
+    if (ran && !stopped)
+        *error = stop_error;
+    if (ran && stopped)
+        pass_hand_over(&pass, measurement->tickets, measurement->ticket_count,
+                       measurement->launch->stream);
+    if (megahertz)
+        put_basic_info(measurement, megahertz);
+    pass_free(&pass);
+    return ran && stopped;
+}
+
+/* Only the software device's runtime has an instrumenter that we can call. */
+static void *find_instrumenter(void)
+{
+    static void *_Atomic cache;
+
+    return runtime_find(&cache, "simInstrumentNextLaunch");
+}
+
+static uint32_t probes_of(uint32_t metrics)
+{
+    return (op_metrics_have(metrics, OP_METRIC_SOURCE) ? PROBE_BLOCKS : 0) |
+           (op_metrics_have(metrics, OP_METRIC_MEMORY_DETAIL) ? PROBE_MOVES : 0);
+}
+
+static bool take_instrumented(struct measurement *measurement, const struct step *step UNUSED,
+                              struct error *error)
+{
+    int32_t (*instrument)(uint32_t probes, const char *directory) = find_instrumenter();
+
+    return runtime_check(instrument(probes_of(measurement->device->terms.metrics),
+                                    measurement->tickets->dump),
+                         "instrument the kernel", error) &&
+           measure_rewind(measurement, error) && measure_run(measurement, error);
+}
+
+static bool can_instrument(struct measurement *measurement)
+{
+    if (!probes_of(measurement->device->terms.metrics))
+        return false;
+    if (!find_instrumenter())
+        device_warn(measurement->device,
+                    "Source and MemoryDetail need a kernel that the vendor's closed instrumenter, "
+                    "bisheng-tune, has rewritten, which msprof cannot do on a real card. The code "
+                    "hot spots, the cache map and the active bandwidths of MTE1 and MTE2 are "
+                    "missing; the rest is measured. msprof op simulator also gives hot spots.");
+    else if (fusion_of(measurement) != TICKET_ALONE)
+        device_warn(measurement->device,
+                    "Source and MemoryDetail are left out for kernels that communicate.");
+    return find_instrumenter() && fusion_of(measurement) == TICKET_ALONE;
+}
+
+/* A2 and A3 count the L2 cache in a run of its own, as the vendor's tool does. */
+static uint32_t plan_steps(struct measurement *measurement, const struct op_plan *plan,
+                           struct step steps[MAX_STEPS])
+{
+    const uint16_t *l2_events = plan->l2_events[0] ? plan->l2_events : NULL;
+    bool l2_apart = measurement->device->soc.family == OP_FAMILY_A2;
+    uint32_t count = 0;
+
+    if (l2_events && l2_apart)
+        steps[count++] = (struct step){take_pass, {.l2_events = l2_events}};
+    for (uint32_t i = 0; i < plan->count; i++)
+        steps[count++] = (struct step){take_pass,
+                                       {.number = i + 1,
+                                        .events = &plan->passes[i],
+                                        .l2_events = i == 0 && !l2_apart ? l2_events : NULL,
+                                        .timed = i + 1 == plan->count,
+                                        .fusion = fusion_of(measurement)}};
+    if (can_instrument(measurement))
+        steps[count++] = (struct step){.take = take_instrumented};
+    return count;
+}
+
+static void put_collection(struct measurement *measurement, struct op_collection *collection)
+{
+    struct device *device = measurement->device;
+    char text[OP_COLLECTION_TEXT_SIZE];
+
+    *collection = (struct op_collection){.simulated = device->facts.simulated,
+                                         .metrics = device->terms.metrics,
+                                         .tick_khz = device->facts.counter_khz,
+                                         .megahertz = device->facts.core_mhz,
+                                         .cube_cores = device->facts.cube_cores,
+                                         .memory_maker = device->memory_maker};
+    op_plan_passes(device->soc.family, collection->metrics, &collection->plan);
+    size_t length = op_collection_format(collection, text);
+    for (size_t i = 0; i < measurement->ticket_count; i++) {
+        if (measurement->tickets[i].id)
+            device_put_file(device, measurement->tickets[i].id, OP_DUMP_COLLECTION, text, length,
+                            false);
+    }
+}
+
+static bool may_go_on(struct measurement *measurement)
+{
+    return device_ask(measurement->device, (struct replay_request){.kind = REPLAY_GO_ON}, NULL).yes;
+}
+
+/* Where the kernel may run only once, copies keep the device busy in its place. */
+static bool warm_up(struct measurement *measurement, struct error *error)
+{
+    const struct replay_terms *terms = &measurement->device->terms;
+    void *stream = measurement->launch->stream;
+    char *sweep = measurement->sweep;
+    bool warm = true;
+
+    /* The server that the application launched is waiting for its kernel. */
+    if (measurement->server)
+        return measure_run(measurement, error);
+    for (uint32_t i = 0; warm && i < terms->warm_up && may_go_on(measurement); i++) {
+        if (measurement->snapshot.items)
+            warm = measure_rewind(measurement, error) && measure_run(measurement, error);
+        else if (sweep)
+            warm = runtime_check(
+                runtime_copy_on(stream, sweep, sweep + WARM_UP_COPY_BYTES, WARM_UP_COPY_BYTES),
+                "warm the device up", error);
+    }
+    return warm;
+}
+
+/* Other ranks write into the memory of a kernel that communicates, so that cannot be put back. */
+static bool prepare_memory(struct measurement *measurement, struct error *error)
+{
+    struct device *device = measurement->device;
+    bool fused = fusion_of(measurement) != TICKET_ALONE;
+    bool repeats = device->terms.method != REPLAY_APPLICATION;
+
+    if (runtime_allocate(&measurement->sweep, 2 * l2_bytes(device)) != 0) {
+        measurement->sweep = NULL;
+        device_warn(device,
+                    "Device %u has no memory free for emptying its L2 cache, so hit rates "
+                    "and times are those of a warm cache.",
+                    device->index);
+    }
+    if (fused && (repeats || measurement->server))
+        device_warn(device,
+                    "%s communicates with other ranks, so it is replayed without putting memory "
+                    "back. If it overwrites its own inputs, the application's results change.",
+                    measurement->tickets->name);
+    return fused || !repeats || snapshot_take(&measurement->snapshot, device, error);
+}
+
+static bool take_steps(struct measurement *measurement, uint32_t *step_count, struct error *error)
+{
+    struct device *device = measurement->device;
+    bool takes_one = device->terms.method == REPLAY_APPLICATION;
+    uint64_t switches = device->soc.family == OP_FAMILY_A2
+                            ? PROFAPI_L2_CACHE | SWITCH_TIME_STAMPS
+                            : PROFAPI_AI_CORE_METRICS | PROFAPI_L2_CACHE;
+    struct op_collection collection;
+    struct step steps[MAX_STEPS];
+
+    put_collection(measurement, &collection);
+    if (!takes_one || device->terms.step == 0)
+        put_basic_info(measurement, 0);
+    *step_count = plan_steps(measurement, &collection.plan, steps);
+    if (!prepare_memory(measurement, error) || !warm_up(measurement, error) ||
+        !runtime_check(runtime_switch(device->index, switches, true), "switch profiling on", error))
+        return false;
+
+    bool taken = true;
+    for (uint32_t i = 0; taken && i < *step_count; i++) {
+        if ((!takes_one || i == device->terms.step) && may_go_on(measurement))
+            taken = steps[i].take(measurement, &steps[i], error);
+    }
+    runtime_switch(device->index, switches, false);
+    return taken;
+}
+
+/* An MC2 server is already on the device, and ends only with its kernel. */
+static int32_t await_idle(const struct measurement *measurement)
+{
+    return fusion_of(measurement) == TICKET_ALONE ? runtime_await_device() : 0;
+}
+
+static void name_failure(struct measurement *measurement, const struct ticket *chosen,
+                         struct error *error)
+{
+    error_format(error, error->code, "%s on device %u is not measured in full. %s", chosen->name,
+                 measurement->device->index, error->text);
+    device_fail(measurement->device, error);
+}
+
+/* The first wait comes before the lock, since the device may be waiting for another thread. */
+static uint32_t replay(struct measurement *measurement, const struct ticket *chosen)
+{
+    struct device *device = measurement->device;
+    uint32_t step_count = 0;
+    struct error error;
+
+    await_idle(measurement);
+    pthread_rwlock_wrlock(&device->memory_lock);
+    bool whole = runtime_check(await_idle(measurement), "finish the work before it", &error);
+    if (whole && device->terms.method == REPLAY_SIMULATE) {
+        whole = measure_run(measurement, &error);
+    } else if (whole && device_enter_job(device)) {
+        whole = take_steps(measurement, &step_count, &error);
+        device_leave_job(device);
+    }
+    if (!whole)
+        name_failure(measurement, chosen, &error);
+    snapshot_free(&measurement->snapshot);
+    if (measurement->sweep)
+        runtime_free(measurement->sweep);
+    pthread_rwlock_unlock(&device->memory_lock);
+    return step_count;
+}
+
+int32_t measure(struct measurement *measurement)
+{
+    const struct launch *launch = measurement->launch;
+    const struct ticket *chosen = NULL;
+    uint32_t step_count = 0;
+
+    for (size_t i = 0; !chosen && i < measurement->ticket_count; i++)
+        chosen = measurement->tickets[i].id ? &measurement->tickets[i] : NULL;
+    struct replay_request claim = {.kind = REPLAY_CLAIM, .ticket = chosen ? chosen->id : 0};
+    if (chosen && device_ask(measurement->device, claim, NULL).yes)
+        step_count = replay(measurement, chosen);
+    if (measurement->runs == 0)
+        measurement->status = launch->call(launch->parameters);
+    for (size_t i = 0; i < measurement->ticket_count; i++)
+        ticket_finish(measurement->device, &measurement->tickets[i], step_count);
+    return measurement->status;
+}

@@ -1,0 +1,112 @@
+#include "client/probe/replay/runtime.h"
+
+#include "client/probe/symbols.h"
+#include "common/ascend/profapi_abi.h"
+
+#include <stdatomic.h>
+
+enum {
+    MODULE_APPLICATION = 33
+};
+
+/* Where a status is RUNTIME_NOT_OFFERED, the next form of the same call is tried. */
+#define EITHER(first, second)                                                                      \
+    ({                                                                                             \
+        int32_t status = (first);                                                                  \
+        status == RUNTIME_NOT_OFFERED ? (second) : status;                                         \
+    })
+
+void *runtime_find(void *_Atomic *cache, const char *name)
+{
+    static const char *const others[] = {"libacl_rt_impl.so", "libascendcl_impl.so",
+                                         PROFAPI_LIBRARY, "libhccl.so", "libhcomm.so"};
+    void *function = atomic_load(cache);
+
+    if (function)
+        return function;
+    function = symbols_find_runtime(name);
+    for (size_t i = 0; !function && i < COUNT_OF(others); i++)
+        function = symbols_find_in(others[i], name);
+    atomic_store(cache, function);
+    return function;
+}
+
+int32_t runtime_device(uint32_t *driver_id)
+{
+    int32_t own = 0;
+    int32_t result = EITHER(RUNTIME_CALL(rtGetDevice, (int32_t *), &own),
+                            RUNTIME_CALL(aclrtGetDevice, (int32_t *), &own));
+    int32_t visible = own;
+
+    if (result == 0 &&
+        RUNTIME_CALL(rtGetVisibleDeviceIdByLogicDeviceId, (int32_t, int32_t *), own, &visible) != 0)
+        visible = own;
+    *driver_id = (uint32_t)visible;
+    return result;
+}
+
+int32_t runtime_allocate(void **address, size_t size)
+{
+    return EITHER(RUNTIME_CALL(aclrtMalloc, (void **, size_t, int), address, size, 0),
+                  RUNTIME_CALL(rtMalloc, (void **, uint64_t, uint32_t, uint16_t), address, size, 0,
+                               MODULE_APPLICATION));
+}
+
+int32_t runtime_free(void *address)
+{
+    return EITHER(RUNTIME_CALL(aclrtFree, (void *), address),
+                  RUNTIME_CALL(rtFree, (void *), address));
+}
+
+#define COPY_TYPES void *, size_t, const void *, size_t, int
+
+int32_t runtime_copy(void *to, const void *from, size_t size, enum runtime_copy kind)
+{
+    return EITHER(RUNTIME_CALL(aclrtMemcpy, (COPY_TYPES), to, size, from, size, kind),
+                  RUNTIME_CALL(rtMemcpy, (COPY_TYPES), to, size, from, size, kind));
+}
+
+int32_t runtime_copy_on(void *stream, void *to, const void *from, size_t size)
+{
+    return EITHER(RUNTIME_CALL(aclrtMemcpyAsync, (COPY_TYPES, void *), to, size, from, size,
+                               RUNTIME_DEVICE_TO_DEVICE, stream),
+                  RUNTIME_CALL(rtMemcpyAsync, (COPY_TYPES, void *), to, size, from, size,
+                               RUNTIME_DEVICE_TO_DEVICE, stream));
+}
+
+int32_t runtime_await(void *stream)
+{
+    return EITHER(RUNTIME_CALL(rtStreamSynchronize, (void *), stream),
+                  RUNTIME_CALL(aclrtSynchronizeStream, (void *), stream));
+}
+
+int32_t runtime_await_device(void)
+{
+    return EITHER(RUNTIME_CALL(rtDeviceSynchronize, (void)),
+                  RUNTIME_CALL(aclrtSynchronizeDevice, (void)));
+}
+
+int32_t runtime_stream_id(void *stream, int32_t *id)
+{
+    return EITHER(RUNTIME_CALL(rtGetStreamId, (void *, int32_t *), stream, id),
+                  RUNTIME_CALL(aclrtStreamGetId, (void *, int32_t *), stream, id));
+}
+
+int32_t runtime_switch(uint32_t driver_id, uint64_t switches, bool on)
+{
+    struct profapi_command command = {.switches = switches,
+                                      .device_count = 1,
+                                      .devices = {driver_id},
+                                      .model = PROFAPI_NO_MODEL,
+                                      .action = on ? PROFAPI_START : PROFAPI_STOP};
+
+    if (RUNTIME_CALL(profSetProfCommand, (void *, uint32_t), &command, sizeof(command)) == 0)
+        return 0;
+    return RUNTIME_CALL(rtProfSetProSwitch, (void *, uint32_t), &command, sizeof(command));
+}
+
+bool runtime_check(int32_t status, const char *what, struct error *error)
+{
+    return status == 0 ||
+           error_set(error, ERROR_DEVICE, "Cannot %s: the runtime gave error %d.", what, status);
+}
