@@ -6,6 +6,7 @@ conform=$1
 msprof=$(realpath "$2")
 
 "$conform" run "$msprof" --suite real
+"$conform" run "$msprof" --suite simulator
 
 # One case expects a name that begins with = as the vendor writes it, where a spreadsheet runs it.
 # That is what --csv-names=verbatim is for; every other case runs with the defaults.

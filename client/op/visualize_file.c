@@ -32,10 +32,7 @@ enum {
 void visualize_create(struct visualize_writer *writer, const char *directory)
 {
     *writer = (struct visualize_writer){0};
-    stage_init(&writer->stage, directory);
-    writer->stage.way_to_less = NULL;
-    writer->file = stage_create(&writer->stage, OUTPUT_UNDATED, VISUALIZE_FILE_NAME, "");
-    out_init(&writer->out, staged_file_append, writer->file);
+    result_file_create(&writer->file, directory, VISUALIZE_FILE_NAME);
 }
 
 static void begin_block(struct visualize_writer *writer, enum visualize_type type)
@@ -43,37 +40,37 @@ static void begin_block(struct visualize_writer *writer, enum visualize_type typ
     const char header[HEADER_SIZE] = {0};
 
     writer->type = type;
-    writer->header_offset = out_position(&writer->out);
-    out_write(&writer->out, header, sizeof(header));
-    writer->payload_offset = out_position(&writer->out);
+    writer->header_offset = out_position(&writer->file.out);
+    out_write(&writer->file.out, header, sizeof(header));
+    writer->payload_offset = out_position(&writer->file.out);
 }
 
 static void end_block(struct visualize_writer *writer)
 {
-    uint64_t size = out_position(&writer->out) - writer->payload_offset;
+    uint64_t size = out_position(&writer->file.out) - writer->payload_offset;
     uint8_t padding = -size % ALIGNMENT;
     uint8_t header[HEADER_SIZE] = {0};
 
-    out_write(&writer->out, header, padding);
-    out_flush(&writer->out);
+    out_write(&writer->file.out, header, padding);
+    out_flush(&writer->file.out);
     store_u64(header, HEADER_LENGTH, size + padding);
     header[HEADER_TYPE] = (uint8_t)writer->type;
     header[HEADER_PADDING] = padding;
     header[HEADER_VERSION] = writer->type == VISUALIZE_INSTRUCTIONS ? 0 : UNSET_BYTE;
     header[HEADER_RESERVED] = UNSET_BYTE;
-    staged_file_write_at(writer->file, writer->header_offset, header, sizeof(header));
+    staged_file_write_at(writer->file.staged, writer->header_offset, header, sizeof(header));
 }
 
 struct json_writer *visualize_begin(struct visualize_writer *writer, enum visualize_type type)
 {
     begin_block(writer, type);
-    writer->json = (struct json_writer){.out = &writer->out};
+    writer->json = (struct json_writer){.out = &writer->file.out};
     return &writer->json;
 }
 
 void visualize_end(struct visualize_writer *writer)
 {
-    struct out_buffer *out = &writer->out;
+    struct out_buffer *out = &writer->file.out;
 
     /* The JSON writer ends a document with a line feed, which a block does not have. */
     if (out->at > out->base && out->at[-1] == '\n')
@@ -97,9 +94,9 @@ bool visualize_add_source(struct visualize_writer *writer, const char *path)
 
     if (usable) {
         begin_block(writer, VISUALIZE_SOURCE);
-        out_write(&writer->out, field, sizeof(field));
-        writer->payload_offset = out_position(&writer->out);
-        out_write(&writer->out, text, size);
+        out_write(&writer->file.out, field, sizeof(field));
+        writer->payload_offset = out_position(&writer->file.out);
+        out_write(&writer->file.out, text, size);
         end_block(writer);
     }
     free(text);
@@ -108,13 +105,7 @@ bool visualize_add_source(struct visualize_writer *writer, const char *path)
 
 bool visualize_finish(struct visualize_writer *writer, struct error *error)
 {
-    out_finish(&writer->out);
-    staged_file_publish(writer->file, writer->stage.directory);
-
-    bool written = stage_check(&writer->stage, error);
-
-    stage_free(&writer->stage);
-    return written;
+    return result_file_finish(&writer->file, error);
 }
 
 void visualize_put_float(struct json_writer *json, const char *key, float value)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "client/export/stage.h"
+#include "client/op/result_file.h"
 #include "common/json_read.h"
 #include "common/json_writer.h"
 
@@ -27,9 +27,7 @@ enum visualize_type {
 
 /* It must not be moved once created. A failure sticks, and visualize_finish reports it. */
 struct visualize_writer {
-    struct stage stage;
-    struct staged_file *file;
-    struct out_buffer out;
+    struct result_file file;
     struct json_writer json;
     enum visualize_type type;
     uint64_t header_offset;

@@ -1,0 +1,53 @@
+#include "client/op/result_file.h"
+
+#include "common/clock.h"
+
+#include <stdio.h>
+#include <time.h>
+
+struct out_buffer *result_file_create(struct result_file *file, const char *directory,
+                                      const char *name)
+{
+    stage_init(&file->stage, directory);
+    file->stage.way_to_less = NULL;
+    file->staged = stage_create(&file->stage, OUTPUT_UNDATED, name, "");
+    out_init(&file->out, staged_file_append, file->staged);
+    return &file->out;
+}
+
+int result_file_append(struct result_file *file, const void *data, size_t size)
+{
+    out_flush(&file->out);
+    file->out.drained += size;
+    return staged_file_append(file->staged, data, size);
+}
+
+bool result_file_finish(struct result_file *file, struct error *error)
+{
+    out_flush(&file->out);
+    staged_file_publish(file->staged, file->stage.directory);
+
+    bool written = stage_check(&file->stage, error);
+
+    result_file_discard(file);
+    return written;
+}
+
+void result_file_discard(struct result_file *file)
+{
+    out_finish(&file->out);
+    stage_free(&file->stage);
+}
+
+void result_stamp(char stamp[RESULT_STAMP_SIZE])
+{
+    struct timespec now;
+    struct tm local;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+
+    size_t length =
+        strftime(stamp, RESULT_STAMP_SIZE, "_%Y%m%d%H%M%S", localtime_r(&now.tv_sec, &local));
+
+    snprintf(stamp + length, RESULT_STAMP_SIZE - length, "%03d", (int)(now.tv_nsec / NS_PER_MS));
+}

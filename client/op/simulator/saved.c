@@ -1,0 +1,188 @@
+#include "client/op/simulator/saved.h"
+
+#include "client/op/simulator/saved_table.h"
+#include "client/op/simulator/summary.h"
+#include "client/op/simulator/traces.h"
+#include "client/parse/directory.h"
+#include "client/parse/sort.h"
+#include "common/text.h"
+#include "common/xalloc.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct interval {
+    double start;
+    double end;
+    string_id pipe;
+};
+
+struct measuring {
+    struct pool *strings;
+    struct ARRAY_OF(struct interval) work;
+    double first_start;
+    double last_end;
+};
+
+DEFINE_SORT(sort_intervals, struct interval,
+            a->pipe != b->pipe ? a->pipe < b->pipe : a->start < b->start)
+
+static bool take_event(void *context, const struct saved_event *event)
+{
+    struct measuring *measuring = context;
+    double end = event->start_us + event->duration_us;
+
+    if (text_equal(event->pipe, pipe_rows[PIPE_CACHE_MISS].name) ||
+        text_equal(event->pipe, pipe_rows[PIPE_USER_MARK].name))
+        return true;
+    measuring->first_start = fmin(measuring->first_start, event->start_us);
+    measuring->last_end = fmax(measuring->last_end, end);
+    if (!event->synchronises)
+        *array_push(&measuring->work) =
+            (struct interval){event->start_us, end, pool_add_cstr(measuring->strings, event->pipe)};
+    return true;
+}
+
+/* The vendor's directories have no summary. */
+static bool times_from_trace(struct saved_core *core, struct pool *strings, struct error *error)
+{
+    struct measuring measuring = {.strings = strings, .first_start = INFINITY};
+    bool readable = saved_events_read(core->trace_path, take_event, &measuring, error);
+    struct saved_pipe *pipe = NULL;
+    double covered = 0;
+
+    sort_intervals(measuring.work.items, measuring.work.count);
+    array_each (interval, &measuring.work) {
+        if (!pipe || pipe->name != interval->pipe) {
+            pipe = array_push(&core->pipes);
+            *pipe = (struct saved_pipe){.name = interval->pipe};
+            covered = 0;
+        }
+        pipe->busy_us += fmax(0, interval->end - fmax(covered, interval->start));
+        covered = fmax(covered, interval->end);
+    }
+    core->duration_us = fmax(0, measuring.last_end - measuring.first_start);
+    array_free(&measuring.work);
+    return readable;
+}
+
+static bool times_from_summary(struct saved_core *core, struct pool *strings, const char *name,
+                               const cJSON *summary)
+{
+    double megahertz = (double)metadata_integer(summary, "megahertz", 0);
+    const cJSON *cores = cJSON_GetObjectItem(summary, "cores"), *entry, *pipe;
+
+    cJSON_ArrayForEach (entry, cores) {
+        const cJSON *busy = cJSON_GetObjectItem(entry, "busy_cycles");
+
+        if (megahertz <= 0 || !text_equal(metadata_text(entry, "name"), name))
+            continue;
+        core->duration_us = (double)metadata_integer(entry, "cycles", 0) / megahertz;
+        cJSON_ArrayForEach (pipe, busy)
+            if (pipe->string && cJSON_IsNumber(pipe))
+                *array_push(&core->pipes) = (struct saved_pipe){
+                    pool_add_cstr(strings, pipe->string), pipe->valuedouble / megahertz};
+        return true;
+    }
+    return false;
+}
+
+static bool load_core(struct saved_simulation *simulation, const char *parent, const char *name,
+                      const cJSON *summary, struct error *error)
+{
+    struct pool *strings = &simulation->strings;
+    struct saved_core *core = array_push(&simulation->cores);
+    char *directory = xasprintf("%s/%s", parent, name);
+
+    *core = (struct saved_core){.name = pool_add_cstr(strings, name),
+                                .trace_path = xasprintf("%s/" TRACE_FILE_NAME, directory)};
+
+    bool loaded = saved_table_read(&core->instructions, strings, directory, "instr_exe", error) &&
+                  (saved_table_read(&core->lines, strings, directory, "code_exe", error) ||
+                   error->code == ERROR_NOT_FOUND) &&
+                  (times_from_summary(core, strings, name, summary) ||
+                   times_from_trace(core, strings, error));
+
+    free(directory);
+    return loaded;
+}
+
+static int is_core(const struct dirent *entry)
+{
+    struct core_id id;
+    const char *rest = core_id_parse(entry->d_name, &id);
+
+    return rest && !*rest;
+}
+
+static cJSON *load_summary(struct saved_simulation *simulation, const char *kernel_directory)
+{
+    char *path = xasprintf("%s/" SIMULATOR_DIRECTORY "/" SIMULATION_SUMMARY_NAME, kernel_directory);
+    char *dump = xasprintf("%s/dump", kernel_directory);
+    struct error error;
+    struct origin origin;
+    cJSON *summary = json_read_file(AT_FDCWD, path, &error);
+
+    if (summary)
+        origin_from_json(&origin, summary);
+    else
+        origin_read(&origin, dump);
+    simulation->kernel = pool_add_cstr(&simulation->strings, origin.kernel);
+    simulation->soc = pool_add_cstr(&simulation->strings, origin.soc);
+    simulation->software_device = origin.software_device;
+    free(dump);
+    free(path);
+    return summary;
+}
+
+bool saved_simulation_load(struct saved_simulation *simulation, const char *kernel_directory,
+                           struct error *error)
+{
+    char *directory = xasprintf("%s/" SIMULATOR_DIRECTORY, kernel_directory);
+    struct dirent **entries = NULL;
+    int count = scandir(directory, &entries, is_core, versionsort);
+    bool loaded = count > 0 || error_set(error, ERROR_NOT_FOUND,
+                                         "%s holds no results of a simulated core.", directory);
+
+    *simulation = (struct saved_simulation){0};
+
+    cJSON *summary = load_summary(simulation, kernel_directory);
+
+    for (int i = 0; i < count; i++) {
+        loaded = loaded && load_core(simulation, directory, entries[i]->d_name, summary, error);
+        free(entries[i]);
+    }
+    if (!loaded)
+        saved_simulation_free(simulation);
+    cJSON_Delete(summary);
+    free(entries);
+    free(directory);
+    return loaded;
+}
+
+bool saved_simulation_exists(const char *kernel_directory)
+{
+    char *directory = xasprintf("%s/" SIMULATOR_DIRECTORY, kernel_directory);
+    struct dirent **entries = NULL;
+    int count = scandir(directory, &entries, is_core, NULL);
+
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+    free(directory);
+    return count > 0;
+}
+
+void saved_simulation_free(struct saved_simulation *simulation)
+{
+    array_each (core, &simulation->cores) {
+        free(core->trace_path);
+        array_free(&core->pipes);
+        array_free(&core->instructions);
+        array_free(&core->lines);
+    }
+    array_free(&simulation->cores);
+    pool_free(&simulation->strings);
+}
