@@ -12,6 +12,8 @@
 #define PROTOCOL_TOKEN_VARIABLE "MSPROF_JOB_TOKEN"
 /* Where to stand by if there is no token yet, and where to say that joining failed. */
 #define PROTOCOL_GATE_VARIABLE "MSPROF_GATE"
+/* The folder that holds the Python import hook; not set under --framework=off. */
+#define PROTOCOL_PYTHON_HOOK_VARIABLE "MSPROF_PYTHON_HOOK"
 
 /* How profd and msprof tell the software device which machine to use. */
 #define PROTOCOL_SIM_MACHINE_VARIABLE "MSPROF_SIM_MACHINE"

@@ -111,11 +111,7 @@ struct option_sources {
     unsigned llc_writes;
 };
 
-enum {
-    OPTION_HOST_SYSCALLS = 1 << 4
-};
-
-/* The other bits of both lists are in the order of enum sampled. */
+/* Both lists have the bits of struct host_options. */
 struct option_host {
     unsigned sources;
     struct option_number pid;

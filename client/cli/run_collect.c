@@ -69,9 +69,12 @@ static bool sample_host(void *context, pid_t pid, struct error *error)
     const char *name = run->has_application                   ? basename(run->application.program)
                        : run->options->pids || run->owner_pid ? NULL
                                                               : program_invocation_short_name;
+    const struct option_host *given = &run->options->host;
+    struct host_options host = {given->sources, (pid_t)given->pid.value, given->usage,
+                                (unsigned)given->usage_hertz.value};
 
-    return !is_open(run) || host_sampling_start(&run->host_sampling, &run->options->host, pid, name,
-                                                run->window, run->daemon.socket, error);
+    return !is_open(run) || host_sampling_start(&run->host_sampling, &host, pid, name, run->window,
+                                                run->daemon.socket, error);
 }
 
 /* 0 for an application that is still to be launched. */

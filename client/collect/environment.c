@@ -1,6 +1,5 @@
 #include "client/collect/environment.h"
 
-#include "client/probe/torch/interpreter.h"
 #include "common/install_path.h"
 #include "common/log.h"
 #include "common/text.h"
@@ -135,12 +134,12 @@ bool environment_add_probe(struct environment *environment, bool framework, stru
 
     if (!add_preload(environment, INSTALL_PROBE, error))
         return false;
-    environment_set(environment, PYTHON_HOOK_VARIABLE, NULL);
+    environment_set(environment, PROTOCOL_PYTHON_HOOK_VARIABLE, NULL);
     if (!framework)
         return true;
     if (!find_listable(INSTALL_PYTHON, path, error))
         return false;
-    environment_set(environment, PYTHON_HOOK_VARIABLE, path);
+    environment_set(environment, PROTOCOL_PYTHON_HOOK_VARIABLE, path);
     add_to_list(environment, "PYTHONPATH", path, FIRST);
     return true;
 }

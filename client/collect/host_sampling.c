@@ -15,7 +15,7 @@ enum {
     SOURCE_COUNT
 };
 
-_Static_assert(OPTION_HOST_SYSCALLS == SAMPLED_OF_PROCESS + 1, "--host-sys follows enum sampled");
+_Static_assert(HOST_SAMPLING_SYSCALLS == SAMPLED_OF_PROCESS + 1, "--host-sys follows enum sampled");
 
 static const struct {
     const char *name;
@@ -90,13 +90,13 @@ static void close_writer(struct writer *writer, struct recording *recording)
     array_free(&writer->streams);
 }
 
-static bool begin(struct host_sampling *sampling, const struct option_host *options,
+static bool begin(struct host_sampling *sampling, const struct host_options *options,
                   const char *socket, struct error *error)
 {
     struct host_request request = {
         .sources = (options->sources & SAMPLED_OF_PROCESS) | options->usage << SAMPLED_MACHINE_CPU,
         .target = sampling->target,
-        .machine_hertz = options->usage_hertz.given ? options->usage_hertz.value : HOST_SAMPLE_HZ,
+        .machine_hertz = options->usage_hertz ? options->usage_hertz : HOST_SAMPLE_HZ,
     };
 
     if (!recording_begin(sampling->recording)) {
@@ -106,7 +106,7 @@ static bool begin(struct host_sampling *sampling, const struct option_host *opti
     sampling->root_fd = fcntl(sampling->recording->fd, F_DUPFD_CLOEXEC, 0);
     sampling->sample_writer = sampling->syscall_writer =
         (struct writer){.recording = sampling->recording, .root_fd = sampling->root_fd};
-    if (options->sources & OPTION_HOST_SYSCALLS) {
+    if (options->sources & HOST_SAMPLING_SYSCALLS) {
         sampling->requested = 1U << SOURCE_SYSCALLS;
         sampling->trace = syscall_trace_start(
             socket, &sampling->target, (struct host_sink){write_text, &sampling->syscall_writer},
@@ -132,7 +132,7 @@ static struct recording *expect_process(struct collection *collection, const str
     return recording;
 }
 
-bool host_sampling_start(struct host_sampling **started, const struct option_host *options,
+bool host_sampling_start(struct host_sampling **started, const struct host_options *options,
                          pid_t pid, const char *name, struct collection *collection,
                          const char *socket, struct error *error)
 {
@@ -145,14 +145,13 @@ bool host_sampling_start(struct host_sampling **started, const struct option_hos
                          "You may not sample the whole host. Remove --host-sys-usage, or ask "
                          "profd's administrator.");
     if (options->sources &&
-        !target_open(&target, options->pid.given ? (pid_t)options->pid.value : pid, geteuid(),
-                     error))
+        !target_open(&target, options->pid ? options->pid : pid, geteuid(), error))
         return false;
 
     struct host_sampling *sampling = *started = xcalloc(1, sizeof(*sampling));
 
     collection->facts.samples_network = options->sources >> SAMPLED_NETWORK & 1;
-    sampling->recording = options->sources && (options->pid.given || !name)
+    sampling->recording = options->sources && (options->pid || !name)
                               ? expect_process(collection, &target)
                               : collection_expect(collection, pid, name ? name : "");
     sampling->target = target;

@@ -1,8 +1,20 @@
 /* --host-sys and --host-sys-usage for one job. The samples go to their process's PROF directory. */
 #pragma once
 
-#include "client/cli/options.h"
 #include "client/collect/collection.h"
+
+enum {
+    HOST_SAMPLING_SYSCALLS = 1 << 4
+};
+
+/* The other bits of both lists are in the order of enum sampled. A number that is 0 is not given.
+ */
+struct host_options {
+    unsigned sources;
+    pid_t pid;
+    unsigned usage;
+    unsigned usage_hertz;
+};
 
 struct host_sampling;
 
@@ -12,7 +24,7 @@ struct host_sampling;
  * user's, or the whole host may not be sampled. A source that the machine cannot give goes to the
  * verdict, and the others run.
  */
-bool host_sampling_start(struct host_sampling **started, const struct option_host *options,
+bool host_sampling_start(struct host_sampling **started, const struct host_options *options,
                          pid_t pid, const char *name, struct collection *collection,
                          const char *socket, struct error *error);
 

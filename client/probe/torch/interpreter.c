@@ -1,5 +1,7 @@
 #include "client/probe/torch/interpreter.h"
 
+#include "proto/protocol.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +24,7 @@ bool interpreter_prepare(void)
         return false;
     }
 
-    const char *folder = getenv(PYTHON_HOOK_VARIABLE);
+    const char *folder = getenv(PROTOCOL_PYTHON_HOOK_VARIABLE);
     const char *path = getenv("PYTHONPATH");
     char *joined;
 
