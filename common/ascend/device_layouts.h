@@ -96,7 +96,8 @@ struct PACKED v6_pmu {
     uint8_t on_vector_core : 1;
     uint8_t : 7;
     uint8_t core;
-    uint8_t gap[4];
+    uint8_t gap[2];
+    uint16_t sub_block;
     uint16_t block;
     uint32_t spare;
     uint64_t counters[10];

@@ -16,6 +16,7 @@ enum {
 };
 
 enum host_level {
+    HOST_LEVEL_AI_CORE = 3000, /* its one type, 0, is a kernel's time stamp */
     HOST_LEVEL_RUNTIME = 5000,
     HOST_LEVEL_HCCL = 5500,
     HOST_LEVEL_AI_CPU = 6000,
@@ -78,6 +79,7 @@ enum host_task_type {
     HOST_TASK_NOTIFY_WAIT = 14,
     HOST_TASK_NOTIFY_RECORD = 15,
     HOST_TASK_PROFILER_TRACE_EX = 26,
+    HOST_TASK_CMO = 53,
     HOST_TASK_PROFILING_ENABLE = 64,
     HOST_TASK_PROFILING_DISABLE = 65,
     HOST_TASK_KERNEL_AIVEC = 66,

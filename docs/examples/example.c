@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,15 +37,19 @@ void example_fill(float *values, size_t count, unsigned seed)
         values[i] = (float)(rand_r(&seed) % (2 * LARGEST + 1) - LARGEST);
 }
 
-float *example_on_device(const float *values, size_t count)
+void *example_bytes_on_device(const void *bytes, size_t size)
 {
-    size_t size = count * sizeof(float);
     void *memory;
 
     CHECK(aclrtMalloc(&memory, size, ACL_MEM_MALLOC_HUGE_FIRST));
-    if (values)
-        CHECK(aclrtMemcpy(memory, size, values, size, ACL_MEMCPY_HOST_TO_DEVICE));
+    if (bytes)
+        CHECK(aclrtMemcpy(memory, size, bytes, size, ACL_MEMCPY_HOST_TO_DEVICE));
     return memory;
+}
+
+float *example_on_device(const float *values, size_t count)
+{
+    return example_bytes_on_device(values, count * sizeof(float));
 }
 
 aclrtFuncHandle example_load(const struct sim_kernel *kernel)
@@ -77,4 +82,45 @@ int example_usage(const char *options)
 
     fprintf(stderr, "usage: %s %s\n", program_invocation_short_name, options);
     return EXIT_USAGE;
+}
+
+void example_add_product(float *c, const float *a, const float *b, size_t m, size_t k, size_t n)
+{
+    for (size_t at = 0; at < m * k; at++) {
+        for (size_t column = 0; column < n; column++)
+            c[at / k * n + column] += a[at] * b[at % k * n + column];
+    }
+}
+
+static void (*run_rank)(unsigned rank, HcclComm, aclrtStream);
+static HcclComm communicators[EXAMPLE_MAX_RANKS];
+
+static void *drive(void *device)
+{
+    int32_t rank = *(int32_t *)device;
+    aclrtStream stream;
+
+    CHECK(aclrtSetDevice(rank));
+    CHECK(aclrtCreateStream(&stream));
+    run_rank((unsigned)rank, communicators[rank], stream);
+    CHECK(HcclCommDestroy(communicators[rank]));
+    CHECK(aclrtResetDevice(rank));
+    return NULL;
+}
+
+void example_run_ranks(unsigned ranks, void (*run)(unsigned rank, HcclComm, aclrtStream))
+{
+    int32_t devices[EXAMPLE_MAX_RANKS];
+    pthread_t threads[EXAMPLE_MAX_RANKS];
+
+    run_rank = run;
+    for (int32_t device = 0; device < EXAMPLE_MAX_RANKS; device++)
+        devices[device] = device;
+    CHECK(aclInit(NULL));
+    CHECK(HcclCommInitAll(ranks, devices, communicators));
+    for (unsigned rank = 0; rank < ranks; rank++)
+        CHECK(pthread_create(&threads[rank], NULL, drive, &devices[rank]));
+    for (unsigned rank = 0; rank < ranks; rank++)
+        pthread_join(threads[rank], NULL);
+    CHECK(aclFinalize());
 }

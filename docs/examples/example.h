@@ -1,8 +1,10 @@
 /* What the examples share. Every helper ends the program with a message if it fails. */
 #pragma once
 
+#include "kernels/kernels.h"
+
 #include <acl/acl.h>
-#include <sim/kernel.h>
+#include <hccl/hccl.h>
 #include <sim/operator.h>
 
 #include <stdbool.h>
@@ -21,16 +23,22 @@ void example_fill(float *values, size_t count, unsigned seed);
 
 /* Device memory for `count` values; they are copied from `values` unless that is NULL. */
 float *example_on_device(const float *values, size_t count);
+void *example_bytes_on_device(const void *bytes, size_t size);
 
-/* `kernel` must outlive the handle. */
+/* A kernel of the object that is built from kernels/. */
+aclrtFuncHandle example_kernel(const char *name);
+/* A kernel that is part of the program. It must outlive the handle. */
 aclrtFuncHandle example_load(const struct sim_kernel *kernel);
 
 /* Prints the first difference. */
 bool example_equal(const float *device_result, const float *host_result, size_t count);
 
-/* In a kernel: what follows on pipe `to` waits for what came before on pipe `from`. */
-static inline void example_hand_over(struct sim_core *core, enum sim_pipe from, enum sim_pipe to)
-{
-    sim_set_flag(core, from, to, 0);
-    sim_wait_flag(core, from, to, 0);
-}
+/* c (m by n) += a (m by k) times b (k by n), on the host. */
+void example_add_product(float *c, const float *a, const float *b, size_t m, size_t k, size_t n);
+
+enum {
+    EXAMPLE_MAX_RANKS = 16
+};
+
+/* From aclInit to aclFinalize: calls `run` on a thread of its own for each of the first devices. */
+void example_run_ranks(unsigned ranks, void (*run)(unsigned rank, HcclComm, aclrtStream));

@@ -21,14 +21,14 @@ static void matmul_block(struct sim_core *core, const void *arguments)
 
         sim_copy_rows(core, staged_a, DEPTH, all->a + band + inner, SIDE, BAND_ROWS, DEPTH);
         sim_copy(core, staged_b, all->b + inner * SIDE, DEPTH * SIDE);
-        example_hand_over(core, SIM_PIPE_MTE2, SIM_PIPE_MTE1);
+        hand_over(core, SIM_PIPE_MTE2, SIM_PIPE_MTE1);
         sim_copy(core, a, staged_a, BAND_ROWS * DEPTH);
         sim_copy(core, b, staged_b, DEPTH * SIDE);
-        example_hand_over(core, SIM_PIPE_MTE1, SIM_PIPE_CUBE);
+        hand_over(core, SIM_PIPE_MTE1, SIM_PIPE_CUBE);
         sim_matmul(core, product, a, b, BAND_ROWS, DEPTH, SIDE, inner > 0);
-        example_hand_over(core, SIM_PIPE_CUBE, SIM_PIPE_MTE1);
+        hand_over(core, SIM_PIPE_CUBE, SIM_PIPE_MTE1);
     }
-    example_hand_over(core, SIM_PIPE_CUBE, SIM_PIPE_FIXPIPE);
+    hand_over(core, SIM_PIPE_CUBE, SIM_PIPE_FIXPIPE);
     sim_copy(core, all->product + band, product, BAND_LENGTH);
 }
 
@@ -53,9 +53,9 @@ static void relu_block(struct sim_core *core, const void *arguments)
     float *values = sim_alloc(core, SIM_UB, BAND_LENGTH);
 
     sim_copy(core, values, band, BAND_LENGTH);
-    example_hand_over(core, SIM_PIPE_MTE2, SIM_PIPE_VECTOR);
+    hand_over(core, SIM_PIPE_MTE2, SIM_PIPE_VECTOR);
     sim_relu(core, values, values, BAND_LENGTH);
-    example_hand_over(core, SIM_PIPE_VECTOR, SIM_PIPE_MTE3);
+    hand_over(core, SIM_PIPE_VECTOR, SIM_PIPE_MTE3);
     sim_copy(core, band, values, BAND_LENGTH);
 }
 

@@ -2,9 +2,9 @@
 SIM_ROOT := $(BUILD)/lib/msprof/sim
 SIM_HAL := $(SIM_ROOT)/lib64/libascend_hal.so
 SIM_PROFAPI := $(SIM_ROOT)/lib64/libprofapi.so
-SIM_ACL := $(SIM_ROOT)/lib64/libascendcl.so
+SIM_ACL := $(SIM_ROOT)/lib64/libruntime.so
 # CANN spreads these calls over several libraries, which programs link or open by name.
-SIM_ALIASES := $(patsubst %,$(SIM_ROOT)/lib64/lib%.so,runtime acl_rt hccl hcomm nnopbase opapi)
+SIM_ALIASES := $(patsubst %,$(SIM_ROOT)/lib64/lib%.so,ascendcl acl_rt hccl hcomm nnopbase opapi)
 SIM_SECUREC := $(SIM_ROOT)/lib64/libc_sec.so
 SIM_HEADERS := $(patsubst hal/sim/%,$(SIM_ROOT)/%,$(wildcard hal/sim/include/*.h hal/sim/include/*/*.h))
 SIM_PRODUCTS := $(SIM_HAL) $(SIM_PROFAPI) $(SIM_ACL) $(SIM_ALIASES) $(SIM_ROOT)/bin/simctl \
@@ -19,7 +19,7 @@ SIM_LINK := -Wl,--enable-new-dtags,-rpath,'$$ORIGIN' -Wl,-z,nodelete
 SIM_OWN_CALLS_STAY := -Wl,-Bsymbolic
 
 # For a program in a folder directly under $(BUILD).
-SIM_PROGRAM_LINK := -L$(SIM_ROOT)/lib64 -lascendcl \
+SIM_PROGRAM_LINK := -L$(SIM_ROOT)/lib64 -lruntime \
 	-Wl,--enable-new-dtags,-rpath,'$$ORIGIN/../lib/msprof/sim/lib64'
 
 $(SIM_HAL): $(call library_objects,$(call sources,hal/sim/driver hal/sim/machine)) \
@@ -31,7 +31,7 @@ $(SIM_PROFAPI): $(call library_objects,$(call sources,hal/sim/profapi))
 
 $(SIM_ACL): $(call library_objects,$(call sources,hal/sim/runtime hal/sim/core) \
 		hal/sim/machine/device_list.c hal/sim/machine/chip.c) $(COMMON_FOR_LIBRARIES) $(SIM_HAL) $(SIM_PROFAPI)
-	$(call link_library,$(SIM_LINK) $(filter %.so,$^) -lcjson)
+	rm -f $@ && $(call link_library,$(SIM_LINK) $(filter %.so,$^) -lcjson)
 
 $(SIM_SECUREC): $(call library_objects,hal/sim/securec/securec.c)
 	$(call link_library)
@@ -40,7 +40,7 @@ $(SIM_ROOT)/bin/simctl: $(call program_objects,hal/sim/simctl/main.c hal/sim/mac
 		hal/sim/machine/chip.c) $(COMMON_FOR_PROGRAMS)
 	$(call link_program)
 
-$(SIM_ALIASES): | $(SIM_ACL)
+$(SIM_ALIASES): $(SIM_ACL)
 	ln -sf $(notdir $(SIM_ACL)) $@
 
 $(SIM_ROOT)/include/%: hal/sim/include/%

@@ -1,5 +1,4 @@
 """--delay, --duration, --dynamic and --pid; sampling without an application; --storage-limit."""
-import itertools
 import os
 import signal
 import subprocess
@@ -44,9 +43,7 @@ def test_a_window_in_the_middle_of_busy_work_is_complete(site, mode):
     job = site.job("open=0 launch=100000000", "--delay=1", "--duration=1", "--formats=csv",
                    "--on-full=wait").wait_for("runs on")
     assert job.verdict["complete"], job.problems
-    # CANN's components start and stop one after another, so the edges have only kernel names.
-    runs = [name for name, _ in itertools.groupby(row["Op Name"] for row in job.operators)]
-    assert runs.count("AddCustom") == 1 and set(runs) <= {"AddCustom", "add_custom"}
+    assert {row["Op Name"] for row in job.operators} == {"AddCustom"}
 
 
 def test_duration_alone_misses_nothing_at_the_start(site):

@@ -177,7 +177,7 @@ START_TEST(counters_follow_the_events_and_scopes_asked_for)
     };
     struct channel_ffts ffts = {
         .cores = CHANNEL_PMU_VECTOR,
-        .vector = {0x5, .event_count = 3, .events = {UB_TO_GM, UNKNOWN, GM_TO_UB, GM_TO_UB}},
+        .vector = {0xd, .event_count = 3, .events = {UB_TO_GM, UNKNOWN, GM_TO_UB, GM_TO_UB}},
     };
     const uint8_t *record;
     uint64_t cycles = 0;

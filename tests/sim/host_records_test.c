@@ -121,7 +121,7 @@ START_TEST(a_launch_nests_as_in_real_captures)
     assert_inside(node, basic->info.time);
     assert_inside(node, tensors->info.time);
     ck_assert(node->item == hash("AddCustom") && basic->name == node->item);
-    ck_assert(task->kernel_name == hash("add_custom") && task->blocks == ADD_BLOCKS);
+    ck_assert(task->kernel_name == hash("AddCustom") && task->blocks == ADD_BLOCKS);
     ck_assert(basic->task_type == 2 && basic->block_dim == ADD_BLOCKS);
     ck_assert(tensors->count == 3 && !tensors->tensors[1].is_output);
     ck_assert(tensors->tensors[2].is_output && tensors->tensors[2].shape[1] == ADD_BLOCK_LENGTH);

@@ -7,6 +7,8 @@
 #include "hal/sim/machine/chip.h"
 #include "tests/sim/rig.h"
 
+#include <stdio.h>
+
 #define FLAG(opcode, from, to)                                                                     \
     {                                                                                              \
         opcode, .flag_from = SIM_PIPE_##from, .flag_to = SIM_PIPE_##to                             \
@@ -18,20 +20,23 @@ static uint64_t cache_lines[sizeof(memory) / MODEL_CACHE_LINE_BYTES];
 
 static struct allocation find_memory(UNUSED void *context, UNUSED const void *address)
 {
-    return (struct allocation){{(uintptr_t)memory, sizeof(memory)}, cache_lines};
+    return (struct allocation){{(uintptr_t)memory, sizeof(memory)}, cache_lines, false};
 }
 
 static const char *run(enum sim_core_type type, void (*block)(struct sim_core *, const void *),
                        uint32_t blocks, const void *arguments, struct task_report *report)
 {
+    static char kept[1024];
     struct sim_kernel kernel = {"test", type, block};
-    struct sim_core *core = core_create(sim_chip_default(), find_memory, NULL);
+    struct sim_core *core =
+        core_create(sim_chip_default(), (struct core_services){.find_allocation = find_memory});
 
     *report = (struct task_report){0};
-    const char *fault =
-        core_run_kernel(core, &(struct kernel_launch){&kernel, arguments, blocks}, report, NULL);
+    const char *fault = core_run_kernel(
+        core, &(struct kernel_launch){&kernel, arguments, blocks, 0}, report, NULL, NULL);
+    snprintf(kept, sizeof(kept), "%s", fault ? fault : "");
     core_destroy(core);
-    return fault;
+    return fault ? kept : NULL;
 }
 
 START_TEST(pipes_overlap_until_a_flag_joins_them)
@@ -41,9 +46,10 @@ START_TEST(pipes_overlap_until_a_flag_joins_them)
         FLAG(OP_SET_FLAG, MTE2, VECTOR),         FLAG(OP_WAIT_FLAG, MTE2, VECTOR),
         {OP_VECTOR, .inputs = 1, .amount = 257},
     };
-    uint64_t activity[ACTIVITY_COUNT] = {0};
+    struct block_activity totals = {0};
+    const uint64_t *activity = totals.outside;
 
-    ck_assert_ptr_null(model_run_block(list, COUNT_OF(list), activity));
+    ck_assert_ptr_null(model_run_block(list, COUNT_OF(list), &totals));
     ck_assert(list[0].start_cycle == 304 && list[0].end_cycle == 304 + 200 + 100);
     ck_assert(list[1].start_cycle == 308 && list[1].end_cycle == 308 + 12 + 10);
     ck_assert(list[4].start_cycle == 604 && list[4].end_cycle == 604 + 12 + 2);
@@ -59,9 +65,9 @@ START_TEST(a_wait_uses_up_its_flag)
 {
     struct instruction list[] = {FLAG(OP_SET_FLAG, CUBE, MTE1), FLAG(OP_WAIT_FLAG, CUBE, MTE1),
                                  FLAG(OP_WAIT_FLAG, CUBE, MTE1)};
-    uint64_t activity[ACTIVITY_COUNT] = {0};
+    struct block_activity totals = {0};
 
-    ck_assert_ptr_eq(model_run_block(list, COUNT_OF(list), activity), &list[2]);
+    ck_assert_ptr_eq(model_run_block(list, COUNT_OF(list), &totals), &list[2]);
 }
 END_TEST
 

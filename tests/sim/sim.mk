@@ -13,7 +13,7 @@ SIM_WRAP := -Wl,--wrap=MsprofRegisterCallback,--wrap=MsprofInit
 $(BUILD)/tests/sim-unit: $(call program_objects,tests/unit/main.c $(call sources,tests/sim) \
 		$(filter-out hal/sim/simctl/%,$(call sources,hal/sim))) $(EXAMPLE_OBJECTS) \
 		$(COMMON_FOR_PROGRAMS)
-	$(call link_program,$(SIM_WRAP) -lm -lcjson $$(pkg-config --libs check))
+	$(call link_program,$(SIM_WRAP) -rdynamic -lm -lcjson $$(pkg-config --libs check))
 
 .PHONY: check-sim-unit
 check-unit: check-sim-unit

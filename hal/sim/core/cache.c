@@ -16,12 +16,12 @@ void cache_access(struct cache *cache, uint64_t *lines, size_t offset, size_t si
     size_t end = cache_line_count(offset + size);
 
     for (size_t line = offset / MODEL_CACHE_LINE_BYTES; line < end; line++) {
-        if (lines[line] != 0 && cache->loads - lines[line] < cache->capacity) {
+        if (lines[line] > cache->emptied_at && cache->loads - lines[line] < cache->capacity) {
             activity[writes ? ACTIVITY_CACHE_WRITE_HITS : ACTIVITY_CACHE_READ_HITS]++;
             continue;
         }
         activity[writes ? ACTIVITY_CACHE_WRITE_MISSES : ACTIVITY_CACHE_READ_MISSES]++;
-        activity[ACTIVITY_CACHE_VICTIMS] += cache->loads >= cache->capacity;
+        activity[ACTIVITY_CACHE_VICTIMS] += cache->loads - cache->emptied_at >= cache->capacity;
         activity[ACTIVITY_MEMORY_READ_BYTES] += writes ? 0 : MODEL_CACHE_LINE_BYTES;
         lines[line] = ++cache->loads;
     }

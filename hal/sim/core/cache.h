@@ -8,6 +8,7 @@
 struct cache {
     uint64_t capacity; /* in lines */
     uint64_t loads;
+    uint64_t emptied_at; /* the lines of loads up to this one are gone */
 };
 
 /* What an allocation of `size` bytes needs beside it: zeroed words, one for each line. */
@@ -16,3 +17,8 @@ size_t cache_line_count(size_t size);
 /* Counts an access to `size` bytes at `offset` in the allocation that has these `lines`. */
 void cache_access(struct cache *cache, uint64_t *lines, size_t offset, size_t size, bool writes,
                   uint64_t activity[ACTIVITY_COUNT]);
+
+static inline void cache_empty(struct cache *cache)
+{
+    cache->emptied_at = cache->loads;
+}

@@ -5,47 +5,67 @@
 
 #include "hal/sim/core/cache.h"
 #include "hal/sim/core/core.h"
-#include "hal/sim/core/model.h"
 
 enum {
     CORE_MEMORIES = SIM_L0C + 1,
     CORE_DEVICE_MEMORY = CORE_MEMORIES, /* a place where data can lie, beside enum sim_memory */
     CORE_KNOWN_ALLOCATIONS = 8,
+    CORE_FAULT_SIZE = 1024,
+};
+
+struct instruction_list {
+    struct instruction *items;
+    size_t count;
+    size_t room;
 };
 
 struct sim_core {
     const struct sim_chip *chip;
+    struct core_services services;
     struct cache cache;
     const struct kernel_launch *launch;
+
     uint32_t block;
-    uint64_t *activity; /* the block's */
+    uint32_t sub_block;
+    enum sim_core_type kind;
+    bool in_range;
+    struct block_activity activity;
     struct {
-        float *values;
+        char *bytes;
         size_t used;
     } memories[CORE_MEMORIES];
+    struct instruction_list instructions;
+    struct instruction_list cube_instructions; /* of a mix block, once its cube core has run */
+    size_t next_signal;                        /* where among those to look for one */
+    const char *noted_file;                    /* for the next wait */
+    unsigned noted_line;
 
-    struct instruction *instructions;
-    size_t instruction_count;
-    size_t instruction_room;
-
-    core_find_allocation *find_allocation;
-    void *find_context;
     /* The allocations this kernel has touched: looking one up takes the runtime's lock. */
     struct allocation known[CORE_KNOWN_ALLOCATIONS];
     size_t known_count;
 
-    const char *fault;
+    char fault[CORE_FAULT_SIZE];
     jmp_buf on_fault;
 };
 
-/* Ends the running kernel. */
+/* In an exported intrinsic: a value for struct instruction's `call`. */
+#define CORE_CALL ((uintptr_t)__builtin_return_address(0) - 1)
+
+/* These end the running kernel. */
 _Noreturn void core_fault(struct sim_core *core, const char *reason);
+_Noreturn void core_fault_in_wait(struct sim_core *core, const struct instruction *wait);
 
-/* Which memory holds all count values at address. Faults if none does. */
-unsigned core_locate(struct sim_core *core, const float *address, size_t count);
+struct place {
+    unsigned memory;
+    uint64_t address; /* in a core's own memory, from the start of that */
+};
 
-/* Takes rows of values that have been located in device memory through the cache. */
-void core_access(struct sim_core *core, const float *first, size_t stride, size_t rows,
-                 size_t columns, bool writes);
+/* Which memory holds all `size` bytes at address. Faults if none does. */
+struct place core_locate(struct sim_core *core, const void *address, size_t size);
 
-void core_emit(struct sim_core *core, struct instruction instruction);
+/* Takes rows of bytes that have been located in device memory through the cache. */
+void core_access(struct sim_core *core, const void *first, size_t stride, size_t rows, size_t width,
+                 bool writes);
+
+/* Appends an instruction, for the caller to complete. */
+struct instruction *core_emit(struct sim_core *core, enum opcode opcode, uintptr_t call);

@@ -1,4 +1,5 @@
-/* The intrinsics of sim/kernel.h: each checks its operands, computes, and leaves an instruction. */
+/* The intrinsics that move and compute: each checks its operands, and leaves an instruction. */
+#include <math.h>
 #include <string.h>
 
 #include "common/macros.h"
@@ -28,21 +29,42 @@ uint32_t sim_block_count(const struct sim_core *core)
     return core->launch->blocks;
 }
 
-static unsigned locate_rows(struct sim_core *core, const float *first, size_t stride, size_t rows,
-                            size_t columns)
+enum sim_core_type sim_core_kind(const struct sim_core *core)
+{
+    return core->kind;
+}
+
+uint32_t sim_sub_block_index(const struct sim_core *core)
+{
+    return core->sub_block;
+}
+
+/* Of values that take `each` bytes. */
+struct shape {
+    size_t rows, columns, each;
+};
+
+static struct place locate_rows(struct sim_core *core, const void *first, size_t stride,
+                                struct shape shape)
 {
     size_t span;
-    if (rows == 0 || columns == 0 || __builtin_mul_overflow(rows - 1, stride, &span) ||
-        __builtin_add_overflow(span, columns, &span))
+    if (shape.rows == 0 || shape.rows > UINT32_MAX || shape.columns == 0 ||
+        __builtin_mul_overflow(shape.rows - 1, stride, &span) ||
+        __builtin_add_overflow(span, shape.columns, &span) ||
+        __builtin_mul_overflow(span, shape.each, &span))
         core_fault(core, "an operand is empty or too large");
     return core_locate(core, first, span);
 }
 
-static void require_in(struct sim_core *core, enum sim_memory memory, const float *first,
-                       size_t rows, size_t columns)
+/* Returns the offset in that memory. */
+static uint64_t require_in(struct sim_core *core, enum sim_memory memory, const void *first,
+                           struct shape shape)
 {
-    if (locate_rows(core, first, columns, rows, columns) != memory)
+    struct place place = locate_rows(core, first, shape.columns, shape);
+
+    if (place.memory != memory)
         core_fault(core, "an operand lies in the wrong memory");
+    return place.address;
 }
 
 static enum opcode copy_opcode(struct sim_core *core, unsigned from, unsigned to)
@@ -54,48 +76,70 @@ static enum opcode copy_opcode(struct sim_core *core, unsigned from, unsigned to
     core_fault(core, "no pipe copies between these two memories");
 }
 
-void sim_copy_rows(struct sim_core *core, float *to, size_t to_stride, const float *from,
-                   size_t from_stride, size_t rows, size_t columns)
+static void copy(struct sim_core *core, void *to, size_t to_stride, const void *from,
+                 size_t from_stride, struct shape shape, uintptr_t call)
 {
-    unsigned source = locate_rows(core, from, from_stride, rows, columns);
-    unsigned target = locate_rows(core, to, to_stride, rows, columns);
-    enum opcode opcode = copy_opcode(core, source, target);
+    struct place source = locate_rows(core, from, from_stride, shape);
+    struct place target = locate_rows(core, to, to_stride, shape);
+    struct instruction *move =
+        core_emit(core, copy_opcode(core, source.memory, target.memory), call);
+    size_t width = shape.columns * shape.each;
+    bool writes = target.memory == CORE_DEVICE_MEMORY;
 
-    if (source == CORE_DEVICE_MEMORY)
-        core_access(core, from, from_stride, rows, columns, false);
-    if (target == CORE_DEVICE_MEMORY)
-        core_access(core, to, to_stride, rows, columns, true);
-    for (size_t row = 0; row < rows; row++)
-        memcpy(to + row * to_stride, from + row * from_stride, columns * sizeof(float));
-    core_emit(core, (struct instruction){opcode, .amount = rows * columns * sizeof(float)});
+    move->amount = shape.rows * width;
+    move->operands[0] = target.address;
+    move->operands[1] = source.address;
+    move->copy.rows = (uint32_t)shape.rows;
+    move->copy.device_stride = (writes ? to_stride : from_stride) * shape.each;
+    if (writes || source.memory == CORE_DEVICE_MEMORY)
+        core_access(core, writes ? to : from, move->copy.device_stride, shape.rows, width, writes);
+    for (size_t row = 0; row < shape.rows; row++)
+        memcpy((char *)to + row * to_stride * shape.each,
+               (const char *)from + row * from_stride * shape.each, width);
 }
 
 void sim_copy(struct sim_core *core, float *to, const float *from, size_t count)
 {
-    sim_copy_rows(core, to, count, from, count, 1, count);
+    copy(core, to, count, from, count, (struct shape){1, count, sizeof(*to)}, CORE_CALL);
 }
 
-/* y is NULL for an operation with one input. */
-static void emit_vector(struct sim_core *core, const float *out, const float *x, const float *y,
-                        size_t count)
+void sim_copy_rows(struct sim_core *core, float *to, size_t to_stride, const float *from,
+                   size_t from_stride, size_t rows, size_t columns)
 {
-    require_in(core, SIM_UB, out, 1, count);
-    require_in(core, SIM_UB, x, 1, count);
-    core_emit(core,
-              (struct instruction){
-                  OP_VECTOR, .inputs = y ? 2 : 1,
-                  .group_conflict = y && ((uintptr_t)x - (uintptr_t)y) % MODEL_BANK_ROW_BYTES == 0,
-                  .bank_conflict = out == x || out == y, .amount = count * sizeof(float)});
+    copy(core, to, to_stride, from, from_stride, (struct shape){rows, columns, sizeof(*to)},
+         CORE_CALL);
+}
+
+void sim_copy_halves(struct sim_core *core, sim_half *to, size_t to_stride, const sim_half *from,
+                     size_t from_stride, size_t rows, size_t columns)
+{
+    copy(core, to, to_stride, from, from_stride, (struct shape){rows, columns, sizeof(*to)},
+         CORE_CALL);
+}
+
+static void emit_vector(struct sim_core *core, enum vector_operation operation, const float *out,
+                        const float *x, const float *y, size_t count, uintptr_t call)
+{
+    struct instruction *vector = core_emit(core, OP_VECTOR, call);
+    const float *operands[] = {out, x, y};
+
+    vector->operation = (uint8_t)operation;
+    vector->inputs = operation == VECTOR_RELU ? 1 : 2;
+    for (unsigned i = 0; i <= vector->inputs; i++)
+        vector->operands[i] =
+            require_in(core, SIM_UB, operands[i], (struct shape){1, count, sizeof(float)});
+    vector->group_conflict = y && ((uintptr_t)x - (uintptr_t)y) % MODEL_BANK_ROW_BYTES == 0;
+    vector->bank_conflict = out == x || out == y;
+    vector->amount = count * sizeof(float);
 }
 
 #define SUM(a, b) ((a) + (b))
 #define PRODUCT(a, b) ((a) * (b))
 
-#define DEFINE_ELEMENTWISE(name, combine)                                                          \
+#define DEFINE_ELEMENTWISE(name, operation, combine)                                               \
     void name(struct sim_core *core, float *out, const float *x, const float *y, size_t count)     \
     {                                                                                              \
-        require_in(core, SIM_UB, y, 1, count);                                                     \
-        emit_vector(core, out, x, y, count);                                                       \
+        emit_vector(core, operation, out, x, y, count, CORE_CALL);                                 \
         size_t i = 0;                                                                              \
         for (; i + LANE_COUNT <= count; i += LANE_COUNT)                                           \
             *(lanes *)&out[i] = combine(*(const lanes *)&x[i], *(const lanes *)&y[i]);             \
@@ -103,12 +147,12 @@ static void emit_vector(struct sim_core *core, const float *out, const float *x,
             out[i] = combine(x[i], y[i]);                                                          \
     }
 
-DEFINE_ELEMENTWISE(sim_add, SUM)
-DEFINE_ELEMENTWISE(sim_mul, PRODUCT)
+DEFINE_ELEMENTWISE(sim_add, VECTOR_ADD, SUM)
+DEFINE_ELEMENTWISE(sim_mul, VECTOR_MUL, PRODUCT)
 
 void sim_relu(struct sim_core *core, float *out, const float *x, size_t count)
 {
-    emit_vector(core, out, x, NULL, count);
+    emit_vector(core, VECTOR_RELU, out, x, NULL, count, CORE_CALL);
     for (size_t i = 0; i < count; i++)
         out[i] = x[i] > 0 ? x[i] : 0;
 }
@@ -122,41 +166,67 @@ static void add_scaled_row(float *sum, const float *row, float scale, size_t cou
         sum[i] += row[i] * scale;
 }
 
+/* `left` is the shape of a. Clears c unless the product is added to it. */
+static void emit_matmul(struct sim_core *core, float *c, const void *a, const void *b,
+                        struct shape left, size_t n, bool accumulate, uintptr_t call)
+{
+    struct instruction *matmul = core_emit(core, OP_MATMUL, call);
+
+    matmul->operands[0] = require_in(core, SIM_L0C, c, (struct shape){left.rows, n, sizeof(*c)});
+    matmul->operands[1] = require_in(core, SIM_L0A, a, left);
+    matmul->operands[2] = require_in(core, SIM_L0B, b, (struct shape){left.columns, n, left.each});
+    matmul->amount = model_fractals(left.rows, left.columns, n);
+    if (!accumulate)
+        memset(c, 0, left.rows * n * sizeof(*c));
+}
+
 void sim_matmul(struct sim_core *core, float *c, const float *a, const float *b, size_t m, size_t k,
                 size_t n, int accumulate)
 {
-    require_in(core, SIM_L0C, c, m, n);
-    require_in(core, SIM_L0A, a, m, k);
-    require_in(core, SIM_L0B, b, k, n);
-    if (!accumulate)
-        memset(c, 0, m * n * sizeof(float));
+    emit_matmul(core, c, a, b, (struct shape){m, k, sizeof(*a)}, n, accumulate, CORE_CALL);
     for (size_t row = 0; row < m; row++) {
         for (size_t step = 0; step < k; step++)
             add_scaled_row(c + row * n, b + step * n, a[row * k + step], n);
     }
-    core_emit(core, (struct instruction){OP_MATMUL, .amount = model_fractals(m, k, n)});
+}
+
+/* With its fields moved to a float's places, a half is only short of the larger exponent bias. */
+static float widen(sim_half half)
+{
+    enum {
+        SIGN = 0x8000,
+        EXPONENT = 0x7c00,
+        FRACTION_SHIFT = 13,
+    };
+    union {
+        uint32_t bits;
+        float value;
+    } moved = {(uint32_t)(half & ~SIGN) << FRACTION_SHIFT};
+    float magnitude = (half & EXPONENT) != EXPONENT ? moved.value * 0x1p112F
+                      : (half & ~SIGN) == EXPONENT  ? INFINITY
+                                                    : NAN;
+
+    return half & SIGN ? -magnitude : magnitude;
+}
+
+/* Zeros in a are passed over: a product that keeps all cubes busy is large for the host. */
+void sim_matmul_halves(struct sim_core *core, float *c, const sim_half *a, const sim_half *b,
+                       size_t m, size_t k, size_t n, int accumulate)
+{
+    emit_matmul(core, c, a, b, (struct shape){m, k, sizeof(*a)}, n, accumulate, CORE_CALL);
+    for (size_t at = 0; at < m * k; at++) {
+        if (a[at] == 0)
+            continue;
+        float scale = widen(a[at]);
+        float *sum = c + at / k * n;
+        const sim_half *row = b + at % k * n;
+
+        for (size_t column = 0; column < n; column++)
+            sum[column] += scale * widen(row[column]);
+    }
 }
 
 void sim_scalar(struct sim_core *core, size_t operations)
 {
-    core_emit(core, (struct instruction){OP_SCALAR, .amount = operations});
-}
-
-static void emit_flag(struct sim_core *core, enum opcode opcode, unsigned from, unsigned to,
-                      unsigned id)
-{
-    if (from >= MODEL_PIPES || to >= MODEL_PIPES || id >= SIM_FLAG_IDS)
-        core_fault(core, "there is no such flag");
-    core_emit(core, (struct instruction){opcode, .flag_from = (uint8_t)from, .flag_to = (uint8_t)to,
-                                         .flag_id = (uint8_t)id});
-}
-
-void sim_set_flag(struct sim_core *core, enum sim_pipe from, enum sim_pipe to, unsigned id)
-{
-    emit_flag(core, OP_SET_FLAG, from, to, id);
-}
-
-void sim_wait_flag(struct sim_core *core, enum sim_pipe from, enum sim_pipe to, unsigned id)
-{
-    emit_flag(core, OP_WAIT_FLAG, from, to, id);
+    core_emit(core, OP_SCALAR, CORE_CALL)->amount = operations;
 }

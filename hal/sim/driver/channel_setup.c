@@ -9,6 +9,7 @@ enum {
     ALL_CORES = CHANNEL_PMU_CUBE | CHANNEL_PMU_VECTOR,
     ALL_SCOPES = CHANNEL_PMU_PER_TASK | CHANNEL_PMU_SAMPLED | CHANNEL_PMU_PER_BLOCK |
                  CHANNEL_PMU_PER_SUB_TASK,
+    OPERATOR_SCOPE = CHANNEL_PMU_PER_TASK | CHANNEL_PMU_PER_BLOCK,
 };
 
 #define ALL_TASK_STATES (CHANNEL_STATES_MANAGEMENT | CHANNEL_STATES_AI_CPU | CHANNEL_STATES_COPY)
@@ -56,7 +57,7 @@ static bool read_period(struct channel_setup *setup, uint32_t period_ms)
 static bool read_events(struct counter_setup *counters, uint32_t scope, uint32_t count,
                         const uint32_t events[CHANNEL_PMU_EVENTS])
 {
-    *counters = (struct counter_setup){scope, count, {0}};
+    *counters = (struct counter_setup){scope, .count = count};
     memcpy(counters->events, events, CHANNEL_PMU_EVENTS * sizeof(*events));
     return count <= CHANNEL_PMU_EVENTS;
 }
@@ -100,10 +101,12 @@ static bool read_pmu_group(struct channel_setup *setup, enum core_kind kind,
     bool sampled = setup->id == CHANNEL_FFTS_SAMPLED_PMU;
     struct counter_setup *counters = &setup->cores[kind];
 
-    *counters = (struct counter_setup){group->scope, group->event_count, {0}};
+    *counters = (struct counter_setup){group->scope, group->event_count,
+                                       .for_operator = group->scope == OPERATOR_SCOPE};
     for (unsigned slot = 0; slot < most_events; slot++)
         counters->events[slot] = group->events[slot];
     return (group->scope & ~ALL_SCOPES) == 0 && group->event_count <= most_events &&
+           (!setup->counts_ranges || counters->for_operator) &&
            sampled == !!(group->scope & CHANNEL_PMU_SAMPLED) &&
            (!sampled || read_period(setup, group->period));
 }
@@ -118,15 +121,15 @@ static struct channel_acc widen(const struct channel_ffts *ffts)
     return acc;
 }
 
-/* Kernels cannot mark ranges here, so a request to count only those is refused. */
 static bool read_ffts(struct channel_setup *setup, const struct request *request)
 {
     bool wide = sim_chip_facts(driver_chip())->family == CHIP_FAMILY_V6;
     unsigned most_events = wide ? CHANNEL_ACC_EVENTS : CHANNEL_PMU_EVENTS;
     struct channel_acc acc = wide ? request->acc : widen(&request->ffts);
 
+    setup->counts_ranges = acc.marked_ranges_only;
     return request->size == (wide ? sizeof(request->acc) : sizeof(request->ffts)) &&
-           acc.cores != 0 && acc.cores <= ALL_CORES && !acc.marked_ranges_only &&
+           acc.cores != 0 && acc.cores <= ALL_CORES && acc.marked_ranges_only <= 1 &&
            read_tag(setup, acc.tag) &&
            (!(acc.cores & CHANNEL_PMU_CUBE) ||
             read_pmu_group(setup, CORE_CUBE, &acc.cube, most_events)) &&
@@ -138,10 +141,13 @@ static bool read_ai_core(struct channel_setup *setup, const struct request *requ
 {
     const struct channel_ai_core *core = &request->ai_core;
     uint32_t scope = core->sampled ? CHANNEL_PMU_SAMPLED : CHANNEL_PMU_PER_TASK;
+    bool has_events = read_events(&setup->cores[CORE_CUBE], scope, core->event_count, core->events);
 
+    /* Only `msprof op` names more cores than the chip has. */
+    setup->cores[CORE_CUBE].for_operator =
+        !core->sampled && (uint64_t)core->core_mask >> driver_chip()->cube_cores;
     return request->size == sizeof(*core) && core->sampled <= 1 && read_tag(setup, core->tag) &&
-           read_events(&setup->cores[CORE_CUBE], scope, core->event_count, core->events) &&
-           (!core->sampled || read_period(setup, core->period));
+           has_events && (!core->sampled || read_period(setup, core->period));
 }
 
 static bool ends_with_events(const struct request *request, size_t offset, uint32_t count)

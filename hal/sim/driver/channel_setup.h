@@ -9,12 +9,14 @@ struct counter_setup {
     uint32_t scope; /* enum channel_pmu_scope; 0 if nothing is counted */
     uint32_t count;
     uint32_t events[CHANNEL_ACC_EVENTS];
+    bool for_operator; /* asked for as `msprof op` asks, whose formulas take other units */
 };
 
 struct channel_setup {
     enum channel_id id;
     uint32_t period_ms; /* 0 unless the channel takes samples */
     bool delayed;       /* silent until the starter's runtime sends a task that enables profiling */
+    bool counts_ranges; /* only what kernels do between a metrics start and stop */
     bool logs_tasks;
     bool logs_key_points;
     bool logs_ai_cpu_states;

@@ -1,6 +1,9 @@
 #include "hal/sim/driver/events.h"
 
+#include "hal/sim/core/model.h"
+
 #include <stddef.h>
+#include <sys/param.h>
 
 #define NONE UINT16_MAX
 
@@ -38,6 +41,27 @@ static const struct {
     {0x64, 0x540, 1, {ACTIVITY_GROUP_CONFLICTS}},
     {0x65, 0x556, 1, {ACTIVITY_BANK_CONFLICTS}},
 
+    {0x1, NONE, 1, {ACTIVITY_VECTOR_REPEATS}},
+    {0x3, NONE, 1, {ACTIVITY_CUBE_FRACTALS}},
+    {0x408, NONE, 1, {ACTIVITY_CUBE_FRACTALS}},
+    {0x4, NONE, 1, {ACTIVITY_MTE1_INSTRUCTIONS}},
+    {0x5, NONE, 1, {ACTIVITY_MTE2_INSTRUCTIONS}},
+    {0x6, NONE, 1, {ACTIVITY_MTE3_INSTRUCTIONS}},
+    {0x20e, NONE, 1, {ACTIVITY_FIXPIPE_INSTRUCTIONS}},
+    {0x70, NONE, 1, {ACTIVITY_SCALAR_CYCLES}}, /* it never issues two at once */
+    {0x57, NONE, 1, {ACTIVITY_SCALAR_WAIT_CYCLES}},
+    {0x58, NONE, 1, {ACTIVITY_CUBE_WAIT_CYCLES}},
+    {0x59, NONE, 1, {ACTIVITY_VECTOR_WAIT_CYCLES}},
+    {0x5a, NONE, 1, {ACTIVITY_MTE1_WAIT_CYCLES}},
+    {0x5b, NONE, 1, {ACTIVITY_MTE2_WAIT_CYCLES}},
+    {0x5c, NONE, 1, {ACTIVITY_MTE3_WAIT_CYCLES}},
+    {0x700, NONE, 1, {ACTIVITY_CROSS_CORE_WAIT_CYCLES}},
+    {0x6b, NONE, 1, {ACTIVITY_MTE1_STALL_CYCLES}},
+    {0x6c, NONE, 1, {ACTIVITY_MTE2_STALL_CYCLES}},
+    {0x6d, NONE, 1, {ACTIVITY_MTE3_STALL_CYCLES}},
+    {0x6e, NONE, 1, {ACTIVITY_CUBE_STALL_CYCLES}},
+    {0x6f, NONE, 1, {ACTIVITY_VECTOR_STALL_CYCLES}},
+
     {0x12, 0x422, 8, {GM_READS}},
     {0x13, 0x423, 8, {GM_WRITES}},
     {0xf, NONE, 256, {GM_READS}},
@@ -65,6 +89,7 @@ static const struct {
     {0x2a, 0x308, 1, {ACTIVITY_CUBE_FRACTALS}},
     {0x28, NONE, 1024, {ACTIVITY_L0C_TO_GM_BYTES}},
     {0x27, 0x30a, 256, {ACTIVITY_L0C_TO_GM_BYTES}},
+    {0x2c, NONE, 512, {ACTIVITY_L0C_TO_GM_BYTES}},
     {0x20c, NONE, 128, {ACTIVITY_L0C_TO_GM_BYTES}},
 
     {0x500, 0x42a, 1, {ACTIVITY_CACHE_WRITE_HITS}},
@@ -72,6 +97,30 @@ static const struct {
     {0x504, 0x424, 1, {ACTIVITY_CACHE_READ_HITS}},
     {0x506, 0x425, 1, {ACTIVITY_CACHE_READ_MISSES}},
     {NONE, 0x426, 1, {ACTIVITY_CACHE_VICTIMS}},
+};
+
+/* Where the formulas of `msprof op` give an event another meaning than those of `msprof`. */
+static const struct operator_event {
+    enum chip_family family;
+    uint16_t event;
+    uint16_t weight; /* of one of the activities' units */
+    uint16_t per_count;
+    enum activity activities[MAX_TERMS];
+} operator_events[] = {
+    {CHIP_FAMILY_STARS, 0x13, 1, 512, {ACTIVITY_L0C_TO_GM_BYTES}},
+    {CHIP_FAMILY_STARS, 0x1c, 1, 256, {ACTIVITY_L1_TO_L0A_BYTES}},
+    {CHIP_FAMILY_STARS, 0x22, 1, 128, {ACTIVITY_L1_TO_L0B_BYTES}},
+    {CHIP_FAMILY_STARS, 0x31, 1, 256, {ACTIVITY_L1_TO_L0A_BYTES, ACTIVITY_L1_TO_L0B_BYTES}},
+    {CHIP_FAMILY_STARS, 0x43, 1, 256, {ACTIVITY_VECTOR_READ_BYTES}},
+    {CHIP_FAMILY_STARS, 0x44, 1, 256, {ACTIVITY_VECTOR_WRITE_BYTES}},
+    {CHIP_FAMILY_STARS, 0x504, MODEL_CACHE_LINE_BYTES, 128, {ACTIVITY_CACHE_READ_HITS}},
+    {CHIP_FAMILY_STARS, 0x506, MODEL_CACHE_LINE_BYTES, 128, {ACTIVITY_CACHE_READ_MISSES}},
+
+    {CHIP_FAMILY_HWTS, 0x12, 1, 512, {GM_READS}},
+    {CHIP_FAMILY_HWTS, 0x13, 1, 512, {GM_WRITES}},
+    {CHIP_FAMILY_HWTS, 0x22, 1, 128, {ACTIVITY_L1_TO_L0B_BYTES}},
+    {CHIP_FAMILY_HWTS, 0x3d, 1, 16, {ACTIVITY_UB_TO_GM_BYTES}},
+    {CHIP_FAMILY_HWTS, 0x3e, 1, 16, {ACTIVITY_GM_TO_UB_BYTES}},
 };
 
 /* In turn: STARS chips, 310P, 910A and V6 chips. */
@@ -119,6 +168,19 @@ uint64_t events_count_on_core(const struct sim_chip *chip, uint32_t event,
             return sum_of(core_events[i].activities, activity) / core_events[i].per_count;
     }
     return 0;
+}
+
+/* These round up, so that the formulas' differences of events are never negative. */
+uint64_t events_count_for_operator(const struct sim_chip *chip, uint32_t event,
+                                   const uint64_t activity[ACTIVITY_COUNT])
+{
+    for (size_t i = 0; i < COUNT_OF(operator_events); i++) {
+        const struct operator_event *row = &operator_events[i];
+
+        if (row->family == sim_chip_facts(chip)->family && row->event == event)
+            return howmany(sum_of(row->activities, activity) * row->weight, row->per_count);
+    }
+    return events_count_on_core(chip, event, activity);
 }
 
 uint64_t events_count_on_cache(uint32_t event, const uint64_t activity[ACTIVITY_COUNT])

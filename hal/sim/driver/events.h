@@ -7,3 +7,6 @@
 uint64_t events_count_on_core(const struct sim_chip *chip, uint32_t event,
                               const uint64_t activity[ACTIVITY_COUNT]);
 uint64_t events_count_on_cache(uint32_t event, const uint64_t activity[ACTIVITY_COUNT]);
+/* An event of a core again, in the units that the formulas of `msprof op` take. */
+uint64_t events_count_for_operator(const struct sim_chip *chip, uint32_t event,
+                                   const uint64_t activity[ACTIVITY_COUNT]);

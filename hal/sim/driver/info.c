@@ -10,46 +10,6 @@
 
 #define CHIP_TYPE "Ascend"
 
-enum {
-    VERSION_CHIP_SHIFT = 8,
-    CORTEX_A55 = 0x41d05,
-    LITTLE_ENDIAN_CPU = 1,
-};
-
-static bool read_constant(int32_t module, int32_t info, int64_t *value)
-{
-    const struct sim_chip *chip = driver_chip();
-    const struct {
-        enum driver_module module;
-        enum driver_info info;
-        int64_t value;
-    } constants[] = {
-        {DRIVER_MODULE_SYSTEM, DRIVER_INFO_VERSION, chip->id << VERSION_CHIP_SHIFT},
-        {DRIVER_MODULE_SYSTEM, DRIVER_INFO_DEVICE_COUNTER_KHZ,
-         sim_chip_facts(chip)->default_counter_khz},
-        {DRIVER_MODULE_AI_CPU, DRIVER_INFO_CORE_COUNT, chip->ai_cpus},
-        {DRIVER_MODULE_AI_CPU, DRIVER_INFO_OCCUPANCY,
-         ((1 << chip->ai_cpus) - 1) << SIM_FIRST_AI_CPU},
-        {DRIVER_MODULE_AI_CPU, DRIVER_INFO_ID, SIM_FIRST_AI_CPU},
-        {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_CORE_COUNT, 1},
-        {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ID, CORTEX_A55},
-        {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ENDIAN, LITTLE_ENDIAN_CPU},
-        {DRIVER_MODULE_AI_CORE, DRIVER_INFO_CORE_COUNT, chip->cube_cores},
-        {DRIVER_MODULE_AI_CORE, DRIVER_INFO_RATED_MHZ, chip->core_mhz},
-        {DRIVER_MODULE_AI_CORE, DRIVER_INFO_ID, 0},
-        {DRIVER_MODULE_TS_CPU, DRIVER_INFO_CORE_COUNT, 0},
-        {DRIVER_MODULE_VECTOR_CORE, DRIVER_INFO_CORE_COUNT, chip->vector_cores},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(constants); i++) {
-        if ((int32_t)constants[i].module == module && (int32_t)constants[i].info == info) {
-            *value = constants[i].value;
-            return true;
-        }
-    }
-    return false;
-}
-
 static int enter_with(unsigned device, enum fault_call call, const void *output)
 {
     return output ? driver_enter(device, call) : DRIVER_BAD_ARGUMENT;
@@ -145,7 +105,7 @@ int halGetDeviceInfo(uint32_t device, int32_t module, int32_t info, int64_t *val
 {
     int result = enter_with(device, CALL_INFO, value);
 
-    if (result != DRIVER_OK || read_constant(module, info, value))
+    if (result != DRIVER_OK || sim_chip_constant(driver_chip(), module, info, value))
         return result;
     if (module != DRIVER_MODULE_SYSTEM)
         return DRIVER_NOT_OFFERED;

@@ -100,7 +100,8 @@ struct simdrv_state simdrv_state(unsigned device)
     struct faults faults;
 
     machine_read_faults(&driver->machine, driver->physical[device], &faults);
-    return (struct simdrv_state){faults.vanished, any_channel_has(device, CLAIM_BLOCK_REPORTS)};
+    return (struct simdrv_state){faults.vanished, any_channel_has(device, CLAIM_BLOCK_REPORTS),
+                                 NULL};
 }
 
 void simdrv_publish(unsigned device, struct task_report *reports, size_t count)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "hal/sim/core/core.h"
 #include "hal/sim/machine/chip.h"
 #include "hal/sim/machine/task_report.h"
 
@@ -14,6 +15,7 @@
 struct simdrv_state {
     bool vanished;
     bool wants_block_reports;
+    core_observer *logger; /* the simulator has one; its context is NULL */
 };
 
 #pragma GCC visibility push(default)

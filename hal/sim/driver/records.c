@@ -8,6 +8,7 @@
 #include "hal/sim/core/model.h"
 #include "hal/sim/driver/driver.h"
 #include "hal/sim/driver/events.h"
+#include "hal/sim/driver/server_records.h"
 
 enum {
     TRACK_MODE = 1,
@@ -49,6 +50,7 @@ static unsigned sqe_type_of(const struct task_report *report)
         return SQE_NOTIFY_RECORD;
     case HOST_TASK_NOTIFY_WAIT:
         return SQE_NOTIFY_WAIT;
+    case HOST_TASK_CMO:
     case HOST_TASK_MEMCPY_ASYNC:
         return chip()->family == CHIP_FAMILY_HWTS ? SQE_HWTS_SDMA : SQE_SDMA;
     default:
@@ -165,7 +167,8 @@ void records_fill_counters(void *slots, const struct counter_setup *counters,
 {
     for (uint32_t slot = 0; slot < counters->count; slot++)
         store_u64(slots, slot * sizeof(uint64_t),
-                  events_count_on_core(driver_chip(), counters->events[slot], activity));
+                  (counters->for_operator ? events_count_for_operator : events_count_on_core)(
+                      driver_chip(), counters->events[slot], activity));
 }
 
 #define COUNTERS_IN(record) ((char *)&(record) + offsetof(__typeof__(record), counters))
@@ -186,7 +189,7 @@ static void write_hwts_pmu(struct channel *channel, const struct task_report *re
 static void write_stars_pmu(struct channel *channel, const struct task_report *report,
                             const struct counter_setup *counters)
 {
-    bool is_block = report->kind == REPORT_BLOCK;
+    bool is_block = report_is_of_block(report);
     bool on_vector = report->unit == UNIT_VECTOR;
     struct stars_pmu pmu;
 
@@ -196,6 +199,7 @@ static void write_stars_pmu(struct channel *channel, const struct task_report *r
     pmu.on_vector_core = is_block && on_vector;
     pmu.core = report->core;
     pmu.block = is_block ? report->block : 0;
+    pmu.sub_block = is_block ? report->sub_block : 0;
     pmu.cycles = report->activity[ACTIVITY_TOTAL_CYCLES];
     pmu.unused = UINT64_MAX;
     pmu.start = start_ticks(channel, report);
@@ -207,7 +211,7 @@ static void write_stars_pmu(struct channel *channel, const struct task_report *r
 static void write_v6_pmu(struct channel *channel, const struct task_report *report,
                          const struct counter_setup *counters)
 {
-    bool is_block = report->kind == REPORT_BLOCK;
+    bool is_block = report_is_of_block(report);
     struct v6_pmu pmu;
 
     memset(&pmu, 0, sizeof(pmu));
@@ -216,11 +220,25 @@ static void write_v6_pmu(struct channel *channel, const struct task_report *repo
     pmu.on_vector_core = report->unit == UNIT_VECTOR;
     pmu.core = report->core;
     pmu.block = is_block ? report->block : 0;
+    pmu.sub_block = is_block ? report->sub_block : 0;
     pmu.cycles = report->activity[ACTIVITY_TOTAL_CYCLES];
     pmu.start = start_ticks(channel, report);
     pmu.end = end_ticks(channel, report);
     records_fill_counters(COUNTERS_IN(pmu), counters, report->activity);
     channel_write(channel, &pmu, sizeof(pmu));
+}
+
+/* A request for the blocks of tasks, but not of sub-tasks, gets no record of the whole task. */
+static bool is_wanted(const struct channel_setup *setup, const struct counter_setup *counters,
+                      const struct task_report *report)
+{
+    bool per_block = counters->scope & CHANNEL_PMU_PER_BLOCK;
+
+    if (report->kind == REPORT_RANGE)
+        return setup->counts_ranges && per_block;
+    if (report->kind == REPORT_BLOCK)
+        return per_block && !(setup->counts_ranges && report->details & DETAIL_HAS_RANGE);
+    return counters->scope & CHANNEL_PMU_PER_TASK && !(per_block && counters->for_operator);
 }
 
 static void write_pmu(struct channel *channel, const struct task_report *report)
@@ -233,10 +251,12 @@ static void write_pmu(struct channel *channel, const struct task_report *report)
     };
     const struct counter_setup *counters = &channel->setup.cores[report_core_kind(report)];
 
-    if (report_ran_on_cores(report) &&
-        counters->scope &
-            (report->kind == REPORT_BLOCK ? CHANNEL_PMU_PER_BLOCK : CHANNEL_PMU_PER_TASK))
-        writers[chip()->family](channel, report, counters);
+    if (!report_ran_on_cores(report) || !is_wanted(&channel->setup, counters, report))
+        return;
+    struct task_report counted = *report;
+    if (channel->setup.counts_ranges && report->kind == REPORT_BLOCK)
+        memset(counted.activity, 0, sizeof(counted.activity));
+    writers[chip()->family](channel, &counted, counters);
 }
 
 static void write_cache(struct channel *channel, const struct task_report *report)
@@ -285,8 +305,12 @@ static void write_ai_cpu(struct channel *channel, const struct task_report *repo
 {
     struct ai_cpu_record record;
 
+    if (report->process != driver_get()->process)
+        return;
+    if (report->details & DETAIL_SERVED)
+        server_records_write(channel, report);
     if (report->kind != REPORT_TASK || report->unit != UNIT_AI_CPU ||
-        !(report->details & DETAIL_AI_CPU) || report->process != driver_get()->process)
+        !(report->details & DETAIL_AI_CPU))
         return;
     memset(&record, 0, sizeof(record));
     record.info = (struct host_info){{HOST_MAGIC, HOST_LEVEL_AI_CPU, AI_CPU_KERNEL, 0},

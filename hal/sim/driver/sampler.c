@@ -69,7 +69,7 @@ void sampler_count(struct sampler *sampler, const struct task_report *report)
     enum core_kind kind = report_core_kind(report);
     unsigned cores = report_ran_on_cores(report) ? MIN_OF(report->block, cores_of(kind)) : 0;
 
-    if (report->kind == REPORT_BLOCK)
+    if (report_is_of_block(report))
         return;
     for (unsigned activity = 0; activity < ACTIVITY_COUNT; activity++) {
         sampler->total[activity] += report->activity[activity];

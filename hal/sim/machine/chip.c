@@ -1,11 +1,18 @@
 #include "hal/sim/machine/chip.h"
 
+#include "common/ascend/driver_abi.h"
 #include "common/clock.h"
 #include "common/macros.h"
 
 #include <strings.h>
 
 #define BOOT_SPACING_NS (1000 * NS_PER_S)
+
+enum {
+    VERSION_CHIP_SHIFT = 8,
+    CORTEX_A55 = 0x41d05,
+    LITTLE_ENDIAN_CPU = 1,
+};
 
 static const struct sim_chip chips[] = {
     {"910B", "Ascend910B4", 5, 1650, 20, 40, 6, 32, 96, 2},
@@ -36,6 +43,39 @@ const struct sim_chip *sim_chip_with_id(uint32_t id)
             return &chips[i];
     }
     return NULL;
+}
+
+bool sim_chip_constant(const struct sim_chip *chip, int32_t module, int32_t info, int64_t *value)
+{
+    const struct {
+        enum driver_module module;
+        enum driver_info info;
+        int64_t value;
+    } constants[] = {
+        {DRIVER_MODULE_SYSTEM, DRIVER_INFO_VERSION, chip->id << VERSION_CHIP_SHIFT},
+        {DRIVER_MODULE_SYSTEM, DRIVER_INFO_DEVICE_COUNTER_KHZ,
+         sim_chip_facts(chip)->default_counter_khz},
+        {DRIVER_MODULE_AI_CPU, DRIVER_INFO_CORE_COUNT, chip->ai_cpus},
+        {DRIVER_MODULE_AI_CPU, DRIVER_INFO_OCCUPANCY,
+         ((1 << chip->ai_cpus) - 1) << SIM_FIRST_AI_CPU},
+        {DRIVER_MODULE_AI_CPU, DRIVER_INFO_ID, SIM_FIRST_AI_CPU},
+        {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_CORE_COUNT, 1},
+        {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ID, CORTEX_A55},
+        {DRIVER_MODULE_CONTROL_CPU, DRIVER_INFO_ENDIAN, LITTLE_ENDIAN_CPU},
+        {DRIVER_MODULE_AI_CORE, DRIVER_INFO_CORE_COUNT, chip->cube_cores},
+        {DRIVER_MODULE_AI_CORE, DRIVER_INFO_RATED_MHZ, chip->core_mhz},
+        {DRIVER_MODULE_AI_CORE, DRIVER_INFO_ID, 0},
+        {DRIVER_MODULE_TS_CPU, DRIVER_INFO_CORE_COUNT, 0},
+        {DRIVER_MODULE_VECTOR_CORE, DRIVER_INFO_CORE_COUNT, chip->vector_cores},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(constants); i++) {
+        if ((int32_t)constants[i].module == module && (int32_t)constants[i].info == info) {
+            *value = constants[i].value;
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Each device booted at a time of its own, so a clock anchor of the wrong device shows. */

@@ -34,6 +34,9 @@ static inline const struct chip *sim_chip_facts(const struct sim_chip *chip)
     return chip_find(chip->id);
 }
 
+/* What halGetDeviceInfo says of it. False for what is unknown or changes with time. */
+bool sim_chip_constant(const struct sim_chip *chip, int32_t module, int32_t info, int64_t *value);
+
 /* A device's two clocks at a moment of the host's CLOCK_MONOTONIC_RAW. */
 uint64_t sim_device_ns(unsigned physical, uint64_t host_raw_ns);
 uint64_t sim_device_ticks(const struct sim_chip *chip, unsigned physical, uint64_t host_raw_ns);

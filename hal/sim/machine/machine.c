@@ -17,7 +17,7 @@
 #define SEAL_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
 enum {
-    MACHINE_FORMAT = 2,
+    MACHINE_FORMAT = 3,
     MACHINE_MODE = 0666,
     /* A block that fails its checksum may just have been caught halfway through a write. */
     READ_ATTEMPTS = 4,

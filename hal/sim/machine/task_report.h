@@ -23,6 +23,22 @@ enum activity {
     ACTIVITY_MTE2_CYCLES,
     ACTIVITY_MTE3_CYCLES,
     ACTIVITY_FIXPIPE_CYCLES,
+    ACTIVITY_SCALAR_WAIT_CYCLES,
+    ACTIVITY_VECTOR_WAIT_CYCLES,
+    ACTIVITY_CUBE_WAIT_CYCLES,
+    ACTIVITY_MTE1_WAIT_CYCLES,
+    ACTIVITY_MTE2_WAIT_CYCLES,
+    ACTIVITY_MTE3_WAIT_CYCLES,
+    ACTIVITY_CROSS_CORE_WAIT_CYCLES,
+    ACTIVITY_VECTOR_STALL_CYCLES, /* the scalar pipe could not issue, since this queue was full */
+    ACTIVITY_CUBE_STALL_CYCLES,
+    ACTIVITY_MTE1_STALL_CYCLES,
+    ACTIVITY_MTE2_STALL_CYCLES,
+    ACTIVITY_MTE3_STALL_CYCLES,
+    ACTIVITY_MTE1_INSTRUCTIONS,
+    ACTIVITY_MTE2_INSTRUCTIONS,
+    ACTIVITY_MTE3_INSTRUCTIONS,
+    ACTIVITY_FIXPIPE_INSTRUCTIONS,
     ACTIVITY_VECTOR_REPEATS,
     ACTIVITY_CUBE_FRACTALS,
     ACTIVITY_GM_TO_UB_BYTES,
@@ -54,6 +70,8 @@ enum report_kind {
     REPORT_TASK,
     REPORT_BLOCK,   /* one block of the kernel task whose report follows */
     REPORT_TRAFFIC, /* a synchronous copy, which is no task: only samplers see it */
+    REPORT_RANGE,   /* what a block did between its kernel's metrics start and stop */
+    REPORT_TURN,    /* one all-reduce that the AI CPU served for a kernel */
 };
 
 /* The part of a device that a task occupies. */
@@ -70,6 +88,8 @@ enum device_unit {
 enum report_detail {
     DETAIL_CACHE = 0x1,
     DETAIL_AI_CPU = 0x2,
+    DETAIL_HAS_RANGE = 0x4, /* on a block: a REPORT_RANGE follows */
+    DETAIL_SERVED = 0x8,    /* on a task: the AI CPU made it for a kernel, not the host */
 };
 
 struct task_report {
@@ -86,12 +106,30 @@ struct task_report {
     uint16_t flip;  /* on V6 chips, the upper half of the task id */
     uint16_t block; /* its index; in a task's report, how many there were */
     uint16_t details;
-    uint16_t point; /* these three are a trace task's */
-    uint64_t index;
-    uint64_t model;
+    union {
+        struct {
+            uint16_t point;
+            uint64_t index;
+            uint64_t model;
+        }; /* a trace task's */
+        uint16_t sub_block;
+        struct {
+            uint16_t turn;
+            uint16_t turns;
+            uint8_t rank;
+            uint8_t peer;
+            uint8_t ranks;
+            uint64_t bytes;
+        } served;
+    };
     uint64_t activity[ACTIVITY_COUNT];
     uint64_t seal;
 };
+
+static inline bool report_is_of_block(const struct task_report *report)
+{
+    return report->kind == REPORT_BLOCK || report->kind == REPORT_RANGE;
+}
 
 /* A flip is a task to the runtime, but it appears in the TS track and not in the task log. */
 static inline bool report_is_logged_task(const struct task_report *report)

@@ -188,3 +188,61 @@ aclError device_reset(int32_t user_id)
 {
     return change_use(user_id, stop_using);
 }
+
+static aclError stop_all_uses(struct device *device)
+{
+    if (device->uses > 1)
+        set_uses(device, 1);
+    return stop_using(device);
+}
+
+aclError device_reset_fully(int32_t user_id)
+{
+    return change_use(user_id, stop_all_uses);
+}
+
+void device_adopt_thread(struct device *device)
+{
+    int32_t user_id = 0;
+
+    while (runtime.visible[user_id] != device->id)
+        user_id++;
+    device_choose(user_id);
+}
+
+aclError device_attribute(uint32_t user_id, aclrtDevAttr attribute, int64_t *value)
+{
+    const struct sim_chip *chip = runtime.chip;
+    const struct {
+        aclrtDevAttr attribute;
+        size_t value;
+    } known[] = {
+        {ACL_DEV_ATTR_AICPU_CORE_NUM, chip->ai_cpus},
+        {ACL_DEV_ATTR_AICORE_CORE_NUM, chip->cube_cores},
+        {ACL_DEV_ATTR_CUBE_CORE_NUM, chip->cube_cores},
+        {ACL_DEV_ATTR_VECTOR_CORE_NUM, chip->vector_cores},
+        {ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE, chip->memory_gib * KIB * MIB},
+        {ACL_DEV_ATTR_L2_CACHE_SIZE, chip->cache_mib * MIB},
+    };
+    int32_t id;
+    aclError error = value ? device_driver_id((int32_t)user_id, &id) : ACL_ERROR_INVALID_PARAM;
+
+    for (size_t i = 0; !error && i < COUNT_OF(known); i++) {
+        if (known[i].attribute == attribute) {
+            *value = (int64_t)known[i].value;
+            return ACL_SUCCESS;
+        }
+    }
+    return error ? error : ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+}
+
+aclError device_status(int32_t user_id, aclrtDeviceStatus *status)
+{
+    int32_t id;
+    aclError error = status ? device_driver_id(user_id, &id) : ACL_ERROR_INVALID_PARAM;
+
+    if (error == ACL_SUCCESS)
+        *status = simdrv_state((unsigned)id).vanished ? ACL_RT_DEVICE_STATUS_ABNORMAL
+                                                      : ACL_RT_DEVICE_STATUS_NORMAL;
+    return error;
+}

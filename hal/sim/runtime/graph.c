@@ -136,7 +136,7 @@ aclError sim_graph_load(const char *name, const struct sim_node *nodes, size_t c
 static aclError run_step(const struct sim_graph *graph, const struct task *original,
                          aclrtStream stream)
 {
-    size_t size = sizeof(*original) + original->argument_size;
+    size_t size = sizeof(*original) + original->launch.argument_size;
     struct task *task = malloc(size);
 
     if (task) {

@@ -7,6 +7,7 @@
 #include "common/ascend/enums.h"
 #include "common/ascend/graph_records.h"
 #include "hal/sim/driver/port.h"
+#include "hal/sim/runtime/fused.h"
 #include "hal/sim/runtime/memory.h"
 #include "hal/sim/runtime/reporting.h"
 #include "hal/sim/runtime/stream.h"
@@ -274,6 +275,16 @@ static struct rank *find_rank(HcclComm communicator)
 {
     RUNTIME_LOCKED();
     return runtime_find_object(OBJECT_COMMUNICATOR, communicator);
+}
+
+const void *hccl_find_group(void *communicator, struct rank_place *place)
+{
+    const struct rank *rank = runtime_find_object(OBJECT_COMMUNICATOR, communicator);
+
+    if (!rank)
+        return NULL;
+    *place = (struct rank_place){rank->index, rank->group->size};
+    return rank->group;
 }
 
 HcclResult HcclGetCommName(HcclComm communicator, char *name)

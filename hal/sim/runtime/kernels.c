@@ -1,16 +1,15 @@
 #include "hal/sim/runtime/kernels.h"
 
+#include "common/bytes.h"
 #include "common/text.h"
 #include "hal/sim/runtime/device.h"
+#include "hal/sim/runtime/instrumenter.h"
+#include "hal/sim/runtime/kernel_object.h"
 #include "hal/sim/runtime/stream.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-/* Records have 16 bits for both. */
-enum {
-    MAX_BLOCKS = UINT16_MAX,
-    MAX_ARGUMENT_BYTES = UINT16_MAX,
-};
 
 struct function {
     struct object object;
@@ -39,11 +38,10 @@ static bool are_kernels(const struct sim_kernel *kernels, size_t size)
 
 aclError kernels_load(const void *data, size_t size, aclrtBinHandle *handle)
 {
-    static const char elf_magic[] = {0x7f, 'E', 'L', 'F'};
+    aclError error = kernel_object_is_elf(data, size) ? kernel_object_load(&data, &size) : 0;
 
-    /* Code for a real card cannot run here. */
-    if (data && size >= sizeof(elf_magic) && memcmp(data, elf_magic, sizeof(elf_magic)) == 0)
-        return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+    if (error != ACL_SUCCESS)
+        return error;
     if (!handle || !are_kernels(data, size))
         return ACL_ERROR_INVALID_PARAM;
     struct binary *binary = malloc(sizeof(*binary));
@@ -139,6 +137,21 @@ const struct sim_kernel *kernels_find(enum object_kind kind, const void *handle)
     return function ? function->kernel : NULL;
 }
 
+const struct sim_kernel *kernels_find_by_key(aclrtBinHandle handle, uint64_t tiling_key)
+{
+    char ending[sizeof("_18446744073709551615")];
+
+    snprintf(ending, sizeof(ending), "_%" PRIu64, tiling_key);
+    RUNTIME_LOCKED();
+    const struct binary *binary = runtime_find_object(OBJECT_BINARY, handle);
+
+    for (size_t i = 0; binary && i < binary->count; i++) {
+        if (text_ends_with(binary->kernels[i].name, ending))
+            return &binary->kernels[i];
+    }
+    return NULL;
+}
+
 aclError kernels_make_task(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
                            size_t size, struct task **task)
 {
@@ -151,7 +164,8 @@ aclError kernels_make_task(const struct sim_kernel *kernel, uint32_t blocks, con
     *task = NULL;
     if (!kernel)
         return ACL_ERROR_RT_INVALID_HANDLE;
-    if (blocks == 0 || blocks > MAX_BLOCKS || size > MAX_ARGUMENT_BYTES || (size && !arguments))
+    if (blocks == 0 || blocks > KERNEL_MAX_BLOCKS || size > KERNEL_MAX_ARGUMENT_BYTES ||
+        (size && !arguments))
         return ACL_ERROR_RT_PARAM_INVALID;
 
     enum device_unit unit = core_unit_of(runtime.chip, kernel);
@@ -160,16 +174,43 @@ aclError kernels_make_task(const struct sim_kernel *kernel, uint32_t blocks, con
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
     if (size > 0)
         memcpy((*task)->arguments, arguments, size);
-    (*task)->launch = (struct kernel_launch){kernel, (*task)->arguments, blocks};
+    (*task)->launch = (struct kernel_launch){kernel, (*task)->arguments, blocks, size};
     (*task)->report.unit = (uint8_t)unit;
     return ACL_SUCCESS;
 }
 
-aclError kernels_launch(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
-                        size_t size, aclrtStream stream)
+static bool fill_placeholder(struct task *task, const aclrtPlaceHolderInfo *place)
+{
+    size_t size = task->launch.argument_size;
+
+    if (place->addrOffset + sizeof(uint64_t) > size || place->dataOffset > size)
+        return false;
+    store_u64(task->arguments, place->addrOffset, (uintptr_t)task->arguments + place->dataOffset);
+    return true;
+}
+
+static bool fill_placeholders(struct task *task, const struct kernel_arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->placeholder_count; i++) {
+        if (!arguments->placeholders || !fill_placeholder(task, &arguments->placeholders[i]))
+            return false;
+    }
+    return !arguments->tiling || fill_placeholder(task, arguments->tiling);
+}
+
+aclError kernels_launch(const struct sim_kernel *kernel, uint32_t blocks,
+                        struct kernel_arguments arguments, aclrtStream stream)
 {
     struct task *task;
-    aclError error = kernels_make_task(kernel, blocks, arguments, size, &task);
+    aclError error = kernels_make_task(kernel, blocks, arguments.bytes, arguments.size, &task);
 
-    return error ? error : stream_submit(device_current(), stream, task, NULL);
+    if (error != ACL_SUCCESS)
+        return error;
+    if (!fill_placeholders(task, &arguments)) {
+        free(task);
+        return ACL_ERROR_RT_PARAM_INVALID;
+    }
+    if (kernel->core_type != SIM_AI_CPU)
+        task->instrumenter = instrumenter_take();
+    return stream_submit(device_current(), stream, task, NULL);
 }

@@ -3,7 +3,21 @@
 
 #include "hal/sim/runtime/runtime.h"
 
-/* `data` is an array of struct sim_kernel, which stays the caller's. */
+/* Records have 16 bits for both. */
+enum {
+    KERNEL_MAX_BLOCKS = UINT16_MAX,
+    KERNEL_MAX_ARGUMENT_BYTES = UINT16_MAX,
+};
+
+struct kernel_arguments {
+    const void *bytes;
+    size_t size;
+    const aclrtPlaceHolderInfo *placeholders;
+    size_t placeholder_count;
+    const aclrtPlaceHolderInfo *tiling; /* one more, or NULL */
+};
+
+/* `data` is a kernel object, or an array of struct sim_kernel that stays the caller's. */
 aclError kernels_load(const void *data, size_t size, aclrtBinHandle *handle);
 aclError kernels_unload(aclrtBinHandle handle);
 
@@ -13,9 +27,10 @@ aclError kernels_get_function(aclrtBinHandle handle, const char *name, aclrtFunc
 aclError kernels_register_stub(aclrtBinHandle handle, const char *name, const void *stub);
 /* NULL for an unknown handle. */
 const struct sim_kernel *kernels_find(enum object_kind kind, const void *handle);
+const struct sim_kernel *kernels_find_by_key(aclrtBinHandle handle, uint64_t tiling_key);
 
 /* These copy the arguments. A NULL kernel is the error of an unknown handle. */
 aclError kernels_make_task(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
                            size_t size, struct task **task);
-aclError kernels_launch(const struct sim_kernel *kernel, uint32_t blocks, const void *arguments,
-                        size_t size, aclrtStream stream);
+aclError kernels_launch(const struct sim_kernel *kernel, uint32_t blocks,
+                        struct kernel_arguments arguments, aclrtStream stream);

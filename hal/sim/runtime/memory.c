@@ -9,6 +9,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     ALIGNMENT = 512
@@ -53,9 +54,17 @@ struct allocation memory_find_allocation(void *context, const void *address)
     return allocation ? *allocation : (struct allocation){0};
 }
 
-static void free_allocation(void *allocation)
+/* Mapped memory leaves its addresses reserved. */
+static void free_allocation(void *item)
 {
-    free((void *)((struct allocation *)allocation)->range.start);
+    struct allocation *allocation = item;
+    void *address = (void *)allocation->range.start;
+
+    if (allocation->is_mapped)
+        (void)mmap(address, allocation->range.size, PROT_NONE,
+                   MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    else
+        free(address);
     free(allocation);
 }
 
@@ -81,6 +90,31 @@ aclError memory_free_host(void *address)
     return error;
 }
 
+static aclError check_room(const struct device *device, size_t size)
+{
+    if (!device || device->uses == 0)
+        return ACL_ERROR_RT_CONTEXT_NULL;
+    return size > runtime.chip->memory_gib * KIB * MIB - device->allocated_bytes
+               ? ACL_ERROR_RT_MEMORY_ALLOCATION
+               : ACL_SUCCESS;
+}
+
+static aclError track(struct device *device, void *address, size_t size, bool is_mapped)
+{
+    struct allocation *allocation =
+        calloc(1, sizeof(*allocation) + cache_line_count(size) * sizeof(uint64_t));
+
+    if (allocation)
+        *allocation = (struct allocation){
+            {(uintptr_t)address, size}, (uint64_t *)(allocation + 1), is_mapped};
+    if (!allocation || !tsearch(allocation, &device->allocations, compare_ranges)) {
+        free(allocation);
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    }
+    set_allocated(device, device->allocated_bytes + size);
+    return ACL_SUCCESS;
+}
+
 aclError memory_allocate(void **address, size_t size, aclrtMemMallocPolicy policy)
 {
     struct device *device = device_current();
@@ -88,30 +122,41 @@ aclError memory_allocate(void **address, size_t size, aclrtMemMallocPolicy polic
     RUNTIME_LOCKED();
     if ((unsigned)policy > ACL_MEM_MALLOC_NORMAL_ONLY)
         return ACL_ERROR_INVALID_PARAM;
-    if (!device || device->uses == 0)
-        return ACL_ERROR_RT_CONTEXT_NULL;
-    if (size > runtime.chip->memory_gib * KIB * MIB - device->allocated_bytes)
-        return ACL_ERROR_RT_MEMORY_ALLOCATION;
-    aclError error = memory_allocate_host(address, size);
+    aclError error = check_room(device, size);
+    error = error ? error : memory_allocate_host(address, size);
     if (error != ACL_SUCCESS)
         return error;
-
-    struct allocation *allocation =
-        calloc(1, sizeof(*allocation) + cache_line_count(size) * sizeof(uint64_t));
-    if (allocation)
-        *allocation =
-            (struct allocation){{(uintptr_t)*address, size}, (uint64_t *)(allocation + 1)};
-    if (!allocation || !tsearch(allocation, &device->allocations, compare_ranges)) {
-        free(allocation);
+    error = track(device, *address, size, false);
+    if (error != ACL_SUCCESS) {
         free(*address);
         *address = NULL;
-        return ACL_ERROR_RT_MEMORY_ALLOCATION;
     }
-    set_allocated(device, device->allocated_bytes + size);
-    return ACL_SUCCESS;
+    return error;
 }
 
-aclError memory_free(void *address)
+bool memory_overlaps(struct address_range range)
+{
+    for (unsigned i = 0; i < runtime.visible_count; i++) {
+        if (tfind(&range, &runtime.devices[runtime.visible[i]].allocations, compare_ranges))
+            return true;
+    }
+    return false;
+}
+
+aclError memory_map(void *address, size_t size, int fd)
+{
+    struct device *device = device_current();
+    aclError error = check_room(device, size);
+
+    if (error != ACL_SUCCESS)
+        return error;
+    if (memory_overlaps((struct address_range){(uintptr_t)address, size}) ||
+        mmap(address, size, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_SHARED, fd, 0) == MAP_FAILED)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    return track(device, address, size, true);
+}
+
+static aclError give_up(void *address, bool is_mapped)
 {
     RUNTIME_LOCKED();
     struct device *device = device_holding(address, 1);
@@ -119,12 +164,23 @@ aclError memory_free(void *address)
     if (device)
         stream_drain_all(device);
     struct allocation *allocation = device ? find(device, address) : NULL;
-    if (!allocation || allocation->range.start != (uintptr_t)address)
+    if (!allocation || allocation->range.start != (uintptr_t)address ||
+        allocation->is_mapped != is_mapped)
         return ACL_ERROR_RT_PARAM_INVALID;
     tdelete(allocation, &device->allocations, compare_ranges);
     set_allocated(device, device->allocated_bytes - allocation->range.size);
     free_allocation(allocation);
     return ACL_SUCCESS;
+}
+
+aclError memory_free(void *address)
+{
+    return give_up(address, false);
+}
+
+aclError memory_unmap(void *address)
+{
+    return give_up(address, true);
 }
 
 void memory_free_all(struct device *device)
@@ -145,6 +201,11 @@ uint64_t memory_run_copy(const struct copy *copy, uint64_t activity[ACTIVITY_COU
     return model_run_copy(copy->route, copy->size, activity);
 }
 
+static bool fills_cache(size_t size)
+{
+    return size >= runtime.chip->cache_mib * MIB;
+}
+
 /* `device` gets one that the copy touches, or NULL. */
 static aclError check_copy(struct copy *copy, size_t room, aclrtMemcpyKind kind,
                            struct device **device)
@@ -162,6 +223,7 @@ static aclError check_copy(struct copy *copy, size_t room, aclrtMemcpyKind kind,
     if (!copy->to || !copy->from || copy->size > room || (unsigned)kind >= COUNT_OF(routes))
         return ACL_ERROR_INVALID_PARAM;
     copy->route = routes[kind];
+    copy->empties_cache = copy->route == ROUTE_IN_DEVICE && fills_cache(copy->size);
 
     RUNTIME_LOCKED();
     struct device *target = to_device ? device_holding(copy->to, copy->size) : NULL;
@@ -184,6 +246,10 @@ aclError memory_copy(void *to, size_t room, const void *from, size_t size, aclrt
     memory_run_copy(&copy, traffic.activity);
     if (device)
         simdrv_publish(device->id, &traffic, 1);
+    if (device && copy.empties_cache) {
+        RUNTIME_LOCKED();
+        device->cache_emptied = true;
+    }
     return ACL_SUCCESS;
 }
 
@@ -201,4 +267,37 @@ aclError memory_copy_on_stream(void *to, size_t room, const void *from, size_t s
     if (error == ACL_SUCCESS)
         reporting_copy(host_time, size, kind);
     return error;
+}
+
+static struct device *find_holder(const void *address, size_t size)
+{
+    RUNTIME_LOCKED();
+    return device_holding(address, size);
+}
+
+aclError memory_set(void *address, size_t room, int value, size_t size)
+{
+    struct task_report traffic = {.kind = REPORT_TRAFFIC};
+    struct device *device = find_holder(address, size);
+
+    if (!device || size > room)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    memset(address, value, size);
+    traffic.activity[ACTIVITY_MEMORY_WRITE_BYTES] = size;
+    simdrv_publish(device->id, &traffic, 1);
+    return ACL_SUCCESS;
+}
+
+aclError memory_prefetch(const void *address, size_t size, aclrtStream stream)
+{
+    struct device *device = find_holder(address, size);
+
+    if (!sim_chip_facts(runtime.chip)->split_cores)
+        return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+    if (size == 0 || !device || device != device_current())
+        return ACL_ERROR_RT_PARAM_INVALID;
+    struct task *task = task_new(HOST_TASK_CMO, 0);
+    if (task)
+        task->copy = (struct copy){.from = address, size, .empties_cache = fills_cache(size)};
+    return stream_submit(device, stream, task, NULL);
 }

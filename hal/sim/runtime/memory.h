@@ -9,6 +9,14 @@ aclError memory_free(void *address);
 /* The device has no tasks. */
 void memory_free_all(struct device *device);
 
+/* These two under the lock. The file becomes device memory at addresses that are reserved. */
+aclError memory_map(void *address, size_t size, int fd);
+bool memory_overlaps(struct address_range range);
+aclError memory_unmap(void *address);
+
+aclError memory_set(void *address, size_t room, int value, size_t size);
+aclError memory_prefetch(const void *address, size_t size, aclrtStream stream);
+
 aclError memory_allocate_host(void **address, size_t size);
 aclError memory_free_host(void *address);
 

@@ -6,10 +6,29 @@
 
 #include "acl/acl.h"
 #include "common/ascend/driver_abi.h"
+#include "common/macros.h"
 #include "hal/sim/core/core.h"
 #include "hal/sim/core/model.h"
+#include "hal/sim/core/pile.h"
 
 #include <pthread.h>
+
+/* Objects that belong to no device, by handle. */
+enum object_kind {
+    OBJECT_EVENT,
+    OBJECT_BINARY,
+    OBJECT_FUNCTION,
+    OBJECT_STUB,
+    OBJECT_MODEL,
+    OBJECT_PHYSICAL_MEMORY,
+    OBJECT_COMMUNICATOR,
+    OBJECT_CONTEXT,
+};
+
+struct object {
+    enum object_kind kind;
+    const void *handle;
+};
 
 /*
  * What one stream signals and others await: one recording of an event, or a notify that is recorded
@@ -29,6 +48,13 @@ struct copy {
     size_t size;
     enum copy_route route;
     bool adds; /* float32 values are added to those at `to` */
+    bool empties_cache;
+};
+
+/* What a kernel's run leaves besides its task's report. */
+struct kernel_results {
+    struct pile reports; /* of struct task_report */
+    struct pile stamps;  /* of struct op_stamp_record */
 };
 
 struct task {
@@ -37,8 +63,8 @@ struct task {
     uint64_t submitted_ns;
     struct task_report report; /* its `type` says which of the following count */
     struct kernel_launch launch;
-    size_t argument_size;
-    struct task_report *block_reports;
+    struct instrumenter *instrumenter;
+    struct kernel_results results;
     struct copy copy;
     struct mark *mark;
     uint64_t awaited; /* how many records of the mark it waits for; 0 if it makes one */
@@ -49,6 +75,13 @@ struct task {
 struct task_queue {
     struct task *first;
     struct task *last;
+};
+
+/* Tasks that were captured from a stream. */
+struct captured_model {
+    struct object object;
+    struct device *device;
+    struct task_queue tasks;
 };
 
 struct stream {
@@ -63,12 +96,15 @@ struct stream {
     uint64_t retired;
     uint64_t free_at_ns;
     aclError error; /* for the next synchronisation */
+    struct captured_model *capture;
 };
 
 struct device {
     unsigned id;   /* the driver's */
     unsigned uses; /* open while not 0 */
     bool lost;
+    bool cache_emptied; /* by a copy, since the last task began */
+    bool has_server;    /* for all-reduces within kernels */
     struct stream *streams;
     aclrtStream default_stream;
     aclrtStream control_stream; /* carries the tasks that switch profiling on and off */
@@ -94,6 +130,9 @@ extern struct runtime {
 /* Starts the runtime on first use. Fails only in an inherited one. */
 aclError runtime_enter(void);
 
+/* Prints a line on stderr, with what is not printable escaped. */
+void runtime_complain(const char *format, ...) PRINTF_LIKE(1);
+
 /* Holds the lock until the end of the enclosing block. */
 #define RUNTIME_LOCKED()                                                                           \
     __attribute__((cleanup(runtime_unlock_at_exit), unused)) int locked =                          \
@@ -108,22 +147,7 @@ static inline void runtime_unlock_at_exit(const int *locked)
 /* Handles are numbers that are never reused, so a stale one is an error and not a crash. */
 void *runtime_new_handle(void);
 
-/* Objects that belong to no device, by handle. The caller holds the lock. */
-enum object_kind {
-    OBJECT_EVENT,
-    OBJECT_BINARY,
-    OBJECT_FUNCTION,
-    OBJECT_STUB,
-    OBJECT_COMMUNICATOR,
-    OBJECT_CONTEXT,
-};
-
-struct object {
-    enum object_kind kind;
-    const void *handle;
-};
-
-/* False when memory is short or the handle is taken. */
+/* For these three the caller holds the lock. False when memory is short or the handle is taken. */
 bool runtime_add_object(struct object *object);
 void runtime_remove_object(struct object *object);
 /* The struct that begins with the object, or NULL. */

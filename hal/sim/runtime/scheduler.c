@@ -2,12 +2,13 @@
 
 #include "common/clock.h"
 #include "common/service_thread.h"
-#include "common/text.h"
 #include "hal/sim/driver/port.h"
+#include "hal/sim/runtime/device.h"
+#include "hal/sim/runtime/fused.h"
+#include "hal/sim/runtime/kernel_run.h"
 #include "hal/sim/runtime/memory.h"
 #include "hal/sim/runtime/stream.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #define NEVER UINT64_MAX
@@ -29,6 +30,11 @@ struct scheduler {
     struct task_queue running;
 };
 
+static bool is_mix(const struct task *task)
+{
+    return task->launch.kernel && task->launch.kernel->core_type == SIM_MIX;
+}
+
 /* When the stream's next task could start if the dispatcher were free. */
 static uint64_t ready_time(const struct scheduler *scheduler, const struct stream *stream)
 {
@@ -39,6 +45,8 @@ static uint64_t ready_time(const struct scheduler *scheduler, const struct strea
     uint64_t ready = MAX_OF(task->submitted_ns, stream->free_at_ns);
     if (task->awaited)
         return task->mark->records >= task->awaited ? MAX_OF(ready, task->mark->time_ns) : NEVER;
+    if (is_mix(task))
+        ready = MAX_OF(ready, scheduler->unit_free_at_ns[UNIT_VECTOR]);
     return MAX_OF(ready, scheduler->unit_free_at_ns[task->report.unit]);
 }
 
@@ -60,23 +68,6 @@ static struct stream *next_stream(const struct scheduler *scheduler, uint64_t *s
     return next;
 }
 
-static aclError run_kernel(struct scheduler *scheduler, struct task *task, bool report_blocks)
-{
-    char name[128];
-
-    if (report_blocks)
-        task->block_reports = calloc(task->launch.blocks, sizeof(*task->block_reports));
-    const char *fault =
-        core_run_kernel(scheduler->core, &task->launch, &task->report, task->block_reports);
-    if (!fault)
-        return ACL_SUCCESS;
-    text_printable(name, sizeof(name), task->launch.kernel->name);
-    fprintf(stderr, "software device: kernel %s failed: %s\n", name, fault);
-    free(task->block_reports);
-    task->block_reports = NULL;
-    return ACL_ERROR_RT_AICORE_EXCEPTION;
-}
-
 /* Does the task's work and sets its end. Not under the lock. */
 static aclError run(struct scheduler *scheduler, struct task *task, struct simdrv_state state)
 {
@@ -84,7 +75,11 @@ static aclError run(struct scheduler *scheduler, struct task *task, struct simdr
     if (state.vanished)
         return ACL_SUCCESS;
     if (task->launch.kernel)
-        return run_kernel(scheduler, task, state.wants_block_reports);
+        return kernel_run(scheduler->core, task, state);
+    if (task->copy.empties_cache)
+        core_empty_cache(scheduler->core);
+    else if (task->report.type == HOST_TASK_CMO)
+        core_prefetch(scheduler->core, task->copy.from, task->copy.size, task->report.activity);
     if (task->report.unit == UNIT_COPY)
         task->report.end_ns += memory_run_copy(&task->copy, task->report.activity);
     return ACL_SUCCESS;
@@ -110,6 +105,9 @@ static void dispatch(struct scheduler *scheduler, struct stream *stream, uint64_
     struct task_report *report = &task->report;
 
     report->start_ns = start_ns;
+    if (scheduler->device->cache_emptied)
+        core_empty_cache(scheduler->core);
+    scheduler->device->cache_emptied = false;
     pthread_mutex_unlock(&runtime.lock);
     aclError error = run(scheduler, task, state);
     pthread_mutex_lock(&runtime.lock);
@@ -121,6 +119,8 @@ static void dispatch(struct scheduler *scheduler, struct stream *stream, uint64_
         report->start_ns = MAX_OF(task->submitted_ns, stream->free_at_ns);
     if (report->unit != UNIT_NONE)
         scheduler->unit_free_at_ns[report->unit] = report->end_ns;
+    if (is_mix(task))
+        scheduler->unit_free_at_ns[UNIT_VECTOR] = report->end_ns;
     if (stream->error == ACL_SUCCESS)
         stream->error = error;
     scheduler->dispatch_at_ns = start_ns + MODEL_DISPATCH_NS;
@@ -134,12 +134,11 @@ static void publish(unsigned device, const struct task_queue *tasks)
     size_t count = 0;
 
     for (const struct task *task = tasks->first; task; task = task->next) {
-        if (count == COUNT_OF(batch) || (count > 0 && task->block_reports)) {
+        if (count == COUNT_OF(batch) || (count > 0 && task->results.reports.size > 0)) {
             simdrv_publish(device, batch, count);
             count = 0;
         }
-        if (task->block_reports)
-            simdrv_publish(device, task->block_reports, task->launch.blocks);
+        kernel_run_publish(device, &task->results);
         batch[count++] = task->report;
     }
     simdrv_publish(device, batch, count);
@@ -227,6 +226,7 @@ static void *play(void *argument)
 {
     struct scheduler *scheduler = argument;
 
+    device_adopt_thread(scheduler->device);
     RUNTIME_LOCKED();
     while (!scheduler->stopping)
         play_round(scheduler);
@@ -241,7 +241,8 @@ struct scheduler *scheduler_start(struct device *device)
         return NULL;
     *scheduler = (struct scheduler){
         .device = device,
-        .core = core_create(runtime.chip, memory_find_allocation, device),
+        .core = core_create(
+            runtime.chip, (struct core_services){memory_find_allocation, fused_all_reduce, device}),
         .work = PTHREAD_COND_INITIALIZER,
     };
     if (scheduler->core && service_thread_start(&scheduler->thread, "sim-device", play, scheduler))

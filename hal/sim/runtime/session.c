@@ -1,11 +1,10 @@
 /* aclInit and aclFinalize, and what they tell libprofapi. */
 #include "common/json_read.h"
-#include "common/text.h"
 #include "hal/sim/runtime/switches.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <stdio.h>
+#include <string.h>
 
 static atomic_bool initialized;
 
@@ -32,10 +31,7 @@ static aclError configure(const char *path)
     cJSON *config = path && *path ? json_read_file(AT_FDCWD, path, &error) : NULL;
 
     if (path && *path && !config) {
-        char shown[ERROR_TEXT_SIZE];
-
-        text_printable(shown, sizeof(shown), error.text);
-        fprintf(stderr, "software device: %s\n", shown);
+        runtime_complain("%s", error.text);
         return error.code == ERROR_INVALID ? ACL_ERROR_PARSE_FILE : ACL_ERROR_INVALID_FILE;
     }
     switches_register(PROFAPI_MODULE_ACL);

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "hal/sim/driver/port.h"
+#include "hal/sim/runtime/instrumenter.h"
 #include "hal/sim/runtime/reporting.h"
 #include "hal/sim/runtime/scheduler.h"
 #include "hal/sim/runtime/switches.h"
@@ -20,7 +21,7 @@ struct task *task_new(enum host_task_type type, size_t argument_size)
 
     if (task) {
         task->report = (struct task_report){.kind = REPORT_TASK, .type = (uint8_t)type};
-        task->argument_size = argument_size;
+        task->launch.argument_size = argument_size;
     }
     return task;
 }
@@ -59,7 +60,9 @@ void task_free(struct task *task)
     if (!task)
         return;
     mark_release(task->mark);
-    free(task->block_reports);
+    instrumenter_free(task->instrumenter);
+    free(task->results.reports.bytes);
+    free(task->results.stamps.bytes);
     free(task);
 }
 
@@ -80,7 +83,7 @@ struct task *task_queue_pop(struct task_queue *queue)
 }
 
 /* A stream can go whenever the lock is let go, so it is looked up again after every wait. */
-static struct stream *find(const struct device *device, aclrtStream handle)
+struct stream *stream_find(const struct device *device, aclrtStream handle)
 {
     if (!device || device->uses == 0)
         return NULL;
@@ -90,7 +93,7 @@ static struct stream *find(const struct device *device, aclrtStream handle)
     return stream;
 }
 
-static aclError why_not_found(const struct device *device)
+aclError stream_why_not_found(const struct device *device)
 {
     return device && device->uses ? ACL_ERROR_RT_STREAM_CONTEXT : ACL_ERROR_RT_CONTEXT_NULL;
 }
@@ -100,7 +103,7 @@ static struct stream *wait_for_depth(const struct device *device, aclrtStream ha
 {
     struct stream *stream;
 
-    while ((stream = find(device, handle)) && stream->submitted - stream->retired > depth)
+    while ((stream = stream_find(device, handle)) && stream->submitted - stream->retired > depth)
         pthread_cond_wait(&runtime.progress, &runtime.lock);
     return stream;
 }
@@ -128,6 +131,17 @@ aclError stream_create(struct device *device, aclrtStream *handle)
     return ACL_SUCCESS;
 }
 
+aclError stream_id(struct device *device, aclrtStream handle, int32_t *id)
+{
+    RUNTIME_LOCKED();
+    const struct stream *stream = stream_find(device, handle);
+
+    if (!stream || !id)
+        return stream ? ACL_ERROR_INVALID_PARAM : stream_why_not_found(device);
+    *id = stream->id;
+    return ACL_SUCCESS;
+}
+
 /* What a submission has to report once the lock is let go: a flip, then the task. */
 struct tracks {
     struct host_task_track records[2];
@@ -151,10 +165,10 @@ static void take_ids(struct stream *stream, struct task *task)
 aclError stream_lend_ids(struct device *device, aclrtStream handle, struct task *task)
 {
     RUNTIME_LOCKED();
-    struct stream *stream = find(device, handle);
+    struct stream *stream = stream_find(device, handle);
 
     if (!stream)
-        return why_not_found(device);
+        return stream_why_not_found(device);
     take_ids(stream, task);
     task->has_ids = true;
     return ACL_SUCCESS;
@@ -171,7 +185,7 @@ struct host_task_track task_track_of(const struct device *device, const struct t
         .flips = task->report.flip,
         .task_type = task->report.type,
         .blocks = (uint16_t)task->launch.blocks,
-        .argument_size = (uint16_t)task->argument_size,
+        .argument_size = (uint16_t)task->launch.argument_size,
     };
 }
 
@@ -219,17 +233,21 @@ static aclError submit(struct device *device, aclrtStream handle, struct task *t
     aclError error = ACL_SUCCESS;
 
     if (!stream)
-        error = why_not_found(device);
+        error = stream_why_not_found(device);
     else if (device->lost)
         error = ACL_ERROR_RT_LOST_HEARTBEAT;
-    else if (stream->next_task == STREAM_END && !task->has_ids &&
+    else if (stream->capture && task->mark)
+        error = ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+    else if (!stream->capture && stream->next_task == STREAM_END && !task->has_ids &&
              !wrap_task_ids(device, stream, tracks))
         error = ACL_ERROR_RT_MEMORY_ALLOCATION;
 
-    if (error == ACL_SUCCESS)
-        enqueue(device, stream, task, tracks);
-    else
+    if (error != ACL_SUCCESS)
         task_free(task);
+    else if (stream->capture)
+        task_queue_push(&stream->capture->tasks, task);
+    else
+        enqueue(device, stream, task, tracks);
     return error;
 }
 
@@ -264,7 +282,7 @@ aclError stream_destroy(struct device *device, aclrtStream handle)
     RUNTIME_LOCKED();
     struct stream *stream = wait_for_depth(device, handle, 0);
     if (!stream)
-        return why_not_found(device);
+        return stream_why_not_found(device);
     struct stream **link = &device->streams;
     while (*link != stream)
         link = &(*link)->next;
@@ -284,12 +302,12 @@ static aclError take_error(const struct device *device, struct stream *stream)
 
 static struct stream *wait_for_queued(const struct device *device, aclrtStream handle)
 {
-    struct stream *stream = find(device, handle);
+    struct stream *stream = stream_find(device, handle);
     uint64_t queued = stream ? stream->submitted : 0;
 
     while (stream && stream->retired < queued) {
         pthread_cond_wait(&runtime.progress, &runtime.lock);
-        stream = find(device, handle);
+        stream = stream_find(device, handle);
     }
     return stream;
 }
@@ -299,7 +317,9 @@ aclError stream_synchronize(struct device *device, aclrtStream handle)
     RUNTIME_LOCKED();
     struct stream *stream = wait_for_queued(device, handle);
 
-    return stream ? take_error(device, stream) : why_not_found(device);
+    if (stream && stream->capture)
+        return ACL_ERROR_RT_STREAM_CAPTURED;
+    return stream ? take_error(device, stream) : stream_why_not_found(device);
 }
 
 void stream_drain_all(struct device *device)

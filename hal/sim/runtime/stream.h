@@ -21,6 +21,11 @@ void mark_release(struct mark *mark);
 void task_queue_push(struct task_queue *queue, struct task *task);
 struct task *task_queue_pop(struct task_queue *queue);
 
+/* Under the lock: the stream or NULL, and the error for NULL. */
+struct stream *stream_find(const struct device *device, aclrtStream handle);
+aclError stream_why_not_found(const struct device *device);
+
+aclError stream_id(struct device *device, aclrtStream handle, int32_t *id);
 aclError stream_create(struct device *device, aclrtStream *handle);
 /* Waits for the stream's tasks first. */
 aclError stream_destroy(struct device *device, aclrtStream handle);

@@ -24,6 +24,7 @@ static const struct {
                            reporting_name_runtime_types},
     [SWITCH_CACHE] = {PROFAPI_MODULE_RUNTIME, PROFAPI_L2_CACHE, true, NULL},
     [SWITCH_AI_CPU] = {PROFAPI_MODULE_RUNTIME, PROFAPI_AI_CPU, true, NULL},
+    [SWITCH_KERNEL_STAMPS] = {PROFAPI_MODULE_RUNTIME, PROFAPI_KERNEL_STAMPS, true, NULL},
     [SWITCH_NODE_LAUNCH] = {PROFAPI_MODULE_GE, PROFAPI_TASK_TIME_L0, false,
                             reporting_name_graph_types},
     [SWITCH_NODE_INFO] = {PROFAPI_MODULE_GE, PROFAPI_TASK_TIME_L1, false, NULL},

@@ -10,6 +10,7 @@ enum record_switch {
     SWITCH_TASK_TRACK,  /* also flips */
     SWITCH_CACHE,
     SWITCH_AI_CPU,
+    SWITCH_KERNEL_STAMPS,
     SWITCH_NODE_LAUNCH,
     SWITCH_NODE_INFO,
     SWITCH_NODE_ATTRIBUTES,

@@ -17,12 +17,8 @@ typedef int aclError;
 typedef void *aclrtContext;
 typedef void *aclrtStream;
 typedef void *aclrtEvent;
-typedef void *aclrtBinHandle;
-typedef void *aclrtFuncHandle;
-/* No options, attributes or placeholders are offered: pass NULL. */
-typedef struct aclrtBinaryLoadOptions aclrtBinaryLoadOptions;
-typedef struct aclrtLaunchKernelCfg aclrtLaunchKernelCfg;
-typedef struct aclrtPlaceHolderInfo aclrtPlaceHolderInfo;
+typedef void *aclrtDrvMemHandle;
+typedef void *aclmdlRI;
 
 enum {
     ACL_SUCCESS = 0,
@@ -37,6 +33,8 @@ enum {
     ACL_ERROR_RT_STREAM_CONTEXT = 107003,
     ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID = 107006,
     ACL_ERROR_RT_INVALID_HANDLE = 107017,
+    ACL_ERROR_RT_STREAM_CAPTURED = 107027,
+    ACL_ERROR_RT_STREAM_NOT_CAPTURED = 107029,
     ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000,
     ACL_ERROR_RT_MEMORY_ALLOCATION = 207001,
     ACL_ERROR_RT_NO_DEVICE = 207004,
@@ -71,6 +69,39 @@ typedef enum {
     ACL_MEMCPY_DEVICE_TO_DEVICE = 3,
 } aclrtMemcpyKind;
 
+typedef enum {
+    ACL_DEV_ATTR_AICPU_CORE_NUM = 1,
+    ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
+    ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
+    ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
+    ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE = 301,
+    ACL_DEV_ATTR_L2_CACHE_SIZE = 302,
+} aclrtDevAttr;
+
+typedef enum {
+    ACL_RT_DEVICE_STATUS_NORMAL = 0,
+    ACL_RT_DEVICE_STATUS_ABNORMAL = 1,
+} aclrtDeviceStatus;
+
+typedef enum {
+    ACL_RT_CMO_TYPE_PREFETCH = 0
+} aclrtCmoType;
+
+/* There is one kind of memory, so these describe nothing that matters here. */
+typedef struct aclrtMallocConfig aclrtMallocConfig;
+typedef struct aclrtPhysicalMemProp aclrtPhysicalMemProp;
+
+typedef enum {
+    ACL_MODEL_RI_CAPTURE_MODE_GLOBAL = 0,
+    ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL = 1,
+    ACL_MODEL_RI_CAPTURE_MODE_RELAXED = 2,
+} aclmdlRICaptureMode;
+
+typedef enum {
+    ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0,
+    ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1,
+} aclmdlRICaptureStatus;
+
 /* config_path names an acl.json, whose "profiler" object goes to a profiler; it may be NULL. */
 aclError aclInit(const char *config_path);
 aclError aclFinalize(void);
@@ -81,7 +112,10 @@ aclError aclrtGetDeviceCount(uint32_t *count);
 aclError aclrtSetDevice(int32_t device);
 aclError aclrtGetDevice(int32_t *device);
 aclError aclrtResetDevice(int32_t device);
+aclError aclrtResetDeviceForce(int32_t device);
 aclError aclrtSynchronizeDevice(void);
+aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t *value);
+aclError aclrtQueryDeviceStatus(int32_t device, aclrtDeviceStatus *status);
 
 /* A context keeps its device open, and is its creator's current one. */
 aclError aclrtCreateContext(aclrtContext *context, int32_t device);
@@ -91,7 +125,16 @@ aclError aclrtGetCurrentContext(aclrtContext *context);
 
 aclError aclrtCreateStream(aclrtStream *stream);
 aclError aclrtDestroyStream(aclrtStream stream);
+aclError aclrtDestroyStreamForce(aclrtStream stream);
 aclError aclrtSynchronizeStream(aclrtStream stream);
+aclError aclrtStreamGetId(aclrtStream stream, int32_t *id);
+
+/* Between the first two, a stream's kernels and copies go to a model, to be run later. */
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI *model);
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus *status, aclmdlRI *model);
+aclError aclmdlRIExecuteAsync(aclmdlRI model, aclrtStream stream);
+aclError aclmdlRIDestroy(aclmdlRI model);
 
 aclError aclrtCreateEvent(aclrtEvent *event);
 aclError aclrtDestroyEvent(aclrtEvent event);
@@ -101,29 +144,33 @@ aclError aclrtSynchronizeEvent(aclrtEvent event);
 aclError aclrtEventElapsedTime(float *milliseconds, aclrtEvent start, aclrtEvent end);
 
 aclError aclrtMalloc(void **address, size_t size, aclrtMemMallocPolicy policy);
+aclError aclrtMallocWithCfg(void **address, size_t size, aclrtMemMallocPolicy policy,
+                            aclrtMallocConfig *config);
 aclError aclrtFree(void *address);
 aclError aclrtMallocHost(void **address, size_t size);
 aclError aclrtFreeHost(void *address);
 aclError aclrtMemcpy(void *to, size_t room, const void *from, size_t size, aclrtMemcpyKind kind);
 aclError aclrtMemcpyAsync(void *to, size_t room, const void *from, size_t size,
                           aclrtMemcpyKind kind, aclrtStream stream);
+aclError aclrtMemset(void *address, size_t room, int32_t value, size_t size);
+aclError aclrtCmoAsync(void *address, size_t size, aclrtCmoType type, aclrtStream stream);
 
-/* data is an array of struct sim_kernel (sim/kernel.h) that outlives the binary. */
-aclError aclrtBinaryLoadFromData(const void *data, size_t size,
-                                 const aclrtBinaryLoadOptions *options, aclrtBinHandle *binary);
-aclError aclrtBinaryUnLoad(aclrtBinHandle binary);
-aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char *name, aclrtFuncHandle *function);
-aclError aclrtLaunchKernel(aclrtFuncHandle function, uint32_t blocks, const void *arguments,
-                           size_t size, aclrtStream stream);
-aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle function, uint32_t blocks,
-                                       aclrtStream stream, aclrtLaunchKernelCfg *config,
-                                       void *arguments, size_t size,
-                                       aclrtPlaceHolderInfo *placeholders,
-                                       size_t placeholder_count);
+/* Addresses and the memory behind them, taken apart. Flags and offsets must be 0. */
+aclError aclrtReserveMemAddress(void **address, size_t size, size_t alignment, void *wanted,
+                                uint64_t flags);
+aclError aclrtReleaseMemAddress(void *address);
+aclError aclrtMallocPhysical(aclrtDrvMemHandle *memory, size_t size,
+                             const aclrtPhysicalMemProp *properties, uint64_t flags);
+aclError aclrtFreePhysical(aclrtDrvMemHandle memory);
+aclError aclrtMapMem(void *address, size_t size, size_t offset, aclrtDrvMemHandle memory,
+                     uint64_t flags);
+aclError aclrtUnmapMem(void *address);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif
+
+#include "acl/acl_rt_kernel.h"
 
 #endif
