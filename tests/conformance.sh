@@ -7,6 +7,7 @@ msprof=$(realpath "$2")
 
 "$conform" run "$msprof" --suite real
 "$conform" run "$msprof" --suite simulator
+"$conform" run "$msprof" --suite op
 
 # One case expects a name that begins with = as the vendor writes it, where a spreadsheet runs it.
 # That is what --csv-names=verbatim is for; every other case runs with the defaults.

@@ -16,36 +16,36 @@ static const struct metric_row {
     const uint16_t *split[CORE_KIND_COUNT];
     const uint16_t *unified;
     bool a2_only;
+    const uint16_t *also[CORE_KIND_COUNT]; /* needed, though the vendor's list leaves them out */
 } metric_rows[OP_METRIC_COUNT] = {
-    [OP_METRIC_ARITHMETIC] = {"ArithmeticUtilization",
+    [OP_METRIC_ARITHMETIC] = {.name = "ArithmeticUtilization",
                               {EVENTS(3, 10, 73, 74, 1032, 1033),
                                EVENTS(1, 8, 75, 76, 77, 78, 79, 174, 184, 185, 186)},
                               EVENTS(1, 3, 8, 10, 73, 74, 75, 76, 77, 78, 79, 174, 184, 185, 186)},
     [OP_METRIC_L2_CACHE] = {.name = "L2Cache", {EVENTS(L2_LOOKUPS), EVENTS(L2_LOOKUPS)}},
-    [OP_METRIC_MEMORY] = {"Memory",
+    [OP_METRIC_MEMORY] = {.name = "Memory",
                           {EVENTS(4, 5, 6, 12, 13, 19, 49, 50, 518, 524, 526, 770, MAIN_MEMORY),
                            EVENTS(4, 5, 6, 12, 13, 61, 62, 526, MAIN_MEMORY)},
                           EVENTS(4, 5, 6, 11, 12, 13, 18, 19, 44, 49, 50, 61, 62)},
-    [OP_METRIC_MEMORY_L0] = {"MemoryL0",
+    [OP_METRIC_MEMORY_L0] = {.name = "MemoryL0",
                              {EVENTS(27, 28, 33, 34, 40, 42)},
                              EVENTS(27, 28, 33, 34, 39, 40, 41, 42)},
-    [OP_METRIC_MEMORY_UB] = {"MemoryUB",
+    [OP_METRIC_MEMORY_UB] = {.name = "MemoryUB",
                              {NULL, EVENTS(55, 56, 67, 68)},
                              EVENTS(55, 56, 61, 62, 67, 68)},
-    /* The active bandwidths need the bytes moved, which the vendor's list leaves out. */
-    [OP_METRIC_PIPE] = {"PipeUtilization",
-                        {EVENTS(9, 10, 12, 13, 19, 84, 85, 87, 518, 524, 770, 771, 107, 108, 109,
-                                110, SCALAR_WAITS),
-                         EVENTS(8, 9, 12, 13, 61, 62, 84, 85, 87, 770, 771, 106, 108, 109, 111,
-                                SCALAR_WAITS)},
-                        EVENTS(1, 8, 9, 10, 11, 12, 13, 84, 85, 87)},
-    [OP_METRIC_CONFLICT] = {"ResourceConflictRatio",
+    [OP_METRIC_PIPE] =
+        {.name = "PipeUtilization",
+         {EVENTS(9, 10, 12, 13, 84, 85, 87, 770, 771, 107, 108, 109, 110, SCALAR_WAITS),
+          EVENTS(8, 9, 12, 13, 84, 85, 87, 770, 771, 106, 108, 109, 111, SCALAR_WAITS)},
+         EVENTS(1, 8, 9, 10, 11, 12, 13, 84, 85, 87),
+         .also = {EVENTS(19, 518, 524), EVENTS(61, 62)}},
+    [OP_METRIC_CONFLICT] = {.name = "ResourceConflictRatio",
                             {EVENTS(88, 90, 91, 92), EVENTS(89, 90, 91, 92, 100, 101, 102, 103)},
                             EVENTS(88, 89, 90, 91, 92, 100, 101, 102, 103)},
     [OP_METRIC_BASIC_INFO] = {.name = "BasicInfo"},
     [OP_METRIC_KERNEL_SCALE] = {.name = "KernelScale", .a2_only = true},
     [OP_METRIC_ROOFLINE] = {.name = "Roofline"},
-    [OP_METRIC_OCCUPANCY] = {"Occupancy",
+    [OP_METRIC_OCCUPANCY] = {.name = "Occupancy",
                              {EVENTS(L2_LOOKUPS, MAIN_MEMORY), EVENTS(L2_LOOKUPS, MAIN_MEMORY)},
                              .a2_only = true},
     [OP_METRIC_SOURCE] = {.name = "Source", .a2_only = true},
@@ -164,38 +164,56 @@ uint32_t op_metrics_unsupported(enum op_family family, uint32_t metrics)
     return metrics;
 }
 
-static bool is_needed(enum op_family family, uint32_t metrics, enum core_kind core, uint16_t event)
+static bool lists(const uint16_t *events, uint16_t event)
+{
+    while (events && *events && *events != event)
+        events++;
+    return events && *events;
+}
+
+struct selection {
+    enum op_family family;
+    uint32_t metrics;
+    bool as_vendor;
+};
+
+static bool is_needed(struct selection selection, enum core_kind core, uint16_t event)
 {
     for (int metric = 0; metric < OP_METRIC_COUNT; metric++) {
         const struct metric_row *row = &metric_rows[metric];
-        const uint16_t *events = family == OP_FAMILY_A2 ? row->split[core] : row->unified;
 
-        for (; op_metrics_have(metrics, metric) && events && *events; events++) {
-            if (*events == event)
-                return true;
-        }
+        if (!op_metrics_have(selection.metrics, metric))
+            continue;
+        if (selection.family == OP_FAMILY_310P
+                ? lists(row->unified, event)
+                : lists(row->split[core], event) ||
+                      (!selection.as_vendor && lists(row->also[core], event)))
+            return true;
     }
     return false;
 }
 
 /*
  * Events that share a pass of the full table stay together, since they are set against each other
- * (hits and misses), and each such set goes to the first pass with room for it.
+ * (hits and misses). Each such set goes to the first pass with room; the vendor tries only the
+ * last.
  */
-static void pack_events(enum op_family family, uint32_t metrics, enum core_kind core,
-                        const struct op_plan *full, struct op_plan *plan)
+static void pack_events(struct selection selection, enum core_kind core, const struct op_plan *full,
+                        struct op_plan *plan)
 {
     size_t used[OP_MAX_PASSES] = {0};
+    uint32_t pass = 0;
 
     for (uint32_t row = 0; row < full->count; row++) {
         uint16_t events[OP_PASS_SLOTS];
         size_t count = 0;
-        uint32_t pass = 0;
 
         for (size_t slot = 0; slot < OP_PASS_SLOTS; slot++) {
-            if (is_needed(family, metrics, core, full->passes[row].events[core][slot]))
+            if (is_needed(selection, core, full->passes[row].events[core][slot]))
                 events[count++] = full->passes[row].events[core][slot];
         }
+        if (!selection.as_vendor)
+            pass = 0;
         while (pass < row && used[pass] + count > OP_PASS_SLOTS)
             pass++;
         memcpy(plan->passes[pass].events[core] + used[pass], events, count * sizeof(*events));
@@ -204,19 +222,24 @@ static void pack_events(enum op_family family, uint32_t metrics, enum core_kind 
     }
 }
 
-void op_plan_passes(enum op_family family, uint32_t metrics, struct op_plan *plan)
+static void narrow_plan(struct selection selection, struct op_plan *plan)
 {
-    const struct op_plan *full = family == OP_FAMILY_A2 ? &a2_current : &unified_current;
+    const struct op_plan full = *plan;
 
-    *plan = *full;
-    if ((metrics & OP_METRICS_DEFAULT) == OP_METRICS_DEFAULT)
+    if ((selection.metrics & OP_METRICS_DEFAULT) == OP_METRICS_DEFAULT)
         return;
     plan->count = 1;
     memset(plan->passes, 0, sizeof(plan->passes));
-    if (!op_metrics_have(metrics, OP_METRIC_L2_CACHE))
+    if (!op_metrics_have(selection.metrics, OP_METRIC_L2_CACHE))
         memset(plan->l2_events, 0, sizeof(plan->l2_events));
     for (int core = 0; core < CORE_KIND_COUNT; core++)
-        pack_events(family, metrics, core, full, plan);
+        pack_events(selection, core, &full, plan);
+}
+
+void op_plan_passes(enum op_family family, uint32_t metrics, struct op_plan *plan)
+{
+    *plan = family == OP_FAMILY_A2 ? a2_current : unified_current;
+    narrow_plan((struct selection){family, metrics, .as_vendor = false}, plan);
 }
 
 /* The current table, before it gained the three passes and the one event of the scalar stalls. */
@@ -240,7 +263,8 @@ static void plan_seven_passes(struct op_plan *plan)
     }
 }
 
-void op_plan_of_vendor(enum op_family family, enum op_generation generation, struct op_plan *plan)
+void op_plan_of_vendor(enum op_family family, enum op_generation generation, uint32_t metrics,
+                       struct op_plan *plan)
 {
     if (family == OP_FAMILY_310P)
         *plan = unified_current;
@@ -248,4 +272,5 @@ void op_plan_of_vendor(enum op_family family, enum op_generation generation, str
         plan_seven_passes(plan);
     else
         *plan = generation == OP_GENERATION_6_PASSES ? a2_six_passes : a2_current;
+    narrow_plan((struct selection){family, metrics, .as_vendor = true}, plan);
 }

@@ -83,4 +83,6 @@ enum op_generation {
     OP_GENERATION_CURRENT,
 };
 
-void op_plan_of_vendor(enum op_family family, enum op_generation generation, struct op_plan *plan);
+/* It runs all of Default, except for BasicInfo and in application replay on A2 and A3. */
+void op_plan_of_vendor(enum op_family family, enum op_generation generation, uint32_t metrics,
+                       struct op_plan *plan);

@@ -62,6 +62,7 @@ bool op_soc_find(const char *name, uint32_t memory_maker, struct op_soc *soc)
 
         *soc = (struct op_soc){
             .family = row->family,
+            .chip = chip,
             .megahertz = row->megahertz,
             .cube_cores = row->cube_cores,
             .tick_khz = chip->default_counter_khz,

@@ -25,6 +25,7 @@ struct op_peaks {
 
 struct op_soc {
     enum op_family family;
+    const struct chip *chip;
     uint32_t megahertz;
     uint32_t cube_cores; /* A2 and A3 have twice as many vector cores */
     uint32_t tick_khz;

@@ -13,14 +13,6 @@
  */
 bool board_parse(const char *directory, bool stamped, struct error *error);
 
-/*
- * Parses every kernel under `source` (an OPPROF directory, a part of one, or a dump/) into the
- * existing directory `target`, flattened as after a run and with copies of the dumps. `metrics` of
- * 0 asks for all that a dump holds. A kernel that fails is logged and the rest go on; the result
- * is then false.
- */
-bool board_export(const char *source, const char *target, uint32_t metrics, struct error *error);
-
 struct board_place {
     char *dump;     /* the directory with the dump's files */
     char *relative; /* the kernel directory under the root, such as add/0; empty for the root */
@@ -28,9 +20,20 @@ struct board_place {
 
 struct board_places ARRAY_OF(struct board_place);
 
-/* In order of device, kernel and launch. Finding none is ERROR_NOT_FOUND. */
+/*
+ * The dumps under `root`: an OPPROF directory, a part of one, or a dump/. In order of device,
+ * kernel and launch. Finding none is ERROR_NOT_FOUND.
+ */
 bool board_find(const char *root, struct board_places *places, struct error *error);
 void board_places_free(struct board_places *places);
+
+/*
+ * Parses the dumps into the existing directory `target`, flattened as after a run and with copies
+ * of them. `metrics` of 0 asks for those that were collected. A dump that fails is logged and the
+ * rest go on; the result is then false.
+ */
+bool board_export(const struct board_places *places, const char *target, uint32_t metrics,
+                  struct error *error);
 
 /* Reads a dump, and neither writes nor logs. `metrics` is as for board_export. */
 struct board_kernel *board_load(const char *dump, uint32_t metrics, struct error *error);
@@ -53,9 +56,13 @@ void board_table_free(struct board_table *table);
 /*
  * The JSON payload of the block of visualize_data.bin that has this type, for the caller to free.
  * NULL if the dump lacks what it needs. Roofline and occupancy are given whenever their events were
- * counted, asked for or not.
+ * counted, asked for or not. The code hot spots (types 1, 3 and 4) are only in the file.
  */
 char *board_block_json(const struct board_kernel *kernel, unsigned type);
+
+/* visualize_data.bin alone, with every block that the dump can give. */
+bool board_write_visualize(const struct board_kernel *kernel, const char *directory,
+                           struct error *error);
 
 /* Such as "memory bound"; NULL if the events were not counted. */
 const char *board_roofline_verdict(const struct board_kernel *kernel);

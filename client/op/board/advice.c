@@ -1,0 +1,98 @@
+/* The findings that the console and the memory heatmap show. Their wording is the viewer's. */
+#include "client/op/board/board.h"
+#include "client/op/board/views.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+
+#define SLOW_CLOCK_SHARE 0.95
+#define IDLE_UNIT_PERCENT 20
+#define SLOW_PIPE_PERCENT 80
+
+static void drop_repeat(struct board_texts *advice)
+{
+    char *last = advice->items[advice->count - 1];
+
+    for (size_t i = 0; i + 1 < advice->count; i++) {
+        if (text_equal(advice->items[i], last)) {
+            free(last);
+            advice->count--;
+            return;
+        }
+    }
+}
+
+static const char *core_word(enum core_kind kind)
+{
+    return kind == CORE_CUBE ? "aicore" : "aivector";
+}
+
+void board_advise_frequency(const struct board_kernel *kernel, struct board_texts *advice)
+{
+    uint64_t current, rated;
+
+    if (text_to_u64(kernel->current_frequency, &current) &&
+        text_to_u64(kernel->rated_frequency, &rated) && current &&
+        (double)current <= SLOW_CLOCK_SHARE * (double)rated)
+        board_texts_add(advice, "The current frequency is lower than the rated frequency");
+}
+
+void board_advise_units(const struct board_kernel *kernel, struct board_block block,
+                        struct board_texts *advice)
+{
+    static const enum board_count units[CORE_KIND_COUNT] = {COUNT_CUBE_BUSY, COUNT_VECTOR_BUSY};
+
+    for (const struct board_core *core = block.first; core < block.end; core++) {
+        for (enum core_kind kind = 0; kind < CORE_KIND_COUNT; kind++) {
+            if ((kind != core->kind && kernel->soc.family != OP_FAMILY_310P) ||
+                !(board_busy_percent(kernel, core, units[kind]) < IDLE_UNIT_PERCENT))
+                continue;
+            board_texts_add(advice, "%s compute usage lower than %d%%", core_word(kind),
+                            IDLE_UNIT_PERCENT);
+            drop_repeat(advice);
+        }
+    }
+}
+
+static float pipe_percent(const struct board_kernel *kernel, const struct board_core *core,
+                          enum board_pipe pipe)
+{
+    return board_likely_bandwidth(kernel, core, pipe) * 100 / board_pipe_peak(kernel, core, pipe);
+}
+
+void board_advise_pipes(const struct board_kernel *kernel, struct board_block block,
+                        struct board_texts *advice)
+{
+    bool mix = kernel->type == BOARD_TYPE_MIX;
+
+    for (const struct board_core *core = block.first; core < block.end; core++) {
+        for (enum board_pipe pipe = PIPE_MTE1; pipe <= PIPE_MTE3; pipe++) {
+            float percent = pipe_percent(kernel, core, pipe);
+
+            if (!(percent > 0 && percent < SLOW_PIPE_PERCENT))
+                continue;
+            board_texts_add(advice, "%s%s%s bandwidth utilization lower than %d%% when active",
+                            mix ? core_word(core->kind) : "", mix ? " " : "",
+                            board_pipes[pipe].name, SLOW_PIPE_PERCENT);
+            drop_repeat(advice);
+        }
+    }
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void board_advice(const struct board_kernel *kernel, struct board_texts *advice)
+{
+    size_t first = advice->count;
+
+    board_advise_frequency(kernel, advice);
+    for (struct board_block block = {0}; board_next_block(kernel, &block);) {
+        board_advise_units(kernel, block, advice);
+        board_advise_pipes(kernel, block, advice);
+    }
+    if (advice->count > first)
+        qsort(advice->items + first, advice->count - first, sizeof(char *), compare_texts);
+}

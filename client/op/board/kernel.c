@@ -1,0 +1,86 @@
+#include "client/op/board/kernel.h"
+
+#include "common/xalloc.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void board_texts_add(struct board_texts *texts, const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        text = NULL;
+    va_end(arguments);
+    *array_push(texts) = xcheck(text);
+}
+
+void board_texts_free(struct board_texts *texts)
+{
+    array_each (text, texts)
+        free(*text);
+    array_free(texts);
+}
+
+const char *board_type_name(enum board_type type)
+{
+    static const char *const names[] = {BOARD_NA, "cube", "vector", "mix", "AiCore"};
+
+    return names[type];
+}
+
+double board_event(const struct board_kernel *kernel, const struct board_core *core, unsigned event)
+{
+    unsigned slot = event < BOARD_EVENT_LIMIT ? kernel->slots[core->kind][event] : 0;
+
+    if (!slot--)
+        return kernel->soc.family == OP_FAMILY_310P ? board_l2_event(kernel, event) : NAN;
+    if (!(core->passes >> slot / OP_PASS_SLOTS & 1))
+        return NAN;
+    return (double)core->counters[slot / OP_PASS_SLOTS][slot % OP_PASS_SLOTS];
+}
+
+double board_l2_event(const struct board_kernel *kernel, unsigned event)
+{
+    for (size_t slot = 0; slot < OP_PASS_SLOTS; slot++) {
+        if (kernel->collection.plan.l2_events[slot] == event)
+            return kernel->l2_counters[slot];
+    }
+    return NAN;
+}
+
+double board_core_cycles(const struct board_kernel *kernel, const struct board_core *core)
+{
+    return core->passes >> (kernel->collection.plan.count - 1) & 1 ? (double)core->cycles : NAN;
+}
+
+float board_cycles_time(const struct board_kernel *kernel, double cycles)
+{
+    float time = (float)cycles / kernel->megahertz;
+
+    if (kernel->soc.family != OP_FAMILY_310P)
+        return time;
+
+    /* Its one record sums all blocks, which ran in rounds of one for each core. */
+    float rounds = ceilf((float)kernel->blocks / (float)kernel->soc.cube_cores);
+
+    return kernel->blocks ? time * (rounds / (float)kernel->blocks) : NAN;
+}
+
+float board_core_time(const struct board_kernel *kernel, const struct board_core *core)
+{
+    return board_cycles_time(kernel, board_core_cycles(kernel, core));
+}
+
+size_t board_count_cores(const struct board_kernel *kernel, enum core_kind kind)
+{
+    size_t count = 0;
+
+    array_each (core, &kernel->cores)
+        count += core->kind == kind;
+    return count;
+}

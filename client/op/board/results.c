@@ -1,0 +1,212 @@
+/* A kernel's result files. */
+#include "client/op/board/results.h"
+
+#include "client/op/board/detail.h"
+#include "client/op/board/views.h"
+#include "common/csv_writer.h"
+#include "common/io.h"
+#include "common/log.h"
+#include "common/xalloc.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define TRACE_NAME "trace.json"
+
+/* A file that is gathered in memory and then appears whole. */
+struct result_file {
+    struct byte_list text;
+    struct out_buffer out;
+};
+
+struct destination {
+    const char *directory;
+    char stamp[BOARD_NUMBER_SIZE];
+};
+
+static void begin_file(struct result_file *file)
+{
+    *file = (struct result_file){0};
+    board_gather(&file->out, &file->text);
+}
+
+/* Frees the path. */
+static bool end_file(struct result_file *file, char *path, struct error *error)
+{
+    out_finish(&file->out);
+
+    bool written = io_replace_file(AT_FDCWD, path, file->text.items, file->text.count, error);
+
+    array_free(&file->text);
+    free(path);
+    return written;
+}
+
+static bool end_csv(struct result_file *file, const struct destination *to, const char *name,
+                    struct error *error)
+{
+    return end_file(file, xasprintf("%s/%s%s.csv", to->directory, name, to->stamp), error);
+}
+
+/* A comma follows every cell, as in the vendor's files. */
+static void put_cell(struct result_file *file, const char *text)
+{
+    csv_write_text(&file->out, text, strlen(text));
+    out_literal(&file->out, ",");
+}
+
+static void put_number(struct result_file *file, double value, bool is_count)
+{
+    char text[BOARD_NUMBER_SIZE];
+
+    board_format_number(text, value, is_count);
+    put_cell(file, text);
+}
+
+static bool write_basic_info(const struct board_kernel *kernel, const struct destination *to,
+                             struct error *error)
+{
+    struct board_texts fields = {0};
+    struct result_file file;
+
+    begin_file(&file);
+    board_basic_fields(kernel, &fields);
+    for (size_t line = 0; line < 2; line++) {
+        for (size_t i = line; i < fields.count; i += 2)
+            put_cell(&file, fields.items[i]);
+        out_literal(&file.out, "\n");
+    }
+    board_texts_free(&fields);
+    return end_csv(&file, to, "OpBasicInfo", error);
+}
+
+static bool write_group(const struct board_kernel *kernel, enum op_metric group,
+                        const struct destination *to, struct error *error)
+{
+    bool has_ids = kernel->soc.family != OP_FAMILY_310P;
+    struct board_table table;
+    struct result_file file;
+
+    begin_file(&file);
+    board_table_build(kernel, group, &table);
+    if (has_ids)
+        out_literal(&file.out, "block_id,sub_block_id,");
+    array_each (column, &table)
+        put_cell(&file, column->name);
+    out_literal(&file.out, "\n");
+    for (size_t row = 0; row < kernel->cores.count; row++) {
+        if (has_ids) {
+            put_number(&file, kernel->cores.items[row].block, true);
+            put_cell(&file, kernel->cores.items[row].name);
+        }
+        array_each (column, &table)
+            put_number(&file, column->values[row], column->is_count);
+        out_literal(&file.out, "\n");
+    }
+    board_table_free(&table);
+    return end_csv(&file, to, op_metric_name(group), error);
+}
+
+static bool write_trace(const struct board_kernel *kernel, const char *directory,
+                        struct error *error)
+{
+    struct result_file file;
+
+    begin_file(&file);
+    board_view_trace(kernel, &(struct json_writer){.out = &file.out});
+    return end_file(&file, xasprintf("%s/%s", directory, TRACE_NAME), error);
+}
+
+/* Without `hottest`, nothing is said and the charts need no asking for. */
+static bool write_visualize(const struct board_kernel *kernel, const char *directory,
+                            struct board_texts *hottest, struct error *error)
+{
+    struct visualize_writer writer;
+
+    visualize_create(&writer, directory);
+    if (kernel->detail->has_counts)
+        board_write_hot_spots(kernel, &writer, hottest);
+    for (const struct board_view *view = board_views; view->write; view++) {
+        bool optional = hottest && view->metric != OP_METRIC_COUNT;
+
+        if (optional && !op_metrics_have(kernel->metrics, view->metric))
+            continue;
+        if (view->exists(kernel)) {
+            view->write(kernel, visualize_begin(&writer, view->type));
+            visualize_end(&writer);
+        } else if (optional) {
+            log_warning("%s is left out: the dump lacks counters or times that it needs.",
+                        op_metric_name(view->metric));
+        }
+    }
+    return visualize_finish(&writer, error);
+}
+
+bool board_write_visualize(const struct board_kernel *kernel, const char *directory,
+                           struct error *error)
+{
+    return write_visualize(kernel, directory, NULL, error);
+}
+
+static void make_stamp(char stamp[BOARD_NUMBER_SIZE])
+{
+    struct timespec now;
+    struct tm local;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+
+    size_t length =
+        strftime(stamp, BOARD_NUMBER_SIZE, "_%Y%m%d%H%M%S", localtime_r(&now.tv_sec, &local));
+
+    snprintf(stamp + length, BOARD_NUMBER_SIZE - length, "%03ld", now.tv_nsec / 1000000);
+}
+
+static void warn_of_uncollected(const struct board_kernel *kernel)
+{
+    uint32_t uncollected = kernel->metrics & ~kernel->collection.metrics & OP_METRICS_DEFAULT;
+    char names[OP_METRICS_TEXT_SIZE];
+
+    op_metrics_format(uncollected, names);
+    if (uncollected)
+        log_warning("The dump was collected without %s, so columns of those files are NA.", names);
+}
+
+bool board_write_results(const struct board_kernel *kernel, const char *directory, bool stamped,
+                         struct error *error)
+{
+    struct destination to = {.directory = directory};
+    struct board_texts hottest = {0};
+
+    if (stamped)
+        make_stamp(to.stamp);
+    array_each (warning, &kernel->warnings)
+        log_warning("%s", *warning);
+    array_each (note, &kernel->notes)
+        log_info("%s", *note);
+    warn_of_uncollected(kernel);
+
+    bool written = write_basic_info(kernel, &to, error);
+
+    for (enum op_metric group = 0; written && group < OP_METRIC_GROUP_COUNT; group++)
+        written =
+            !op_metrics_have(kernel->metrics, group) || write_group(kernel, group, &to, error);
+    written = written && (!board_has_trace(kernel) || write_trace(kernel, directory, error)) &&
+              write_visualize(kernel, directory, &hottest, error);
+    if (written)
+        board_print_summary(kernel, &hottest);
+    board_texts_free(&hottest);
+    return written;
+}
+
+bool board_parse(const char *directory, bool stamped, struct error *error)
+{
+    char *dump = xasprintf("%s/%s", directory, OP_DUMP_DIRECTORY);
+    struct board_kernel *kernel = board_load(dump, 0, error);
+    bool written = kernel && board_write_results(kernel, directory, stamped, error);
+
+    board_free(kernel);
+    free(dump);
+    return written;
+}

@@ -1,0 +1,212 @@
+/* The code hot spots and the cache heatmap. */
+#include "client/op/board/detail.h"
+#include "client/op/board/views.h"
+#include "client/op/hot_spots.h"
+#include "client/parse/sort.h"
+#include "common/log.h"
+#include "common/xalloc.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    HOTTEST_LINES = 3,
+    NO_VALUE = -1, /* the viewer shows it as NA */
+};
+
+enum measure {
+    MEASURE_EXECUTED,
+    MEASURE_BYTES,
+    MEASURE_HIT_RATE,
+};
+
+struct line_count {
+    const char *file;
+    unsigned line;
+    double executed;
+};
+
+DEFINE_SORT(sort_by_place, struct line_count,
+            a->file != b->file ? strcmp(a->file, b->file) < 0 : a->line < b->line)
+DEFINE_SORT(sort_by_count, struct line_count, a->executed > b->executed)
+
+static void put_measure(struct json_writer *json, const struct hot_column *column,
+                        struct hot_rows rows)
+{
+    const struct board_instruction *instructions = rows.context;
+    double executed = NO_VALUE, bytes = 0, hits = 0, lookups = 0;
+
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct board_instruction *instruction = &instructions[rows.items[i]];
+
+        if (!isnan(instruction->executed))
+            executed = fmax(executed, 0) + instruction->executed;
+        bytes += (double)instruction->gm_bytes;
+        hits += (double)instruction->hits;
+        lookups += (double)(instruction->hits + instruction->misses);
+    }
+    if (column->measure == MEASURE_EXECUTED) {
+        json_open(json, column->name, '[');
+        board_put_integer(json, NULL, executed);
+        json_close(json, ']');
+    } else if (column->measure == MEASURE_BYTES) {
+        board_put_integer(json, column->name, bytes > 0 ? bytes : NO_VALUE);
+    } else {
+        visualize_put_float(json, column->name,
+                            lookups > 0 ? board_quotient(PERCENT * hits, lookups) : NO_VALUE);
+    }
+}
+
+static void put_no_registers(struct json_writer *json, const struct hot_column *column,
+                             struct hot_rows rows UNUSED)
+{
+    if (column->for_lines)
+        json_put_int(json, column->name, NO_VALUE);
+    else
+        board_put_texts(json, column->name, NULL, 0);
+}
+
+/* Registers are not measured; the viewer's two columns for them are hidden. */
+static const struct hot_column columns[] = {
+    {"Instructions Executed", HOT_INTEGER, true, put_measure, MEASURE_EXECUTED},
+    {"Process Bytes", HOT_INTEGER, true, put_measure, MEASURE_BYTES},
+    {"L2Cache Hit Rate", HOT_PERCENTAGE, true, put_measure, MEASURE_HIT_RATE},
+    {"GPR Count", HOT_HIDDEN, true, put_no_registers, 0},
+    {"GPR Status", HOT_HIDDEN, false, put_no_registers, 0},
+};
+
+/* An instruction counts for the user's innermost line, so that a call site does not win. */
+static void find_hottest(const struct board_detail *detail, struct source_lines *lines,
+                         struct board_texts *hottest)
+{
+    struct ARRAY_OF(struct line_count) counts = {0};
+    struct source_stack stack;
+    double all = 0;
+    size_t kept = 0;
+
+    array_each (instruction, &detail->instructions) {
+        if (!(instruction->executed > 0))
+            continue;
+        source_lines_find(lines, instruction->address, &stack);
+
+        const struct source_frame *frame = source_stack_inner(&stack);
+
+        all += instruction->executed;
+        if (frame)
+            *array_push(&counts) =
+                (struct line_count){frame->file, frame->line, instruction->executed};
+    }
+    sort_by_place(counts.items, counts.count);
+    array_each (count, &counts) {
+        if (kept && !sort_by_place_before(&counts.items[kept - 1], count))
+            counts.items[kept - 1].executed += count->executed;
+        else
+            counts.items[kept++] = *count;
+    }
+    sort_by_count(counts.items, kept);
+    for (size_t i = 0; i < MIN_OF(kept, HOTTEST_LINES); i++)
+        board_texts_add(hottest, "%s:%u executes %.0f instructions, %.1f%% of all",
+                        counts.items[i].file, counts.items[i].line, counts.items[i].executed,
+                        counts.items[i].executed * PERCENT / all);
+    array_free(&counts);
+}
+
+void board_write_hot_spots(const struct board_kernel *kernel, struct visualize_writer *writer,
+                           struct board_texts *hottest)
+{
+    static const char *const cores[] = {"ALL"};
+    const struct board_detail *detail = kernel->detail;
+    struct ARRAY_OF(struct hot_instruction) instructions = {0};
+    char *path = xasprintf("%s/%s", kernel->dump, OP_DUMP_KERNEL_OBJECT);
+    struct error error;
+    struct source_lines *lines = source_lines_open(path, &error);
+
+    if (!lines && hottest)
+        log_warning("%s", error.text);
+    array_each (instruction, &detail->instructions)
+        *array_push(&instructions) = (struct hot_instruction){
+            kernel->start_pc + instruction->address,
+            instruction->pipe[0] ? instruction->pipe : BOARD_NA,
+            instruction->name[0] ? instruction->name : BOARD_NA,
+        };
+    hot_spots_write(writer, &(struct hot_spots){
+                                .cores = cores,
+                                .core_count = COUNT_OF(cores),
+                                .instructions = instructions.items,
+                                .instruction_count = instructions.count,
+                                .columns = columns,
+                                .column_count = COUNT_OF(columns),
+                                .context = detail->instructions.items,
+                                .lines = lines,
+                                .start_pc = kernel->start_pc,
+                            });
+    if (hottest)
+        find_hottest(detail, lines, hottest);
+    if (lines)
+        source_lines_close(lines);
+    array_free(&instructions);
+    free(path);
+}
+
+static void put_address(struct json_writer *json, uint64_t pc)
+{
+    char text[BOARD_NUMBER_SIZE];
+
+    snprintf(text, sizeof(text), "0x%08" PRIx64, pc);
+    json_put_string(json, NULL, text);
+}
+
+/* The lookups from `*next` on that have this set and outcome. */
+static void put_outcome(const struct board_kernel *kernel, struct json_writer *json, size_t *next,
+                        uint32_t set, bool hit, double set_lookups)
+{
+    const struct board_lookups *items = kernel->detail->lookups.items;
+    size_t end = *next;
+    double count = 0;
+
+    for (; end < kernel->detail->lookups.count && items[end].set == set && items[end].hit == hit;
+         end++)
+        count += (double)items[end].count;
+    json_open(json, hit ? "Hit" : "Miss", '{');
+    json_open(json, "Address Range", '[');
+    while (*next < end) {
+        uint64_t last = items[*next].address;
+
+        json_open(json, NULL, '[');
+        put_address(json, kernel->start_pc + last);
+        while (++*next < end && items[*next].address - last <= BOARD_INSTRUCTION_BYTES)
+            last = items[*next].address;
+        put_address(json, kernel->start_pc + last);
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+    json_open(json, "Value", '[');
+    board_put_integer(json, NULL, count);
+    visualize_put_float(json, NULL, board_quotient(count, set_lookups));
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+void board_view_cache_map(const struct board_kernel *kernel, struct json_writer *json)
+{
+    const struct board_detail *detail = kernel->detail;
+    size_t next = 0;
+
+    json_open(json, NULL, '{');
+    json_open(json, "Cacheline Records", '[');
+    for (uint32_t set = 0; set < kernel->soc.l2_sets; set++) {
+        double lookups = 0;
+
+        for (size_t i = next; i < detail->lookups.count && detail->lookups.items[i].set == set; i++)
+            lookups += (double)detail->lookups.items[i].count;
+        json_open(json, NULL, '{');
+        json_put_int(json, "Cacheline Id", set);
+        put_outcome(kernel, json, &next, set, true, lookups);
+        put_outcome(kernel, json, &next, set, false, lookups);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}

@@ -1,0 +1,175 @@
+#include "client/op/board/views.h"
+
+#include "client/op/board/board.h"
+#include "client/op/board/detail.h"
+#include "common/number_text.h"
+#include "common/xalloc.h"
+
+#include <math.h>
+#include <stdio.h>
+
+bool board_next_block(const struct board_kernel *kernel, struct board_block *block)
+{
+    size_t row = block->end ? (size_t)(block->end - kernel->cores.items) : 0;
+
+    if (row == kernel->cores.count)
+        return false;
+    block->first = &kernel->cores.items[row];
+    while (row < kernel->cores.count && kernel->cores.items[row].block == block->first->block)
+        row++;
+    block->end = kernel->cores.items + row;
+    return true;
+}
+
+const struct board_core *board_block_core(const struct board_kernel *kernel,
+                                          struct board_block block, enum core_kind kind,
+                                          unsigned sub_block)
+{
+    for (const struct board_core *core = block.first; core < block.end; core++) {
+        if (core->sub_block == sub_block &&
+            (core->kind == kind || kernel->soc.family == OP_FAMILY_310P))
+            return core;
+    }
+    return NULL;
+}
+
+double board_block_count(const struct board_kernel *kernel, struct board_block block,
+                         enum board_count count)
+{
+    double sum = 0;
+
+    for (const struct board_core *core = block.first; core < block.end; core++)
+        sum += board_count(kernel, core, count);
+    return sum;
+}
+
+float board_busy_percent(const struct board_kernel *kernel, const struct board_core *core,
+                         enum board_count count)
+{
+    return board_percent(board_count(kernel, core, count), board_core_cycles(kernel, core));
+}
+
+void board_format_number(char text[BOARD_NUMBER_SIZE], double value, bool is_count)
+{
+    if (!isfinite(value))
+        strcpy(text, BOARD_NA);
+    else if (is_count && value >= 0 && value < 0x1p63)
+        *put_uint(text, (uint64_t)value) = '\0';
+    else
+        snprintf(text, BOARD_NUMBER_SIZE, "%.*f", is_count ? 0 : 6, value);
+}
+
+void board_put_count(struct json_writer *json, const char *key, double value)
+{
+    char text[BOARD_NUMBER_SIZE];
+
+    board_format_number(text, value, true);
+    json_put_string(json, key, text);
+}
+
+void board_put_real(struct json_writer *json, const char *key, double value)
+{
+    char text[BOARD_NUMBER_SIZE];
+
+    board_format_number(text, value, false);
+    json_put_string(json, key, text);
+}
+
+void board_put_integer(struct json_writer *json, const char *key, double value)
+{
+    char text[BOARD_NUMBER_SIZE];
+
+    board_format_number(text, value, true);
+    json_put_verbatim(json, key, text);
+}
+
+void board_put_block_id(const struct board_kernel *kernel, struct json_writer *json,
+                        const char *key, const struct board_core *core)
+{
+    board_put_count(json, key, kernel->soc.family == OP_FAMILY_310P ? NAN : (double)core->block);
+}
+
+void board_put_texts(struct json_writer *json, const char *key, const char *const *texts,
+                     size_t count)
+{
+    json_open(json, key, '[');
+    for (size_t i = 0; i < count; i++)
+        json_put_string(json, NULL, texts[i]);
+    json_close(json, ']');
+}
+
+void board_put_advice(struct json_writer *json, struct board_texts *advice)
+{
+    board_put_texts(json, "advice", (const char *const *)advice->items, advice->count);
+    board_texts_free(advice);
+}
+
+void board_put_size(struct json_writer *json, size_t rows, size_t columns)
+{
+    json_open(json, "size", '[');
+    json_put_int(json, NULL, (int64_t)rows);
+    json_put_int(json, NULL, (int64_t)columns);
+    json_close(json, ']');
+}
+
+static int append_text(void *text, const void *data, size_t size)
+{
+    if (size)
+        memcpy(array_extend((struct byte_list *)text, size), data, size);
+    return 0;
+}
+
+void board_gather(struct out_buffer *out, struct byte_list *text)
+{
+    out_init(out, append_text, text);
+}
+
+char *board_block_json(const struct board_kernel *kernel, unsigned type)
+{
+    const struct board_view *view = board_views;
+
+    while (view->write && view->type != type)
+        view++;
+    if (!view->write || !view->exists(kernel))
+        return NULL;
+
+    struct byte_list text = {0};
+    struct out_buffer out;
+
+    board_gather(&out, &text);
+    view->write(kernel, &(struct json_writer){.out = &out});
+    out_finish(&out);
+
+    char *payload = xstrndup(text.items, text.count);
+
+    array_free(&text);
+    return payload;
+}
+
+static bool always(const struct board_kernel *kernel UNUSED)
+{
+    return true;
+}
+
+static bool has_counters(const struct board_kernel *kernel)
+{
+    return kernel->cores.count && (kernel->metrics & OP_METRICS_DEFAULT);
+}
+
+static bool has_moves(const struct board_kernel *kernel)
+{
+    return kernel->detail->has_moves;
+}
+
+const struct board_view board_views[] = {
+    {VISUALIZE_BASIC, OP_METRIC_COUNT, always, board_view_basic},
+    {VISUALIZE_LOAD_CHART, OP_METRIC_COUNT, has_counters, board_view_load_chart},
+    {VISUALIZE_LOAD_TABLE, OP_METRIC_COUNT, has_counters, board_view_load_table},
+    {VISUALIZE_MEMORY_MAP, OP_METRIC_COUNT, has_counters, board_view_memory_map},
+    {VISUALIZE_MEMORY_TABLES, OP_METRIC_COUNT, has_counters, board_view_memory_tables},
+    {VISUALIZE_OCCUPANCY, OP_METRIC_OCCUPANCY, board_has_occupancy, board_view_occupancy},
+    {VISUALIZE_ROOFLINE, OP_METRIC_ROOFLINE, board_has_roofline, board_view_roofline},
+    {VISUALIZE_TRACE, OP_METRIC_COUNT, board_has_trace, board_view_trace},
+    {VISUALIZE_CACHE_MAP, OP_METRIC_COUNT, has_moves, board_view_cache_map},
+    {0},
+};
