@@ -4,50 +4,24 @@
 #include "client/op/board/detail.h"
 #include "client/op/board/views.h"
 #include "common/csv_writer.h"
-#include "common/io.h"
 #include "common/log.h"
 #include "common/xalloc.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define TRACE_NAME "trace.json"
 
-/* A file that is gathered in memory and then appears whole. */
-struct result_file {
-    struct byte_list text;
-    struct out_buffer out;
-};
-
 struct destination {
     const char *directory;
-    char stamp[BOARD_NUMBER_SIZE];
+    char stamp[RESULT_STAMP_SIZE];
 };
 
-static void begin_file(struct result_file *file)
+static void begin_csv(struct result_file *file, const struct destination *to, const char *stem)
 {
-    *file = (struct result_file){0};
-    board_gather(&file->out, &file->text);
-}
+    char *name = xasprintf("%s%s.csv", stem, to->stamp);
 
-/* Frees the path. */
-static bool end_file(struct result_file *file, char *path, struct error *error)
-{
-    out_finish(&file->out);
-
-    bool written = io_replace_file(AT_FDCWD, path, file->text.items, file->text.count, error);
-
-    array_free(&file->text);
-    free(path);
-    return written;
-}
-
-static bool end_csv(struct result_file *file, const struct destination *to, const char *name,
-                    struct error *error)
-{
-    return end_file(file, xasprintf("%s/%s%s.csv", to->directory, name, to->stamp), error);
+    result_file_create(file, to->directory, name);
+    free(name);
 }
 
 /* A comma follows every cell, as in the vendor's files. */
@@ -71,7 +45,7 @@ static bool write_basic_info(const struct board_kernel *kernel, const struct des
     struct board_texts fields = {0};
     struct result_file file;
 
-    begin_file(&file);
+    begin_csv(&file, to, "OpBasicInfo");
     board_basic_fields(kernel, &fields);
     for (size_t line = 0; line < 2; line++) {
         for (size_t i = line; i < fields.count; i += 2)
@@ -79,7 +53,7 @@ static bool write_basic_info(const struct board_kernel *kernel, const struct des
         out_literal(&file.out, "\n");
     }
     board_texts_free(&fields);
-    return end_csv(&file, to, "OpBasicInfo", error);
+    return result_file_finish(&file, error);
 }
 
 static bool write_group(const struct board_kernel *kernel, enum op_metric group,
@@ -89,7 +63,7 @@ static bool write_group(const struct board_kernel *kernel, enum op_metric group,
     struct board_table table;
     struct result_file file;
 
-    begin_file(&file);
+    begin_csv(&file, to, op_metric_name(group));
     board_table_build(kernel, group, &table);
     if (has_ids)
         out_literal(&file.out, "block_id,sub_block_id,");
@@ -106,7 +80,7 @@ static bool write_group(const struct board_kernel *kernel, enum op_metric group,
         out_literal(&file.out, "\n");
     }
     board_table_free(&table);
-    return end_csv(&file, to, op_metric_name(group), error);
+    return result_file_finish(&file, error);
 }
 
 static bool write_trace(const struct board_kernel *kernel, const char *directory,
@@ -114,9 +88,9 @@ static bool write_trace(const struct board_kernel *kernel, const char *directory
 {
     struct result_file file;
 
-    begin_file(&file);
+    result_file_create(&file, directory, TRACE_NAME);
     board_view_trace(kernel, &(struct json_writer){.out = &file.out});
-    return end_file(&file, xasprintf("%s/%s", directory, TRACE_NAME), error);
+    return result_file_finish(&file, error);
 }
 
 /* Without `hottest`, nothing is said and the charts need no asking for. */
@@ -150,19 +124,6 @@ bool board_write_visualize(const struct board_kernel *kernel, const char *direct
     return write_visualize(kernel, directory, NULL, error);
 }
 
-static void make_stamp(char stamp[BOARD_NUMBER_SIZE])
-{
-    struct timespec now;
-    struct tm local;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-
-    size_t length =
-        strftime(stamp, BOARD_NUMBER_SIZE, "_%Y%m%d%H%M%S", localtime_r(&now.tv_sec, &local));
-
-    snprintf(stamp + length, BOARD_NUMBER_SIZE - length, "%03ld", now.tv_nsec / 1000000);
-}
-
 static void warn_of_uncollected(const struct board_kernel *kernel)
 {
     uint32_t uncollected = kernel->metrics & ~kernel->collection.metrics & OP_METRICS_DEFAULT;
@@ -180,7 +141,7 @@ bool board_write_results(const struct board_kernel *kernel, const char *director
     struct board_texts hottest = {0};
 
     if (stamped)
-        make_stamp(to.stamp);
+        result_stamp(to.stamp);
     array_each (warning, &kernel->warnings)
         log_warning("%s", *warning);
     array_each (note, &kernel->notes)

@@ -276,10 +276,17 @@ static void consider(struct busiest *busiest, const char *name, float percent, b
 static struct busiest find_busiest(const struct board_kernel *kernel)
 {
     struct busiest busiest = {.name = "Scalar", .known = true};
+    uint64_t longest = 0;
 
+    array_each (core, &kernel->cores)
+        longest = MAX_OF(longest, core->cycles);
     array_each (core, &kernel->cores) {
         bool cube = core->kind == CORE_CUBE;
 
+        /* A core that ends early, such as an idle cube that only runs its prologue, bounds nothing.
+         */
+        if (core->cycles < longest / 2)
+            continue;
         if (cube)
             consider(&busiest, "Cube", board_busy_percent(kernel, core, COUNT_CUBE_BUSY), false);
         if (!cube || is_unified(kernel))
@@ -290,7 +297,7 @@ static struct busiest find_busiest(const struct board_kernel *kernel)
                 (!cube && (pipe == PIPE_FIXPIPE || pipe == PIPE_MTE1)))
                 continue;
             consider(&busiest, board_pipes[pipe].name,
-                     board_busy_percent(kernel, core, board_pipes[pipe].busy), pipe != PIPE_SCALAR);
+                     board_busy_percent(kernel, core, board_pipes[pipe].busy), pipe <= PIPE_MTE3);
         }
     }
     return busiest;

@@ -119,11 +119,6 @@ static int append_text(void *text, const void *data, size_t size)
     return 0;
 }
 
-void board_gather(struct out_buffer *out, struct byte_list *text)
-{
-    out_init(out, append_text, text);
-}
-
 char *board_block_json(const struct board_kernel *kernel, unsigned type)
 {
     const struct board_view *view = board_views;
@@ -136,7 +131,7 @@ char *board_block_json(const struct board_kernel *kernel, unsigned type)
     struct byte_list text = {0};
     struct out_buffer out;
 
-    board_gather(&out, &text);
+    out_init(&out, append_text, &text);
     view->write(kernel, &(struct json_writer){.out = &out});
     out_finish(&out);
 

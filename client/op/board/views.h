@@ -80,9 +80,6 @@ void board_put_texts(struct json_writer *json, const char *key, const char *cons
 void board_put_advice(struct json_writer *json, struct board_texts *advice);
 void board_put_size(struct json_writer *json, size_t rows, size_t columns);
 
-/* The writer's text gathers in `text`, whole after out_finish. */
-void board_gather(struct out_buffer *out, struct byte_list *text);
-
 /* Sentences without a full stop, appended unless `advice` has them already. */
 void board_advise_frequency(const struct board_kernel *kernel, struct board_texts *advice);
 void board_advise_units(const struct board_kernel *kernel, struct board_block block,
