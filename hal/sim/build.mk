@@ -7,7 +7,12 @@ SIM_ACL := $(SIM_ROOT)/lib64/libruntime.so
 SIM_ALIASES := $(patsubst %,$(SIM_ROOT)/lib64/lib%.so,ascendcl acl_rt hccl hcomm nnopbase opapi)
 SIM_SECUREC := $(SIM_ROOT)/lib64/libc_sec.so
 SIM_HEADERS := $(patsubst hal/sim/%,$(SIM_ROOT)/%,$(wildcard hal/sim/include/*.h hal/sim/include/*/*.h))
-SIM_PRODUCTS := $(SIM_HAL) $(SIM_PROFAPI) $(SIM_ACL) $(SIM_ALIASES) $(SIM_ROOT)/bin/simctl \
+# One library plays every chip's simulator: it takes the chip from its folder's name.
+sim_simulator = $(patsubst %,$(SIM_ROOT)/tools/simulator/Ascend%/lib/libruntime_camodel.so,$(1))
+SIM_CAMODEL := $(call sim_simulator,910B4)
+SIM_CAMODEL_ALIASES := $(call sim_simulator,910B1 910B2 910B2C 910B3 910B4-1 910_9391 310P1 310P3)
+SIM_PRODUCTS := $(SIM_CAMODEL) $(SIM_CAMODEL_ALIASES) \
+	$(SIM_HAL) $(SIM_PROFAPI) $(SIM_ACL) $(SIM_ALIASES) $(SIM_ROOT)/bin/simctl \
 	$(SIM_SECUREC) $(SIM_HEADERS)
 PRODUCTS += $(SIM_PRODUCTS)
 
@@ -17,6 +22,7 @@ BASE_FLAGS += -Ihal/sim/include
 # The libraries find each other wherever the root is moved. They run threads, so they never unload.
 SIM_LINK := -Wl,--enable-new-dtags,-rpath,'$$ORIGIN' -Wl,-z,nodelete
 SIM_OWN_CALLS_STAY := -Wl,-Bsymbolic
+SIM_CAMODEL_EXPORTS := -Wl,--version-script=hal/sim/camodel/exports.map
 
 # For a program in a folder directly under $(BUILD).
 SIM_PROGRAM_LINK := -L$(SIM_ROOT)/lib64 -lruntime \
@@ -29,9 +35,19 @@ $(SIM_HAL): $(call library_objects,$(call sources,hal/sim/driver hal/sim/machine
 $(SIM_PROFAPI): $(call library_objects,$(call sources,hal/sim/profapi))
 	$(call link_library,$(SIM_LINK) $(SIM_OWN_CALLS_STAY))
 
-$(SIM_ACL): $(call library_objects,$(call sources,hal/sim/runtime hal/sim/core) \
-		hal/sim/machine/device_list.c hal/sim/machine/chip.c) $(COMMON_FOR_LIBRARIES) $(SIM_HAL) $(SIM_PROFAPI)
+SIM_RUNTIME_OBJECTS := $(call library_objects,$(call sources,hal/sim/runtime hal/sim/core) \
+	hal/sim/machine/device_list.c hal/sim/machine/chip.c)
+
+$(SIM_ACL): $(SIM_RUNTIME_OBJECTS) $(COMMON_FOR_LIBRARIES) $(SIM_HAL) $(SIM_PROFAPI)
 	rm -f $@ && $(call link_library,$(SIM_LINK) $(filter %.so,$^) -lcjson)
+
+# It needs none of the other libraries, since a link to it may lie anywhere.
+$(SIM_CAMODEL): $(SIM_RUNTIME_OBJECTS) $(call library_objects,$(call sources,hal/sim/camodel \
+		hal/sim/profapi)) $(COMMON_FOR_LIBRARIES) hal/sim/camodel/exports.map
+	$(call link_library,$(SIM_LINK) $(SIM_CAMODEL_EXPORTS) -lcjson)
+
+$(SIM_CAMODEL_ALIASES): | $(SIM_CAMODEL)
+	mkdir -p $(@D) && ln -sfr $(SIM_CAMODEL) $@
 
 $(SIM_SECUREC): $(call library_objects,hal/sim/securec/securec.c)
 	$(call link_library)

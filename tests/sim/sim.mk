@@ -11,7 +11,7 @@ TEST_PRODUCTS += $(BUILD)/tests/sim-unit
 SIM_WRAP := -Wl,--wrap=MsprofRegisterCallback,--wrap=MsprofInit
 
 $(BUILD)/tests/sim-unit: $(call program_objects,tests/unit/main.c $(call sources,tests/sim) \
-		$(filter-out hal/sim/simctl/%,$(call sources,hal/sim))) $(EXAMPLE_OBJECTS) \
+		$(filter-out hal/sim/simctl/% hal/sim/camodel/%,$(call sources,hal/sim))) $(EXAMPLE_OBJECTS) \
 		$(COMMON_FOR_PROGRAMS)
 	$(call link_program,$(SIM_WRAP) -rdynamic -lm -lcjson $$(pkg-config --libs check))
 

@@ -189,6 +189,7 @@ struct run {
     struct task_report block;
     core_observer *observe;
     void *context;
+    size_t runs;
 };
 
 /* Runs the kernel's function once, on core number `on`, and returns the cycle at which it ends. */
@@ -223,7 +224,8 @@ static uint64_t run_on(struct sim_core *core, struct run *run, unsigned on, uint
 
     struct block_trace trace = {core->launch->kernel,     block,
                                 core->activity.in_range,  start_cycle,
-                                core->instructions.items, core->instructions.count};
+                                core->instructions.items, core->instructions.count,
+                                run->runs++ == 0};
     const char *fault = run->observe ? run->observe(run->context, &trace) : NULL;
     if (fault)
         core_fault(core, fault);
@@ -278,7 +280,7 @@ const char *core_run_kernel(struct sim_core *core, const struct kernel_launch *l
     task->block = (uint16_t)launch->blocks;
     task->end_ns = task->start_ns + model_kernel_ns(core->chip, task->unit, 0);
 
-    struct run run = {task, *task, observe, context};
+    struct run run = {task, *task, observe, context, 0};
     run.block.kind = REPORT_BLOCK;
     if (setjmp(core->on_fault) != 0)
         return core->fault;

@@ -61,6 +61,7 @@ struct block_trace {
     uint64_t start_cycle;             /* counted from the kernel's start */
     const struct instruction *instructions;
     size_t count;
+    bool is_first; /* of its kernel */
 };
 
 /* Returns NULL, or a static text that ends the kernel as its fault. */
