@@ -28,8 +28,9 @@ static void run_rank(unsigned rank, HcclComm communicator, aclrtStream stream)
     aclrtStream server_stream;
 
     CHECK(aclrtCreateStream(&server_stream));
-    CHECK(rtAicpuKernelLaunchExWithArgs(KERNEL_TYPE_AICPU_KFC, op.name, 1, NULL, NULL,
-                                        server_stream, 0));
+    /* Profilers know a fused kernel's server by this name. */
+    CHECK(rtAicpuKernelLaunchExWithArgs(KERNEL_TYPE_AICPU_KFC, "matmul_all_reduceMc2AicpuKernel", 1,
+                                        NULL, NULL, server_stream, 0));
     CHECK(sim_launch_operator(&op, &arguments, sizeof(arguments), stream));
     CHECK(aclrtSynchronizeStream(stream));
     CHECK(aclrtMemcpy(c[rank], sizeof(*c), arguments.c, sizeof(*c), ACL_MEMCPY_DEVICE_TO_HOST));

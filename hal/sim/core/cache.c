@@ -9,6 +9,12 @@ size_t cache_line_count(size_t size)
     return howmany(size, MODEL_CACHE_LINE_BYTES);
 }
 
+static size_t bytes_in(size_t line, size_t offset, size_t size)
+{
+    return MIN(offset + size, (line + 1) * MODEL_CACHE_LINE_BYTES) -
+           MAX(offset, line * MODEL_CACHE_LINE_BYTES);
+}
+
 /* A line's word is the number of the load that brought it in, so its age needs no search. */
 void cache_access(struct cache *cache, uint64_t *lines, size_t offset, size_t size, bool writes,
                   uint64_t activity[ACTIVITY_COUNT])
@@ -18,6 +24,7 @@ void cache_access(struct cache *cache, uint64_t *lines, size_t offset, size_t si
     for (size_t line = offset / MODEL_CACHE_LINE_BYTES; line < end; line++) {
         if (lines[line] > cache->emptied_at && cache->loads - lines[line] < cache->capacity) {
             activity[writes ? ACTIVITY_CACHE_WRITE_HITS : ACTIVITY_CACHE_READ_HITS]++;
+            activity[ACTIVITY_CACHE_READ_HIT_BYTES] += writes ? 0 : bytes_in(line, offset, size);
             continue;
         }
         activity[writes ? ACTIVITY_CACHE_WRITE_MISSES : ACTIVITY_CACHE_READ_MISSES]++;

@@ -148,7 +148,8 @@ bool instrumenter_observe(struct instrumenter *instrumenter, const struct block_
     return true;
 }
 
-/* Inlined code may lie anywhere in the object, so offsets count from its start. */
+/* Inlined code may lie anywhere in the object, so offsets count from its start. Ends are inclusive.
+ */
 static void put_block_map(FILE *out, const struct instrumenter *instrumenter)
 {
     const struct site *sites = instrumenter->sites.bytes;
@@ -157,7 +158,7 @@ static void put_block_map(FILE *out, const struct instrumenter *instrumenter)
             instrumenter->kernel->name);
     for (size_t i = 0; i < site_count(instrumenter); i++)
         fprintf(out, "BBB id:%zu Offset: 0x%" PRIx64 " end: 0x%" PRIx64 "\n", i, sites[i].address,
-                sites[i].address + INSTRUCTION_BYTES);
+                sites[i].address);
 }
 
 static void put_raw_counts(FILE *out, const struct instrumenter *instrumenter)
