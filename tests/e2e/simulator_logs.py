@@ -77,6 +77,19 @@ def tile(number, length=400):
     ]
 
 
+def visualize_blocks(file):
+    """(type, source path or None, payload) for each block of visualize_data.bin."""
+    data, blocks = file.read_bytes(), []
+    while data:
+        length, kind, padding, version, reserved = struct.unpack_from("<Q4B", data)
+        assert length % 4 == 0 and (version, reserved) == (0 if kind == 4 else 0x5a, 0x5a)
+        begin = 12 + PATH_FIELD * (kind == 1)
+        path = data[12:begin].rstrip(b"\0").decode() or None
+        blocks.append((kind, path, data[begin:begin + length - padding]))
+        data = data[begin + length:]
+    return blocks
+
+
 class Results:
     """A kernel's simulator/ directory."""
 
@@ -102,16 +115,7 @@ class Results:
         return [event for event in document["traceEvents"] if event["ph"] in phases]
 
     def blocks(self):
-        """(type, source path or None, payload) for each block of visualize_data.bin."""
-        data, blocks = (self.path / "visualize_data.bin").read_bytes(), []
-        while data:
-            length, kind, padding, version, reserved = struct.unpack_from("<Q4B", data)
-            assert length % 4 == 0 and (version, reserved) == (0 if kind == 4 else 0x5a, 0x5a)
-            begin = 12 + PATH_FIELD * (kind == 1)
-            path = data[12:begin].rstrip(b"\0").decode() or None
-            blocks.append((kind, path, data[begin:begin + length - padding]))
-            data = data[begin + length:]
-        return blocks
+        return visualize_blocks(self.path / "visualize_data.bin")
 
     def block(self, wanted):
         return json.loads(only(payload for kind, _, payload in self.blocks() if kind == wanted))
