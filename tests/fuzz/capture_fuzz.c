@@ -11,19 +11,7 @@
 #include "common/io.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-static const char *setting(const char *name)
-{
-    const char *value = getenv(name);
-
-    if (!value) {
-        fprintf(stderr, "%s is not set; tests/fuzz/run.py does that.\n", name);
-        exit(EXIT_FAILURE);
-    }
-    return value;
-}
 
 static void write_results(const struct parsed *parsed, unsigned kinds)
 {
@@ -56,9 +44,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct parsed parsed;
     unsigned sum = 0;
 
-    if (!io_replace_file(AT_FDCWD, setting("FUZZ_FILE"), data, size, &error))
+    if (!io_replace_file(AT_FDCWD, fuzz_setting("FUZZ_FILE"), data, size, &error))
         abort();
-    if (!parsed_read(&parsed, setting("FUZZ_CAPTURE"), &error))
+    if (!parsed_read(&parsed, fuzz_setting("FUZZ_CAPTURE"), &error))
         return 0;
     /* One kind of output for each input keeps the runs short. */
     for (size_t i = 0; i < size; i++)

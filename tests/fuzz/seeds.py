@@ -8,6 +8,7 @@ import shutil
 import struct
 from dataclasses import dataclass, field
 
+import board_seeds
 import daemon_seeds
 import full_capture
 import raw_capture as raw
@@ -111,6 +112,12 @@ def capture_targets(scratch):
                          {"FUZZ_CAPTURE": str(copy), "FUZZ_FILE": str(copy / place)})
 
 
+def board_targets(scratch):
+    for name, kernel, file in board_seeds.files(scratch):
+        yield Target(name, [file.read_bytes()], board_seeds.RUNS,
+                     {"FUZZ_KERNEL": str(kernel), "FUZZ_FILE": str(file)})
+
+
 def text_targets(scratch):
     document = '{"a": [1.5e3, true, null, "卷\\u79ef\\n"]}'
     yield Target("text", [document.encode(), document.encode("utf-16"), b"1.5:200ms"])
@@ -119,4 +126,5 @@ def text_targets(scratch):
 TARGETS = {"frame_fuzz": lambda _: [Target("frame", daemon_seeds.frames())],
            "request_fuzz": lambda _: [Target("request", daemon_seeds.requests(), 3000)],
            "ring_fuzz": lambda _: [Target("ring", daemon_seeds.rings(), 2000)],
+           "board_fuzz": board_targets,
            "capture_fuzz": capture_targets, "text_fuzz": text_targets}
