@@ -1,4 +1,5 @@
-CLIENT_SOURCES := $(filter-out client/probe/% client/cli/main.c client/op/run/launcher_main.c,\
+LAUNCHER_SOURCES := client/op/run/launcher_main.c client/op/run/restored_launch.c
+CLIENT_SOURCES := $(filter-out client/probe/% client/cli/main.c $(LAUNCHER_SOURCES),\
 	$(call sources,client))
 CLIENT_ARCHIVE := $(BUILD)/obj/libclient.a
 CLIENT_LIBS := -lprotobuf-c -lsqlite3 -lcjson -ldw -lelf -lz -lm -ldl
@@ -14,7 +15,7 @@ $(BUILD)/bin/msprof: $(BUILD)/obj/client/cli/main.o $(CLIENT_ARCHIVE) $(HAL_FOR_
 $(BUILD)/bin/msopprof: | $(BUILD)/bin/msprof
 	ln -sf msprof $@
 
-$(BUILD)/lib/msprof/kernel-launcher: $(call program_objects,client/op/run/launcher_main.c \
+$(BUILD)/lib/msprof/kernel-launcher: $(call program_objects,$(LAUNCHER_SOURCES) \
 		client/probe/replay/runtime.c client/probe/symbols.c) $(CLIENT_ARCHIVE) $(COMMON_FOR_PROGRAMS)
 	$(call link_program,-lcjson -ldl)
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +25,16 @@ bool io_write_all(int fd, const void *data, size_t size)
         size -= (size_t)written;
     }
     return true;
+}
+
+bool io_copy_rest(int from, int to)
+{
+    ssize_t sent;
+
+    do
+        sent = sendfile(to, from, NULL, 64 * MIB);
+    while (sent > 0 || (sent < 0 && errno == EINTR));
+    return sent == 0;
 }
 
 void io_close(int *fd)

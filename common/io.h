@@ -15,6 +15,9 @@ enum {
 /* False with errno set. */
 bool io_write_all(int fd, const void *data, size_t size);
 
+/* Copies what is left of the file `from`. False with errno set. */
+bool io_copy_rest(int from, int to);
+
 /* Closes *fd unless it is negative, and sets it to -1. Keeps errno. */
 void io_close(int *fd);
 

@@ -1,11 +1,22 @@
 #include "client/cli/commands.h"
 #include "client/cli/op_run.h"
+#include "client/cli/op_timeline.h"
 #include "client/op/board/board.h"
 
-static bool parse(void *context UNUSED, const char *directory, bool is_one_of_many,
-                  struct error *error)
+static bool prepare(void *timeline, struct environment *environment, const char *root UNUSED,
+                    struct error *error UNUSED)
 {
-    return board_parse(directory, is_one_of_many, error);
+    op_timeline_prepare(timeline, environment);
+    return true;
+}
+
+static bool parse(void *timeline, const char *directory, bool is_one_of_many, struct error *error)
+{
+    bool parsed = board_parse(directory, is_one_of_many, error);
+
+    if (!parsed)
+        op_timeline_discard(directory);
+    return parsed && op_timeline_add(timeline, directory, is_one_of_many, error);
 }
 
 int command_op(const struct options *options)
@@ -15,9 +26,12 @@ int command_op(const struct options *options)
         [OP_OPTION_REPLAY_APPLICATION] = REPLAY_APPLICATION,
         [OP_OPTION_REPLAY_RANGE] = REPLAY_RANGE,
     };
+    struct op_timeline timeline = {.options = &options->op};
     const struct op_mode mode = {
         .method = methods[options->op.replay_mode],
         .metrics = options->op.metrics ? options->op.metrics : OP_METRICS_DEFAULT,
+        .context = &timeline,
+        .prepare = prepare,
         .parse = parse,
     };
 

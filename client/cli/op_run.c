@@ -91,7 +91,7 @@ static bool prepare(struct op_run *run, struct error *error)
     return environment_init(&run->environment, NULL, error) &&
            (options->op.config ? prepare_config : prepare_application)(run, error) &&
            prepare_environment(run, error) &&
-           opprof_open_output(options->output, &run->results, error) &&
+           (run->mode->nesting || opprof_open_output(options->output, &run->results, error)) &&
            (run->mode->method == REPLAY_SIMULATE ||
             op_lease_ask(&run->lease, options, &run->application, &run->environment, &run->results,
                          error)) &&
@@ -166,7 +166,11 @@ static bool await_start(struct op_run *run, struct error *error)
 
     while (op_lease_fd(&run->lease) >= 0 && !run->lease.job->granted && !run->interruption)
         take_events(run);
-    if (run->host.stopped || !(run->root = opprof_create(run->results.path, error)))
+    if (run->host.stopped)
+        return false;
+    run->root =
+        mode->nesting ? xstrdup(mode->nesting->root) : opprof_create(run->results.path, error);
+    if (!run->root)
         return false;
     run->host.dumps.root = run->root;
     if (run->lease.job) {
@@ -247,10 +251,10 @@ static void write_results(struct op_run *run)
         if (!mode->parse(mode->context, dump->directory, dumps->list.count > 1, &error))
             op_host_fail(&run->host, &error);
     }
-    if (dumps->list.count > 0)
-        log_info("Profiling results saved in %s", run->root);
-    else
+    if (dumps->list.count == 0)
         explain_no_results(run, some_were_chosen);
+    else if (!mode->nesting)
+        log_info("Profiling results saved in %s", run->root);
 }
 
 static int exit_status(const struct op_run *run)
@@ -308,6 +312,8 @@ int op_run(const struct options *options, const struct op_mode *mode)
         op_host_fail(&run.host, &error);
     int status = exit_status(&run);
 
+    if (mode->nesting)
+        mode->nesting->was_interrupted = run.interruption;
     op_host_free(&run.host);
     op_lease_free(&run.lease);
     results_close(&run.results);

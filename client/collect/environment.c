@@ -100,6 +100,16 @@ static void add_to_list(struct environment *environment, const char *name, const
     free(list);
 }
 
+void environment_put_first(struct environment *environment, const char *name, const char *item)
+{
+    add_to_list(environment, name, item, FIRST);
+}
+
+void environment_put_last(struct environment *environment, const char *name, const char *item)
+{
+    add_to_list(environment, name, item, LAST);
+}
+
 static bool find_listable(const char *relative, char path[PATH_MAX], struct error *error)
 {
     return install_path(relative, path, error) &&

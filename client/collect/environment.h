@@ -18,6 +18,10 @@ const char *environment_get(const struct environment *environment, const char *n
 /* A NULL value removes the variable. */
 void environment_set(struct environment *environment, const char *name, const char *value);
 
+/* For lists such as LD_PRELOAD. */
+void environment_put_first(struct environment *environment, const char *name, const char *item);
+void environment_put_last(struct environment *environment, const char *name, const char *item);
+
 /* These keep what the user has in the same variables. */
 bool environment_add_probe(struct environment *environment, bool framework, struct error *error);
 bool environment_add_sim_libraries(struct environment *environment, struct error *error);

@@ -3,6 +3,7 @@
 #include "client/parse/map.h"
 #include "client/parse/pool.h"
 #include "client/parse/sort.h"
+#include "common/ascend/op_dump.h"
 #include "common/io.h"
 #include "common/text.h"
 #include "common/xalloc.h"
@@ -284,7 +285,7 @@ const struct source_frame *source_stack_inner(const struct source_stack *stack)
 uint64_t source_start_pc(const char *dump_directory)
 {
     struct error error;
-    char *path = xasprintf("%s/" KERNEL_START_NAME, dump_directory);
+    char *path = xasprintf("%s/" OP_DUMP_START_PC, dump_directory);
     char *text = io_read_file(AT_FDCWD, path, START_FILE_MAX_BYTES, NULL, &error);
     uint64_t pc = 0;
 

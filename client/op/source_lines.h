@@ -9,10 +9,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The files of a dump that go with each other. */
-#define KERNEL_BINARY_NAME "aicore_binary.o"
-#define KERNEL_START_NAME "pc_start_addr.txt"
-
 enum {
     SOURCE_MAX_FRAMES = 64
 };

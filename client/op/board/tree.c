@@ -12,7 +12,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -111,17 +110,15 @@ static bool copy_file(int from_directory, int to_directory, const char *name)
 {
     int from = openat(from_directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK), to = -1;
     struct stat status;
-    ssize_t sent = from >= 0 && fstat(from, &status) == 0 ? 0 : -1;
+    bool copied = from >= 0 && fstat(from, &status) == 0;
 
-    if (sent == 0 && S_ISREG(status.st_mode)) {
+    if (copied && S_ISREG(status.st_mode)) {
         to = openat(to_directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, IO_FILE_MODE);
-        do
-            sent = to < 0 ? -1 : sendfile(to, from, NULL, 64 * MIB);
-        while (sent > 0 || (sent < 0 && errno == EINTR));
+        copied = to >= 0 && io_copy_rest(from, to);
     }
     io_close(&from);
     io_close(&to);
-    return sent == 0;
+    return copied;
 }
 
 /* What the user had to tell us about the vendor's dump is recorded in the copy. */

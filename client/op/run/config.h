@@ -41,6 +41,12 @@ struct op_config {
     struct ARRAY_OF(struct config_case) cases;
 };
 
+enum config_magic {
+    CONFIG_MAGIC_ANY = 0x43554245,
+    CONFIG_MAGIC_VECTOR = 0x41415246,
+    CONFIG_MAGIC_CUBE = 0x41494343,
+};
+
 #define CONFIG_MODE_BOARD "onboard"
 #define CONFIG_MODE_SIMULATOR "ca"
 

@@ -79,9 +79,10 @@ static struct dump *open_dump(struct op_host *host, const struct host_guest *gue
                      name);
         warn(host, error.text);
     } else if ((dump = dumps_add(&host->dumps, guest->device, name, blocks, &error))) {
-        log_info("Measuring %s (%u block%s): launch %ju of process %d on device %u.", name, blocks,
-                 blocks == 1 ? "" : "s", (uintmax_t)guest->counts.launches, guest->pid,
-                 guest->device);
+        if (!host->mode->nesting)
+            log_info("Measuring %s (%u block%s): launch %ju of process %d on device %u.", name,
+                     blocks, blocks == 1 ? "" : "s", (uintmax_t)guest->counts.launches, guest->pid,
+                     guest->device);
     } else {
         stop_with(host, &error);
     }

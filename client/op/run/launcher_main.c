@@ -1,9 +1,13 @@
 /*
  * kernel-launcher FILE MODE: the application of --config. It launches each test case through the
  * runtime's own calls, which a simulator has too, and saves the outputs.
+ *
+ * kernel-launcher DUMP saved MAGIC: the same for the launch that TimelineDetail has saved there.
  */
 #include "client/op/run/config.h"
+#include "client/op/run/restored_launch.h"
 #include "client/probe/replay/runtime.h"
+#include "common/ascend/op_dump.h"
 #include "common/io.h"
 #include "common/log.h"
 #include "common/path.h"
@@ -26,6 +30,7 @@ struct launcher {
     struct op_config config;
     void *stream;
     void *binary;
+    struct restored_launch saved; /* has a name if it takes the place of test cases */
     struct error error;
 };
 
@@ -118,10 +123,28 @@ static bool place_argument(struct launcher *launcher, const struct config_argume
     return filled;
 }
 
+static bool launch_block(struct launcher *launcher, struct runtime_arguments *block)
+{
+    const struct op_config *config = &launcher->config;
+
+    if (config->has_tiling_key)
+        return check(launcher,
+                     RUNTIME_CALL(rtKernelLaunchWithHandleV2,
+                                  (void *, uint64_t, uint32_t, void *, void *, void *, void *),
+                                  launcher->binary, config->tiling_key, config->blocks, block, NULL,
+                                  launcher->stream, NULL),
+                     "launch the tiling_key of", config->kernel_path);
+    return check(launcher,
+                 RUNTIME_CALL(rtKernelLaunch,
+                              (const void *, uint32_t, const void *, uint32_t, void *, void *),
+                              config->kernel_name, config->blocks, block->data, block->size, NULL,
+                              launcher->stream),
+                 "launch", config->kernel_name);
+}
+
 /* The runtime wants the tiling's bytes behind the pointers. The tiling is the last argument. */
 static bool launch_by_key(struct launcher *launcher, const struct config_case *test, void **values)
 {
-    const struct op_config *config = &launcher->config;
     const struct config_argument *last = &test->arguments.items[test->arguments.count - 1];
     size_t pointers = test->arguments.count * sizeof(*values);
     size_t tiling_size = last->kind == CONFIG_TILING ? last->size : 0;
@@ -137,26 +160,19 @@ static bool launch_by_key(struct launcher *launcher, const struct config_case *t
                                       .has_tiling = tiling != NULL};
     if (tiling)
         memcpy(bytes + pointers, tiling, tiling_size);
-    int32_t status = RUNTIME_CALL(
-        rtKernelLaunchWithHandleV2, (void *, uint64_t, uint32_t, void *, void *, void *, void *),
-        launcher->binary, config->tiling_key, config->blocks, &block, NULL, launcher->stream, NULL);
+    bool launched = launch_block(launcher, &block);
     free(bytes);
     free(tiling);
-    return check(launcher, status, "launch the tiling_key of", config->kernel_path);
+    return launched;
 }
 
 static bool launch(struct launcher *launcher, const struct config_case *test, void **values)
 {
-    const struct op_config *config = &launcher->config;
+    struct runtime_arguments block = {.data = values,
+                                      .size = (uint32_t)(test->arguments.count * sizeof(*values))};
 
-    if (config->has_tiling_key)
-        return launch_by_key(launcher, test, values);
-    return check(
-        launcher,
-        RUNTIME_CALL(rtKernelLaunch, (const void *, uint32_t, void *, uint32_t, void *, void *),
-                     config->kernel_name, config->blocks, values,
-                     (uint32_t)(test->arguments.count * sizeof(*values)), NULL, launcher->stream),
-        "launch", config->kernel_name);
+    return launcher->config.has_tiling_key ? launch_by_key(launcher, test, values)
+                                           : launch_block(launcher, &block);
 }
 
 static bool save_output(struct launcher *launcher, const struct config_case *test,
@@ -201,6 +217,31 @@ static bool run_case(struct launcher *launcher, const struct config_case *test)
     return fine;
 }
 
+static bool restore_saved(struct launcher *launcher, const char *dump, const char *magic)
+{
+    const struct restored_launch *saved = &launcher->saved;
+    bool restored = restored_launch_read(&launcher->saved, dump, &launcher->error);
+
+    launcher->config = (struct op_config){
+        .kernel_name = saved->name,
+        .kernel_path = xasprintf("%s/" OP_DUMP_KERNEL_OBJECT, dump),
+        .magic = (uint32_t)strtoul(magic, NULL, 10),
+        .blocks = saved->header.blocks,
+        .has_tiling_key = saved->header.has_tiling_key,
+        .tiling_key = saved->header.tiling_key,
+    };
+    return restored;
+}
+
+static bool run_saved(struct launcher *launcher)
+{
+    struct runtime_arguments block = {.data = launcher->saved.arguments,
+                                      .size = launcher->saved.header.arguments_size};
+
+    return launch_block(launcher, &block) &&
+           check(launcher, runtime_await(launcher->stream), "finish", launcher->saved.name);
+}
+
 static bool run_on_device(struct launcher *launcher)
 {
     size_t size = 0;
@@ -210,7 +251,7 @@ static bool run_on_device(struct launcher *launcher)
         object &&
         check(launcher, RUNTIME_CALL(rtStreamCreate, (void **, int32_t), &launcher->stream, 0),
               "make", "a stream") &&
-        register_kernel(launcher, object, size);
+        register_kernel(launcher, object, size) && (!launcher->saved.name || run_saved(launcher));
 
     array_each (test, &launcher->config.cases)
         fine = fine && run_case(launcher, test);
@@ -225,18 +266,22 @@ static bool run_on_device(struct launcher *launcher)
 int main(int argc, char **argv)
 {
     struct launcher launcher = {0};
+    bool is_saved = argc == 4 && strcmp(argv[2], SAVED_LAUNCH_MODE) == 0;
 
-    if (argc != 3) {
+    if (argc != 3 && !is_saved) {
         log_error("This program is run by msprof op --config.");
         return EXIT_OTHER;
     }
     log_set_threshold(LOG_LEVEL_ERROR); /* msprof has given the file's warnings */
-    bool opened = op_config_read(argv[1], argv[2], &launcher.config, &launcher.error) &&
-                  load_runtime(&launcher.error) &&
-                  check(&launcher, RUNTIME_CALL(rtSetDevice, (uint32_t), launcher.config.device),
-                        "open the device_id of", argv[1]);
-    bool done = opened && run_on_device(&launcher);
+    bool opened =
+        (is_saved || op_config_read(argv[1], argv[2], &launcher.config, &launcher.error)) &&
+        load_runtime(&launcher.error) &&
+        check(&launcher, RUNTIME_CALL(rtSetDevice, (uint32_t), launcher.config.device),
+              "open the device_id of", argv[1]);
+    bool done = opened && (!is_saved || restore_saved(&launcher, argv[1], argv[3])) &&
+                run_on_device(&launcher);
 
+    restored_launch_free(&launcher.saved);
     if (opened)
         RUNTIME_CALL(rtDeviceReset, (uint32_t), launcher.config.device);
     if (!done)

@@ -5,10 +5,17 @@
 #include "client/collect/environment.h"
 #include "client/probe/replay/messages.h"
 
+/* For a run that is a step of another, and says nothing of its launches or its directory. */
+struct op_nesting {
+    const char *root; /* exists, and takes the place of a new OPPROF directory */
+    bool was_interrupted;
+};
+
 struct op_mode {
     enum replay_method method; /* all but REPLAY_SIMULATE run under a lease */
     uint32_t metrics;
     void *context;
+    struct op_nesting *nesting; /* or NULL */
 
     /* Once the OPPROF directory `root` exists, and the replay library is in LD_PRELOAD. */
     bool (*prepare)(void *context, struct environment *environment, const char *root,

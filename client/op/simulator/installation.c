@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #define SIMULATORS "tools/simulator"
-#define RUNTIME_LIBRARY "libruntime.so"
 #define SOFTWARE_DEVICE_SOC "Ascend910B4"
 #define HOW_TO_GET_ONE                                                                             \
     "The vendor's simulator comes with the CANN toolkit: install that, source its set_env.sh and " \

@@ -5,6 +5,7 @@
 
 #include <limits.h>
 
+#define RUNTIME_LIBRARY "libruntime.so"
 #define SIMULATOR_LIBRARY "libruntime_camodel.so"
 
 struct installation {

@@ -104,6 +104,15 @@ static bool parse_name(const char *name, struct core_id *id, enum log_kind *kind
     return false;
 }
 
+bool log_files_is_parsed(const char *name)
+{
+    struct core_id id;
+    enum log_kind kind;
+    uint32_t age;
+
+    return parse_name(name, &id, &kind, &age);
+}
+
 static struct core_files *core_with_id(struct core_files_list *cores, struct core_id id)
 {
     array_each (core, cores)

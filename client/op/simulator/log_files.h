@@ -46,6 +46,8 @@ struct core_files_list ARRAY_OF(struct core_files);
 bool log_files_list(const char *directory, struct core_files_list *cores, struct error *error);
 void log_files_free(struct core_files_list *cores);
 
+bool log_files_is_parsed(const char *name);
+
 /* As in file names, such as "instr_log". */
 const char *log_kind_name(enum log_kind kind);
 

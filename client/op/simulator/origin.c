@@ -9,6 +9,7 @@
 #include "common/xalloc.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define VENDOR_NOTE_NAME "object_dump.txt"
@@ -18,6 +19,7 @@ void origin_from_json(struct origin *origin, const cJSON *object)
     text_copy(origin->soc, sizeof(origin->soc), metadata_text(object, "soc"));
     text_copy(origin->kernel, sizeof(origin->kernel), metadata_text(object, "kernel"));
     origin->software_device = cJSON_IsTrue(cJSON_GetObjectItem(object, "software_device"));
+    origin->start_pc = strtoull(metadata_text(object, "start_pc"), NULL, 16);
 }
 
 void origin_put_json(struct json_writer *json, const struct origin *origin)
@@ -66,6 +68,12 @@ bool origin_write(const struct origin *origin, const char *dump_directory, struc
 
     json_open(&json, NULL, '{');
     origin_put_json(&json, origin);
+    if (origin->start_pc) {
+        char *text = xasprintf("0x%" PRIx64, origin->start_pc);
+
+        json_put_string(&json, "start_pc", text);
+        free(text);
+    }
     json_close(&json, '}');
     return result_file_finish(&file, error);
 }

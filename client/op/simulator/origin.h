@@ -3,6 +3,8 @@
 
 #include "common/error.h"
 
+#include <stdint.h>
+
 #define ORIGIN_FILE_NAME "simulation.json"
 
 enum {
@@ -13,6 +15,7 @@ struct origin {
     char soc[ORIGIN_TEXT_SIZE]; /* "" if unknown, as is `kernel` */
     char kernel[ORIGIN_TEXT_SIZE];
     bool software_device;
+    uint64_t start_pc; /* 0 unless the dump's own is a card's, which is elsewhere */
 };
 
 struct cJSON;

@@ -13,6 +13,7 @@
 #include "client/op/simulator/throughput.h"
 #include "client/op/simulator/warnings.h"
 #include "client/parse/sort.h"
+#include "common/ascend/op_dump.h"
 #include "common/io.h"
 #include "common/path.h"
 #include "common/text.h"
@@ -79,15 +80,17 @@ static void run_in_turns(struct job *job, size_t count, void (*run)(void *job, s
 static void open_source(struct kernel_context *kernel)
 {
     const char *dump = kernel->request->dump_directory;
-    char *path = xasprintf("%s/" KERNEL_BINARY_NAME, dump);
+    uint64_t noted_pc = kernel->request->origin.start_pc;
+    char *path = xasprintf("%s/" OP_DUMP_KERNEL_OBJECT, dump);
     struct error error;
 
     kernel->lines = source_lines_open(path, &error);
-    kernel->start_pc = source_start_pc(dump);
+    kernel->start_pc = noted_pc ? noted_pc : source_start_pc(dump);
     if (!kernel->lines && error.code == ERROR_NOT_FOUND)
-        simulator_warn(kernel->request->warnings,
-                       "No source lines: there is no debug information without " KERNEL_BINARY_NAME
-                       ", the kernel's binary built with -g, beside the logs.");
+        simulator_warn(
+            kernel->request->warnings,
+            "No source lines: there is no debug information without " OP_DUMP_KERNEL_OBJECT
+            ", the kernel's binary built with -g, beside the logs.");
     else if (!kernel->lines)
         simulator_warn(kernel->request->warnings, "No source lines: %s", error.text);
     free(path);

@@ -50,7 +50,9 @@ static int32_t call_again(const void *parameters)
 #define BY_STUB .key = {KERNEL_BY_STUB, stub, 0}
 #define BY_TILING_KEY .key = {KERNEL_BY_TILING_KEY, binary, tiling_key}
 #define IN_ONE_PIECE .arguments = data, .arguments_size = size
-#define IN_BLOCK .arguments = block ? block->data : NULL, .arguments_size = block ? block->size : 0
+#define IN_BLOCK                                                                                   \
+    .block = block, .arguments = block ? block->data : NULL,                                       \
+    .arguments_size = block ? block->size : 0
 
 /* The one call that gives a handle and no status. */
 #define HOOK_CREATE_BINARY(name, ...)                                                              \
@@ -130,12 +132,12 @@ BOTH_LAYERS(HOOK_LAUNCH, aclrtLaunchKernelV2,
             (function, blocks, data, size, config, stream), BY_FUNCTION, IN_ONE_PIECE)
 BOTH_LAYERS(HOOK_LAUNCH, aclrtLaunchKernelWithConfig,
             (void *function, uint32_t blocks, void *stream, void *config, void *handle, void *spare),
-            (function, blocks, stream, config, handle, spare), BY_FUNCTION)
+            (function, blocks, stream, config, handle, spare), BY_FUNCTION, .argument_list = handle)
 BOTH_LAYERS(HOOK_LAUNCH, aclrtLaunchKernelWithHostArgs,
             (void *function, uint32_t blocks, void *stream, void *config, void *data, size_t size,
              void *placeholders, size_t count),
             (function, blocks, stream, config, data, size, placeholders, count), BY_FUNCTION,
-            IN_ONE_PIECE)
+            IN_ONE_PIECE, .inner_pointers = placeholders, .inner_pointer_count = count)
 BOTH_LAYERS(HOOK_LAUNCH, aclrtLaunchKernelWithArgsArray,
             (void *function, uint32_t blocks, void *stream, void *config, void **each),
             (function, blocks, stream, config, each), BY_FUNCTION)

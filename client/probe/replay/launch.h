@@ -11,6 +11,11 @@ struct launch {
     /* The kernel's arguments, where the call has them in one piece. They may be on the device. */
     const void *arguments;
     size_t arguments_size;
+    /* Where the call has them: what says which arguments point among the others, and the list. */
+    const struct runtime_arguments *block;
+    const void *inner_pointers;
+    size_t inner_pointer_count;
+    const void *argument_list;
 
     /* Makes the application's call again, with `parameters`. */
     int32_t (*call)(const void *parameters);

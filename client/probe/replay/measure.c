@@ -3,6 +3,7 @@
 #include "client/probe/replay/fusion.h"
 #include "client/probe/replay/pass.h"
 #include "client/probe/replay/runtime.h"
+#include "client/probe/replay/timeline.h"
 #include "common/ascend/op_dump.h"
 #include "common/ascend/profapi_abi.h"
 
@@ -255,7 +256,10 @@ static bool take_steps(struct measurement *measurement, uint32_t *step_count, st
     if (!takes_one || device->terms.step == 0)
         put_basic_info(measurement, 0);
     *step_count = plan_steps(measurement, &collection.plan, steps);
-    if (!prepare_memory(measurement, error) || !warm_up(measurement, error) ||
+    if (!prepare_memory(measurement, error))
+        return false;
+    timeline_save_launch(measurement);
+    if (!warm_up(measurement, error) ||
         !runtime_check(runtime_switch(device->index, switches, true), "switch profiling on", error))
         return false;
 
