@@ -14,7 +14,6 @@
 #define OP_DUMP_KERNEL_OBJECT "aicore_binary.o"
 #define OP_DUMP_COLLECTION "op_collection.txt"
 #define OP_DUMP_BLOCK_COUNTS "fdata"
-#define OP_DUMP_INSTRUCTION_NAMES "instructions.txt"
 #define OP_DUMP_MOVES "MemoryChart.bin"
 #define OP_DUMP_STAMPS "aic_timestamp.bin"
 #define OP_DUMP_AI_CPU "aicpu.bin"

@@ -212,8 +212,7 @@ def executed(results):
 def test_code_hot_spots(tmp_path, export):
     dump = write_dump(tmp_path, [Core(0)])
     source = build_object(dump)
-    write_source(dump, [(0, 4, 2), (8, 12, 50)])
-    (dump / "instructions.txt").write_text("0x8 MTE2 MOV_OUT_TO_UB\n")
+    write_source(dump, [(0, 4, 2), (8, 12, "50 MTE2 MOV_OUT_TO_UB")])
     (dump / "MemoryChart.bin").write_bytes(move(GM, UB, 0, 512, 8) * 4)
     results = export(dump)
     lines = {line["Line"]: line for line in only(results.block(3)["Files"])["Lines"]}

@@ -8,8 +8,7 @@ RUNS = 100
 
 def write_counted(directory):
     dump = board.write_dump(directory, board.mix_cores(1))
-    board.write_source(dump, [(0, 4, 2), (8, 12, 50)])
-    (dump / "instructions.txt").write_text("0x8 MTE2 MOV_OUT_TO_UB\n")
+    board.write_source(dump, [(0, 4, 2), (8, 12, "50 MTE2 MOV_OUT_TO_UB")])
     board.write_collection(dump, board.TEN_PASSES, "Roofline,Occupancy,Source", Simulated=1)
     return dump
 
@@ -42,7 +41,7 @@ def write_310p(directory):
 DUMPS = [
     ("mc2", board.write_mc2, "op_basic_info.txt DeviceProf3.bin DeviceProf10.bin duration.bin "
                              "L2Cache.bin aicpu.bin aic_timestamp.bin pc_start_addr.txt"),
-    ("ours", write_counted, "op_collection.txt fdata kernel0Stub.o.bbbmap.0 instructions.txt"),
+    ("ours", write_counted, "op_collection.txt fdata kernel0Stub.o.bbbmap.0"),
     ("raw", write_raw_counts, "kernel0Stub.o.bbbmap.0 kernel0.extra.0"),
     ("moves", write_moves, "MemoryChart.bin"),
     ("lccl", write_lccl, "aic_timestamp.bin"),

@@ -30,6 +30,7 @@ struct basic_block {
     bool has_last;
     uint32_t function; /* NO_ROW for a count that the map does not have */
     double count;
+    const char *pipe, *name; /* of its first instruction, or NULL */
 };
 
 struct block_map {
@@ -125,7 +126,7 @@ static uint64_t function_start(const struct block_map *map, const char *name)
     return 0;
 }
 
-/* <number> <function> <offset> <count> */
+/* <number> <function> <offset> <count>, and from the software device <pipe> <instruction>. */
 static size_t parse_totals(struct block_map *map, char *text)
 {
     struct words words;
@@ -140,9 +141,15 @@ static size_t parse_totals(struct block_map *map, char *text)
             !text_to_u64(words.items[3], &count))
             return line;
         address += function_start(map, words.items[1]);
-        map_item(&map->by_address, address, &map->blocks, .first = address, .last = address,
-                 .function = NO_ROW)
-            ->count += (double)count;
+
+        struct basic_block *block = map_item(&map->by_address, address, &map->blocks,
+                                             .first = address, .last = address, .function = NO_ROW);
+
+        block->count += (double)count;
+        if (words.count > 5) {
+            block->pipe = words.items[4];
+            block->name = words.items[5];
+        }
     }
     return 0;
 }
@@ -234,32 +241,18 @@ static bool count_instructions(struct board_kernel *kernel, struct block_map *ma
     array_each (block, &map->blocks) {
         for (uint64_t at = 0; at <= block->last - block->first; at += BOARD_INSTRUCTION_BYTES)
             board_detail_instruction(kernel->detail, block->first + at)->executed = block->count;
+        if (block->name) {
+            struct board_instruction *first =
+                board_detail_instruction(kernel->detail, block->first);
+
+            text_copy(first->pipe, sizeof(first->pipe), block->pipe);
+            text_copy(first->name, sizeof(first->name), block->name);
+        }
     }
     if (!total)
         board_texts_add(&kernel->warnings,
                         "No basic block was counted, so there are no code hot spots.");
     return total;
-}
-
-/* <address> <pipe> <name> */
-static void read_names(struct board_kernel *kernel)
-{
-    char *text = board_read_optional(kernel, OP_DUMP_INSTRUCTION_NAMES, NULL), *rest = text;
-    struct board_detail *detail = kernel->detail;
-    struct words words;
-    uint64_t address;
-
-    while (next_words(&rest, &words)) {
-        if (words.count < 3 || !parse_address(words.items[0], &address) ||
-            map_get(&detail->by_address, address) == NO_ROW)
-            continue;
-
-        struct board_instruction *instruction = board_detail_instruction(detail, address);
-
-        text_copy(instruction->pipe, sizeof(instruction->pipe), words.items[1]);
-        text_copy(instruction->name, sizeof(instruction->name), words.items[2]);
-    }
-    free(text);
 }
 
 void board_read_block_counts(struct board_kernel *kernel)
@@ -274,7 +267,6 @@ void board_read_block_counts(struct board_kernel *kernel)
         (totals ? parse_file(kernel, &map, OP_DUMP_BLOCK_COUNTS, totals, parse_totals)
                 : read_raw_counts(kernel, &map)) &&
         count_instructions(kernel, &map);
-    read_names(kernel);
     array_free(&map.functions);
     array_free(&map.blocks);
     map_free(&map.by_address);

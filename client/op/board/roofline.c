@@ -351,6 +351,9 @@ void board_explain_roofline(const struct board_kernel *kernel, struct board_text
     if (kernel->blocks && kernel->blocks < cores)
         board_texts_add(reasons, "The roofs are those of all %.0f cores; the kernel uses %u", cores,
                         kernel->blocks);
+    if (op_metrics_have(kernel->metrics, OP_METRIC_KERNEL_SCALE))
+        board_texts_add(reasons, "KernelScale: the marked range's work is set against the time of "
+                                 "the whole task");
     array_free(&roofline.points);
 }
 
