@@ -74,7 +74,7 @@ def has_figure(row: dict[str, str], column_ending: str) -> bool:
 
 
 def judge_capture(output: Path) -> tuple[bool, str]:
-    adds = [row for row in rows(output, "op_summary_*.csv") if row.get("OP Type") == "Add"]
+    adds = [row for row in rows(output, "op_summary_*.csv") if "Add" in row["Op Name"]]
     timed = sum(has_figure(row, "Task Duration(us)") for row in adds)
     counted = sum(has_figure(row, "total_cycles") for row in adds)
     return (len(adds) == timed == counted == LAUNCHES,
