@@ -161,7 +161,10 @@ struct instruction *core_emit(struct sim_core *core, enum opcode opcode, uintptr
         list->room = room;
     }
     struct instruction *instruction = &list->items[list->count++];
-    *instruction = (struct instruction){opcode, .call = call};
+    /* The model fills in the rest, and clearing that too would slow every launch down. */
+    memset(instruction, 0, offsetof(struct instruction, pipe));
+    instruction->opcode = opcode;
+    instruction->call = call;
     return instruction;
 }
 
