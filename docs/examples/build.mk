@@ -11,10 +11,8 @@ $(BUILD)/examples/model: $(call program_objects,docs/examples/model_kernels.c)
 $(EXAMPLES): $(BUILD)/examples/%: $(BUILD)/obj/docs/examples/%.o $(EXAMPLE_OBJECTS) $(SIM_ACL)
 	$(call link_program,$(SIM_PROGRAM_LINK))
 
-# An instruction's source line is that of its call, so calls must be neither merged nor jumps.
 $(EXAMPLE_KERNELS): $(wildcard docs/examples/kernels/*) hal/sim/include/sim/kernel.h
-	mkdir -p $(@D) && $(CC) $(BASE_FLAGS) $(WARNINGS) $(HARDENING) $(LINK_HARDENING) -Og -g -shared \
-		-fPIC -o $@ $(filter %.c,$^)
+	$(link_kernel_object)
 
 $(BUILD)/obj/docs/examples/kernel_object.o: $(EXAMPLE_KERNELS)
 $(BUILD)/obj/docs/examples/kernel_object.o: private PROGRAM_FLAGS += -Wa,-I$(BUILD)/examples

@@ -28,6 +28,10 @@ SIM_CAMODEL_EXPORTS := -Wl,--version-script=hal/sim/camodel/exports.map
 SIM_PROGRAM_LINK := -L$(SIM_ROOT)/lib64 -lruntime \
 	-Wl,--enable-new-dtags,-rpath,'$$ORIGIN/../lib/msprof/sim/lib64'
 
+# An instruction's source line is that of its call, so calls must be neither merged nor jumps.
+link_kernel_object = mkdir -p $(@D) && $(CC) $(BASE_FLAGS) $(WARNINGS) $(HARDENING) \
+	$(LINK_HARDENING) -Og -g -shared -fPIC -o $@ $(filter %.c,$^)
+
 $(SIM_HAL): $(call library_objects,$(call sources,hal/sim/driver hal/sim/machine)) \
 		$(COMMON_FOR_LIBRARIES)
 	$(call link_library,$(SIM_LINK) $(SIM_OWN_CALLS_STAY))

@@ -7,6 +7,7 @@
 #include "hal/sim/machine/chip.h"
 #include "tests/sim/rig.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #define FLAG(opcode, from, to)                                                                     \
@@ -68,6 +69,66 @@ START_TEST(a_wait_uses_up_its_flag)
     struct block_activity totals = {0};
 
     ck_assert_ptr_eq(model_run_block(list, COUNT_OF(list), &totals), &list[2]);
+}
+END_TEST
+
+START_TEST(a_later_set_frees_a_pipe_but_not_the_scalar_pipe)
+{
+    struct instruction list[] = {FLAG(OP_WAIT_FLAG, MTE2, VECTOR),
+                                 {OP_VECTOR, .inputs = 1, .amount = 256},
+                                 {OP_GM_TO_UB, .amount = 32},
+                                 FLAG(OP_SET_FLAG, MTE2, VECTOR)};
+    struct block_activity totals = {0};
+
+    ck_assert_ptr_null(model_run_block(list, COUNT_OF(list), &totals));
+    ck_assert_uint_eq(list[1].start_cycle, 312 + 201);
+    ck_assert_uint_eq(totals.outside[ACTIVITY_VECTOR_WAIT_CYCLES], 312 + 201 - 304);
+
+    list[0].flag_to = list[3].flag_to = SIM_PIPE_SCALAR;
+    ck_assert_ptr_eq(model_run_block(list, COUNT_OF(list), &totals), &list[0]);
+}
+END_TEST
+
+START_TEST(pipes_that_wait_for_each_other_are_found)
+{
+    struct instruction list[] = {FLAG(OP_WAIT_FLAG, CUBE, MTE1), FLAG(OP_SET_FLAG, MTE1, CUBE),
+                                 FLAG(OP_WAIT_FLAG, MTE1, CUBE), FLAG(OP_SET_FLAG, CUBE, MTE1)};
+    struct block_activity totals = {0};
+
+    ck_assert_ptr_eq(model_run_block(list, COUNT_OF(list), &totals), &list[0]);
+}
+END_TEST
+
+START_TEST(a_full_queue_stalls_the_scalar_pipe)
+{
+    struct instruction list[34];
+    struct block_activity totals = {0};
+
+    for (size_t i = 0; i < COUNT_OF(list); i++)
+        list[i] = (struct instruction){OP_GM_TO_UB, .amount = 32};
+    ck_assert_ptr_null(model_run_block(list, 33, &totals));
+    ck_assert_uint_eq(totals.outside[ACTIVITY_MTE2_STALL_CYCLES], 304 + 201 - (300 + 32 * 4));
+
+    list[0] = (struct instruction)FLAG(OP_WAIT_FLAG, MTE3, MTE2);
+    list[33] = (struct instruction)FLAG(OP_SET_FLAG, MTE3, MTE2);
+    ck_assert_ptr_eq(model_run_block(list, COUNT_OF(list), &totals), &list[0]);
+}
+END_TEST
+
+START_TEST(a_metrics_range_begins_and_ends_with_all_pipes_idle)
+{
+    struct instruction list[] = {{OP_GM_TO_UB, .amount = 320},
+                                 {OP_METRICS_START, .amount = 0},
+                                 {OP_UB_TO_GM, .amount = 640},
+                                 {OP_METRICS_STOP, .amount = 0},
+                                 {OP_SCALAR, .amount = 7}};
+    struct block_activity totals = {0};
+
+    ck_assert_ptr_null(model_run_block(list, COUNT_OF(list), &totals));
+    ck_assert_uint_eq(totals.in_range[ACTIVITY_TOTAL_CYCLES], 4 + 220);
+    ck_assert_uint_eq(totals.outside[ACTIVITY_TOTAL_CYCLES], 304 + 210 + 4 + 7);
+    ck_assert_uint_eq(totals.in_range[ACTIVITY_UB_TO_GM_BYTES], 640);
+    ck_assert_uint_eq(totals.in_range[ACTIVITY_GM_TO_UB_BYTES], 0);
 }
 END_TEST
 
@@ -139,6 +200,53 @@ START_TEST(matrix_products_compute_and_accumulate)
     ck_assert(example_equal(memory, expected, COUNT_OF(expected)));
     ck_assert_uint_eq(report.activity[ACTIVITY_CUBE_FRACTALS], 2);
     ck_assert_uint_eq(model_fractals(17, 16, 33), 2 * 1 * 3);
+}
+END_TEST
+
+/* 1.5, -2, the smallest half and infinity, times 2. */
+static void multiply_halves(struct sim_core *core, UNUSED const void *arguments)
+{
+    sim_half *staged = sim_alloc_halves(core, SIM_L1, 5);
+    sim_half *a = sim_alloc_halves(core, SIM_L0A, 1);
+    sim_half *b = sim_alloc_halves(core, SIM_L0B, 4);
+    float *c = sim_alloc(core, SIM_L0C, 4);
+
+    memcpy(staged, (sim_half[]){0x4000, 0x3e00, 0xc000, 0x0001, 0x7c00}, 5 * sizeof(sim_half));
+    sim_copy_halves(core, a, 1, staged, 1, 1, 1);
+    sim_copy_halves(core, b, 4, staged + 1, 4, 1, 4);
+    sim_matmul_halves(core, c, a, b, 1, 1, 4, false);
+    sim_copy(core, memory, c, 4);
+}
+
+START_TEST(halves_multiply_and_take_two_bytes)
+{
+    const float expected[] = {3, -4, 0x1p-23F, INFINITY};
+    struct task_report report;
+
+    ck_assert_ptr_null(run(SIM_CUBE_CORE, multiply_halves, 1, NULL, &report));
+    ck_assert(example_equal(memory, expected, COUNT_OF(expected)));
+    ck_assert_uint_eq(report.activity[ACTIVITY_L1_TO_L0B_BYTES], 8);
+}
+END_TEST
+
+static void signal_once(struct sim_core *core, const void *waits)
+{
+    if (sim_core_kind(core) == SIM_CUBE_CORE) {
+        sim_scalar(core, 1000);
+        sim_signal_vectors(core, SIM_PIPE_SCALAR);
+        return;
+    }
+    for (int i = 0; i < *(const int *)waits; i++)
+        sim_wait_for_cube(core);
+}
+
+START_TEST(vector_cores_wait_for_their_cube)
+{
+    struct task_report report;
+
+    ck_assert_ptr_null(run(SIM_MIX, signal_once, 1, &(int){1}, &report));
+    ck_assert_uint_eq(report.activity[ACTIVITY_CROSS_CORE_WAIT_CYCLES], 2 * (1308 - 304));
+    ck_assert_ptr_nonnull(strstr(run(SIM_MIX, signal_once, 1, &(int){2}, &report), __FILE__ ":"));
 }
 END_TEST
 
@@ -284,7 +392,10 @@ START_TEST(every_metric_group_of_every_chip_has_modelled_events)
 END_TEST
 
 UNIT_SUITE(model, pipes_overlap_until_a_flag_joins_them, a_wait_uses_up_its_flag,
-           blocks_beyond_the_cores_take_another_turn, vector_operations_compute,
-           matrix_products_compute_and_accumulate, a_kernels_mistake_is_named,
-           a_bank_conflict_costs_a_cycle_for_each_repeat, the_cache_drops_its_oldest_line,
-           every_metric_group_of_every_chip_has_modelled_events)
+           a_later_set_frees_a_pipe_but_not_the_scalar_pipe,
+           pipes_that_wait_for_each_other_are_found, a_full_queue_stalls_the_scalar_pipe,
+           a_metrics_range_begins_and_ends_with_all_pipes_idle, halves_multiply_and_take_two_bytes,
+           vector_cores_wait_for_their_cube, blocks_beyond_the_cores_take_another_turn,
+           vector_operations_compute, matrix_products_compute_and_accumulate,
+           a_kernels_mistake_is_named, a_bank_conflict_costs_a_cycle_for_each_repeat,
+           the_cache_drops_its_oldest_line, every_metric_group_of_every_chip_has_modelled_events)
