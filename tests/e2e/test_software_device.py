@@ -34,7 +34,8 @@ def machine(site):
 
 @pytest.mark.parametrize("chip", ["910B", "310P"])
 @pytest.mark.parametrize("command", ["add --launches=3", "model", "model --graph",
-                                     "all_reduce --ranks=3"])
+                                     "all_reduce --ranks=3", "matmul_all_reduce",
+                                     "tuning add_uneven add_marked polynomial matmul_relu"])
 def test_examples_run_alone_and_match_the_host(machine, command, chip):
     program, *options = command.split()
 

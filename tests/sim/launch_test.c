@@ -111,18 +111,21 @@ END_TEST
 
 START_TEST(captured_tasks_run_only_when_their_model_does)
 {
+    aclrtStream stream;
     aclmdlRI model;
 
     rig_open();
     struct add_arguments arguments = {example_on_device(values, COUNT_OF(values)), NULL, cleared()};
-    OK(aclmdlRICaptureBegin(NULL, ACL_MODEL_RI_CAPTURE_MODE_RELAXED));
-    OK(aclrtLaunchKernel(load_copy(), 1, &arguments, sizeof(arguments), NULL));
-    ck_assert_int_eq(aclrtSynchronizeStream(NULL), ACL_ERROR_RT_STREAM_CAPTURED);
-    OK(aclmdlRICaptureEnd(NULL, &model));
-    ck_assert_int_eq(aclmdlRICaptureEnd(NULL, &model), ACL_ERROR_RT_STREAM_NOT_CAPTURED);
+    OK(aclrtCreateStream(&stream));
+    ck_assert_int_ne(aclmdlRICaptureBegin(NULL, ACL_MODEL_RI_CAPTURE_MODE_RELAXED), 0);
+    OK(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_RELAXED));
+    OK(aclrtLaunchKernel(load_copy(), 1, &arguments, sizeof(arguments), stream));
+    ck_assert_int_eq(aclrtSynchronizeStream(stream), ACL_ERROR_RT_STREAM_CAPTURED);
+    OK(aclmdlRICaptureEnd(stream, &model));
+    ck_assert_int_eq(aclmdlRICaptureEnd(stream, &model), ACL_ERROR_RT_STREAM_NOT_CAPTURED);
 
     for (int run = 0; run < 2; run++) {
-        OK(aclrtSynchronizeStream(NULL));
+        OK(aclrtSynchronizeDevice());
         ck_assert(arguments.z[0] == 0);
         OK(aclmdlRIExecuteAsync(model, NULL));
         expect_values(arguments.z);

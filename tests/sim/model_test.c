@@ -238,6 +238,7 @@ static void signal_once(struct sim_core *core, const void *waits)
     }
     for (int i = 0; i < *(const int *)waits; i++)
         sim_wait_for_cube(core);
+    sim_scalar(core, 338);
 }
 
 START_TEST(vector_cores_wait_for_their_cube)
@@ -245,7 +246,8 @@ START_TEST(vector_cores_wait_for_their_cube)
     struct task_report report;
 
     ck_assert_ptr_null(run(SIM_MIX, signal_once, 1, &(int){1}, &report));
-    ck_assert_uint_eq(report.activity[ACTIVITY_CROSS_CORE_WAIT_CYCLES], 2 * (1308 - 304));
+    ck_assert_uint_eq(report.activity[ACTIVITY_TOTAL_CYCLES], 1308);
+    ck_assert_uint_eq(report.end_ns, 1000 + (1308 + 4 + 338) * 1000 / 1650);
     ck_assert_ptr_nonnull(strstr(run(SIM_MIX, signal_once, 1, &(int){2}, &report), __FILE__ ":"));
 }
 END_TEST

@@ -212,12 +212,14 @@ static uint64_t run_on(struct sim_core *core, struct run *run, unsigned on, uint
     if (stuck)
         core_fault_in_wait(core, stuck);
 
+    /* A task's counters are those of one kind of core, but the cache sees all of a mix kernel. */
+    block->unit = (uint8_t)unit_of(core->chip, core->kind);
     for (unsigned i = 0; i < ACTIVITY_COUNT; i++) {
         block->activity[i] = core->activity.outside[i] + core->activity.in_range[i];
-        task->activity[i] += block->activity[i];
+        if (block->unit == task->unit || i >= ACTIVITY_FIRST_BEYOND_CORES)
+            task->activity[i] += block->activity[i];
     }
     uint64_t end_cycle = start_cycle + block->activity[ACTIVITY_TOTAL_CYCLES];
-    block->unit = (uint8_t)unit_of(core->chip, core->kind);
     block->core = (uint8_t)on;
     block->block = (uint16_t)core->block;
     block->sub_block = (uint16_t)core->sub_block;

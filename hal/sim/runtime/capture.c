@@ -14,7 +14,7 @@ aclError capture_begin(aclrtStream handle, aclmdlRICaptureMode mode)
     struct stream *stream = stream_find(device, handle);
     if (!stream)
         return stream_why_not_found(device);
-    if ((unsigned)mode > ACL_MODEL_RI_CAPTURE_MODE_RELAXED)
+    if (!handle || (unsigned)mode > ACL_MODEL_RI_CAPTURE_MODE_RELAXED)
         return ACL_ERROR_RT_PARAM_INVALID;
     if (stream->capture)
         return ACL_ERROR_RT_STREAM_CAPTURED;

@@ -129,7 +129,10 @@ aclError aclrtDestroyStreamForce(aclrtStream stream);
 aclError aclrtSynchronizeStream(aclrtStream stream);
 aclError aclrtStreamGetId(aclrtStream stream, int32_t *id);
 
-/* Between the first two, a stream's kernels and copies go to a model, to be run later. */
+/*
+ * Between the first two, a stream's kernels and copies go to a model, to be run later.
+ * The default stream cannot be captured.
+ */
 aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
 aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI *model);
 aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus *status, aclmdlRI *model);
