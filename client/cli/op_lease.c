@@ -27,7 +27,7 @@ bool op_lease_ask(struct op_lease *lease, const struct options *options,
 
     if ((options->sim && !environment_add_sim_libraries(environment, error)) ||
         !daemon_link_open_for_job(&lease->daemon, options->socket, options->sim, error) ||
-        !choose_devices(lease, options->devices, environment, error))
+        !choose_devices(lease, options->devices | lease->named_devices, environment, error))
         return false;
     if (!lease->daemon.private_pid)
         connection_close(&lease->daemon.connection);

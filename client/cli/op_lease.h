@@ -7,6 +7,7 @@
 #include "client/collect/daemon_link.h"
 
 struct op_lease {
+    uint64_t named_devices; /* besides --devices; set before op_lease_ask */
     struct daemon_link daemon;
     Profd__Settings settings;
     Profd__StartJob request;

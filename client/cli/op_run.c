@@ -8,9 +8,11 @@
 #include "client/op/run/opprof_directory.h"
 #include "common/clock.h"
 #include "common/install_path.h"
+#include "common/io.h"
 #include "common/log.h"
 #include "common/xalloc.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -46,6 +48,11 @@ static bool prepare_config(struct op_run *run, struct error *error)
 
     if (valid && !op->launch_count.given)
         run->host.selection.count = (uint32_t)config.cases.count;
+    /* Only a named device can be queued for. A list of visible ones renumbers, and is leased whole.
+     */
+    if (valid && run->options->wait.given && config.device < DRIVER_MAX_DEVICES &&
+        !getenv("ASCEND_RT_VISIBLE_DEVICES"))
+        run->lease.named_devices |= device_bit(config.device);
     op_config_free(&config);
     opprof_warn_if_shared("--config", op->config);
     return valid && install_path(INSTALL_KERNEL_LAUNCHER, launcher, error) &&
@@ -152,9 +159,11 @@ static void take_events(struct op_run *run)
         else
             take_stop(run, arrival);
     }
-    if (op_lease_fd(&run->lease) >= 0)
+    if (op_lease_fd(&run->lease) >= 0) {
         collection_receive(run->lease.job);
-    run->host.stopped |= run->lease.job && run->lease.job->ended;
+        run->host.stopped |= run->lease.job->ended;
+        run->host.lacks_a_device = run->lease.job->failure != ERROR_NONE;
+    }
     op_host_serve(&run->host);
 }
 
@@ -213,6 +222,15 @@ static void run_application(struct op_run *run)
         run->application.ending = (struct ending){.known = true};
 }
 
+static void note_first_interrupt(int signal UNUSED)
+{
+    static const char line[] = "[INFO] Writing the results; a second Ctrl+C leaves at once.\n";
+    int cause = errno;
+
+    io_write_all(STDOUT_FILENO, line, sizeof(line) - 1);
+    errno = cause;
+}
+
 /* The devices are free from here on; the directory stays the job's until msprof ends. */
 static void end_job(struct op_run *run)
 {
@@ -220,6 +238,11 @@ static void end_job(struct op_run *run)
         collection_finish(run->lease.job, run->application.ending);
     while (op_lease_fd(&run->lease) >= 0 && !run->impatient)
         take_events(run);
+    if (!run->interruption && !run->signals.interrupt_was_ignored)
+        sigaction(SIGINT,
+                  &(struct sigaction){.sa_handler = note_first_interrupt,
+                                      .sa_flags = SA_RESETHAND | SA_RESTART},
+                  NULL);
     signals_give_back(&run->signals);
 }
 
@@ -281,7 +304,11 @@ static void collect(struct op_run *run)
         log_warning("Leaving at once. --export can parse the dumps in %s.", run->root);
     if (run->impatient || !run->root)
         return;
-    application_report_ending(&run->application);
+    /* The launcher of a --config kernel has said why it failed. */
+    if (!run->options->op.config || run->application.ending.signal)
+        application_report_ending(&run->application);
+    else if (run->application.ending.status && !run->host.failure)
+        run->host.failure = ERROR_DEVICE;
     write_results(run);
 }
 

@@ -23,11 +23,11 @@ void op_timeline_prepare(const struct op_timeline *timeline, struct environment 
                                                                                            : NULL);
 }
 
-static enum config_magic magic_of(enum board_type type)
+static enum runtime_magic magic_of(enum board_type type)
 {
     if (type == BOARD_TYPE_VECTOR)
-        return CONFIG_MAGIC_VECTOR;
-    return type == BOARD_TYPE_CUBE ? CONFIG_MAGIC_CUBE : CONFIG_MAGIC_ANY;
+        return RUNTIME_MAGIC_VECTOR;
+    return type == BOARD_TYPE_CUBE ? RUNTIME_MAGIC_CUBE : RUNTIME_MAGIC_MIXED;
 }
 
 static bool simulate(struct op_timeline *timeline, struct simulator_run *run,

@@ -9,6 +9,8 @@ $(BUILD)/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(CLIENT_ARCHIVE) $(DAEMON_ARC
 		$(HAL_FOR_PROGRAMS) $(PROTO_FOR_PROGRAMS) $(COMMON_FOR_PROGRAMS)
 	$(call link_program,-fsanitize=fuzzer $(CLIENT_LIBS) $(DAEMON_LIBS))
 
+$(BUILD)/config_fuzz: $(BUILD)/obj/client/probe/replay/object.o
+
 FUZZ_PROGRAMS := $(addprefix $(BUILD)/fuzz/,$(FUZZ_NAMES))
 
 .PHONY: fuzz

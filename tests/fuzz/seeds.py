@@ -123,7 +123,33 @@ def text_targets(scratch):
     yield Target("text", [document.encode(), document.encode("utf-16"), b"1.5:200ms"])
 
 
-TARGETS = {"frame_fuzz": lambda _: [Target("frame", daemon_seeds.frames())],
+def kernel_object():
+    """The least of an ELF file: a symbol table with one function, and its strings."""
+    names = b"\0add_1_mix_aic\0"
+    sections = [(0, 0, 0, 0), (2, 256, 24, 2), (3, 280, len(names), 0)]
+    return (struct.pack("<5s35xQ12xHH", b"\x7fELF\2", 64, len(sections), 2)
+            + b"".join(struct.pack("<4xI16xQQI20x", *section) for section in sections)
+            + struct.pack("<IBxHQQ", 1, 0x12, 1, 0, 4) + names)
+
+
+def config_targets(scratch):
+    data = scratch / "d"
+    data.write_bytes(bytes(8))
+    tensor = {"name": "x", "type": "float16", "shape": [2, 2]}
+    document = json.dumps({
+        "kernel_name": "add", "kernel_path": str(data), "magic": "RT_DEV_BINARY_MAGIC_ELF",
+        "mode": "onboard", "blockdim": 8, "device_id": 0, "tiling_key": 10**19 + 1,
+        "output_data_path": "out", "test_cases": [{"case_name": "one", "param_desc": [
+            {"param_type": "tiling", "tiling_data_size": 8, "tiling_data_path": str(data)},
+            {"param_type": "input", **tensor, "data_path": str(data)},
+            {"param_type": "input", "name": "bias", "data_path": "null"},
+            {"param_type": "output", **tensor}, {"param_type": "fftsAddr", "data_size": 8},
+            {"param_type": "workspace", "user_workspace_size": 64}]}]})
+    yield Target("config", [document.encode(), document.encode("utf-16"), kernel_object()], 10000)
+
+
+TARGETS = {"config_fuzz": config_targets,
+           "frame_fuzz": lambda _: [Target("frame", daemon_seeds.frames())],
            "request_fuzz": lambda _: [Target("request", daemon_seeds.requests(), 3000)],
            "ring_fuzz": lambda _: [Target("ring", daemon_seeds.rings(), 2000)],
            "board_fuzz": board_targets,

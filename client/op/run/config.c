@@ -32,9 +32,9 @@ struct choice {
 };
 
 static const struct choice magics[] = {
-    {"RT_DEV_BINARY_MAGIC_ELF", CONFIG_MAGIC_ANY},
-    {"RT_DEV_BINARY_MAGIC_ELF_AIVEC", CONFIG_MAGIC_VECTOR},
-    {"RT_DEV_BINARY_MAGIC_ELF_AICUBE", CONFIG_MAGIC_CUBE},
+    {"RT_DEV_BINARY_MAGIC_ELF", RUNTIME_MAGIC_MIXED},
+    {"RT_DEV_BINARY_MAGIC_ELF_AIVEC", RUNTIME_MAGIC_VECTOR},
+    {"RT_DEV_BINARY_MAGIC_ELF_AICUBE", RUNTIME_MAGIC_CUBE},
     {0},
 };
 
@@ -76,10 +76,9 @@ static const cJSON *member(const struct reader *reader, const char *key)
     return cJSON_GetObjectItemCaseSensitive(reader->object, key);
 }
 
-/* Editors write null for a value that was left empty. */
 static bool has(const struct reader *reader, const char *key)
 {
-    return member(reader, key) && !cJSON_IsNull(member(reader, key));
+    return member(reader, key) != NULL;
 }
 
 /* Readers differ on which of two equal keys counts, so neither does. */
@@ -295,23 +294,32 @@ static bool read_each(const struct reader *reader, const char *key,
     return index > 0 || refuse(reader, key, "is empty");
 }
 
+/* Leaving out a misspelt argument would hand the kernel the wrong pointers. */
+static bool describes_memory(const struct reader *reader)
+{
+    return has(reader, "shape") || has(reader, "data_path") || has(reader, "data_size") ||
+           has(reader, "user_workspace_size") || has(reader, "tiling_data_size");
+}
+
 static bool take_argument(const struct reader *reader, struct op_config *config)
 {
     struct config_case *test = &config->cases.items[config->cases.count - 1];
     const char *name;
+    uint32_t kind;
 
     if (!read_text(reader, "param_type", &name))
         return false;
-    const struct choice *kind = find_choice(kinds, name);
-    if (!kind) {
+    if (!find_choice(kinds, name) && !describes_memory(reader)) {
         log_warning("%s: %sparam_type is %s, which is no argument of a kernel, so it is left out.",
                     reader->file, reader->place, name);
         return true;
     }
+    if (!read_choice(reader, "param_type", kinds, &kind))
+        return false;
     struct config_argument *place = array_push(&test->arguments);
-    for (; place > test->arguments.items && place[-1].kind > kind->value; place--)
+    for (; place > test->arguments.items && place[-1].kind > kind; place--)
         place[0] = place[-1];
-    *place = (struct config_argument){.kind = kind->value};
+    *place = (struct config_argument){.kind = kind};
     if (place > test->arguments.items && place[-1].kind == place->kind &&
         place->kind != CONFIG_INPUT && place->kind != CONFIG_OUTPUT)
         return refuse(reader, "param_type", "is a second %s; a kernel takes one", name);
@@ -340,6 +348,31 @@ static bool check_mode(const struct reader *reader, const char *mode)
                    mode, given));
 }
 
+/* A misspelt optional key would silently leave its default. */
+static void warn_of_other_keys(const struct reader *reader)
+{
+    static const struct choice keys[] = {
+        {"kernel_name", 0},
+        {"kernel_path", 0},
+        {"magic", 0},
+        {"mode", 0},
+        {"blockdim", 0},
+        {"device_id", 0},
+        {"tiling_key", 0},
+        {"simulator_dump_path", 0},
+        {"output_data_path", 0},
+        {"test_cases", 0},
+        {0},
+    };
+    const cJSON *item;
+
+    cJSON_ArrayForEach (item, reader->object) {
+        if (!find_choice(keys, item->string))
+            log_warning("%s: the key %s is unknown, and has no effect.", reader->file,
+                        item->string);
+    }
+}
+
 bool op_config_read(const char *path, const char *mode, struct op_config *config,
                     struct error *error)
 {
@@ -352,6 +385,7 @@ bool op_config_read(const char *path, const char *mode, struct op_config *config
         return false;
     if (!cJSON_IsObject(config->document))
         return error_set(error, ERROR_INVALID, "%s must hold one JSON object.", path);
+    warn_of_other_keys(&reader);
     return read_name(&reader, "kernel_name", &config->kernel_name) &&
            read_path(&reader, "kernel_path", 0, &config->kernel_path) &&
            read_choice(&reader, "magic", magics, &config->magic) && check_mode(&reader, mode) &&

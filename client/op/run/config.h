@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/parse/array.h"
+#include "client/probe/replay/runtime.h"
 #include "common/error.h"
 
 #include <cjson/cJSON.h>
@@ -32,19 +33,13 @@ struct op_config {
     cJSON *document; /* which the const texts point into */
     const char *kernel_name;
     char *kernel_path;
-    uint32_t magic;
+    uint32_t magic; /* enum runtime_magic */
     uint32_t blocks;
     uint32_t device;
     bool has_tiling_key;
     uint64_t tiling_key;
     const char *output_directory;
     struct ARRAY_OF(struct config_case) cases;
-};
-
-enum config_magic {
-    CONFIG_MAGIC_ANY = 0x43554245,
-    CONFIG_MAGIC_VECTOR = 0x41415246,
-    CONFIG_MAGIC_CUBE = 0x41494343,
 };
 
 #define CONFIG_MODE_BOARD "onboard"

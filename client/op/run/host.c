@@ -96,6 +96,10 @@ static void take_launch(struct op_host *host, struct host_guest *guest,
     if (host->stopped ||
         !selection_choose(&host->selection, &guest->counts, name, request->launch.in_range))
         return;
+    if (request->launch.communicates && (host->failure || host->lacks_a_device)) {
+        warn(host, "Kernels that communicate are not replayed, since not every rank can be.");
+        return;
+    }
     const struct dump *dump = open_dump(host, guest, name, request->launch.blocks);
     if (!dump)
         return;

@@ -65,18 +65,13 @@ static bool register_kernel(struct launcher *launcher, const char *object, size_
     const struct op_config *config = &launcher->config;
     struct runtime_binary binary = {config->magic, 0, object, size};
     const char *name = config->kernel_name;
-    int32_t status =
-        config->has_tiling_key
-            ? RUNTIME_CALL(rtRegisterAllKernel, (void *, void **), &binary, &launcher->binary)
-            : RUNTIME_CALL(rtDevBinaryRegister, (void *, void **), &binary, &launcher->binary);
+    int32_t status = config->has_tiling_key ? RUNTIME_CALL(rtRegisterAllKernel, (void *, void **),
+                                                           &binary, &launcher->binary)
+                                            : runtime_register(&binary, &launcher->binary);
 
     return check(launcher, status, "load the kernel_path", config->kernel_path) &&
-           (config->has_tiling_key ||
-            check(launcher,
-                  RUNTIME_CALL(rtFunctionRegister,
-                               (void *, const void *, const char *, const char *, uint32_t),
-                               launcher->binary, name, name, name, 0),
-                  "find the kernel_name", name));
+           (config->has_tiling_key || check(launcher, runtime_name_stub(launcher->binary, name),
+                                            "find the kernel_name", name));
 }
 
 static char *read_data(struct launcher *launcher, const struct config_argument *argument)
@@ -135,10 +130,8 @@ static bool launch_block(struct launcher *launcher, struct runtime_arguments *bl
                                   launcher->stream, NULL),
                      "launch the tiling_key of", config->kernel_path);
     return check(launcher,
-                 RUNTIME_CALL(rtKernelLaunch,
-                              (const void *, uint32_t, const void *, uint32_t, void *, void *),
-                              config->kernel_name, config->blocks, block->data, block->size, NULL,
-                              launcher->stream),
+                 runtime_launch_stub(config->kernel_name, config->blocks, block->data, block->size,
+                                     launcher->stream),
                  "launch", config->kernel_name);
 }
 

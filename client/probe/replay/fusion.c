@@ -3,6 +3,9 @@
 #include "client/probe/replay/hook.h"
 #include "common/text.h"
 
+#include <stdio.h>
+
+/* The name of a server is its operator's and this; the kernel's begins with the operator's too. */
 #define SERVER_SUFFIX "Mc2AicpuKernel"
 #define LCCL_SECTION "Attr_Section_Lcal"
 
@@ -12,19 +15,29 @@ enum {
 
 /* What the parameters point to belongs to the operator, which is not done before its kernel is. */
 static _Thread_local struct {
-    bool waiting;
+    char served[NAME_MAX]; /* the operator; empty unless a server waits */
+    char name[NAME_MAX];
     struct launch launch;
     uint64_t parameters[PARAMETER_WORDS];
 } server;
 
 static void *_Atomic communicators[HAL_MAX_DEVICES];
 
+const char *fusion_keep_name(const char *name)
+{
+    return name && text_ends_with(name, SERVER_SUFFIX) &&
+                   text_copy(server.name, sizeof(server.name), name)
+               ? server.name
+               : name;
+}
+
 void fusion_note_cpu_launch(const struct launch *launch, const char *name)
 {
-    server.waiting = name && text_ends_with(name, SERVER_SUFFIX) &&
-                     launch->parameters_size <= sizeof(server.parameters);
-    if (!server.waiting)
+    if (!name || !text_ends_with(name, SERVER_SUFFIX) ||
+        launch->parameters_size > sizeof(server.parameters))
         return;
+    snprintf(server.served, sizeof(server.served), "%.*s",
+             (int)(strlen(name) - strlen(SERVER_SUFFIX)), name);
     server.launch = *launch;
     server.launch.parameters =
         memcpy(server.parameters, launch->parameters, launch->parameters_size);
@@ -32,8 +45,13 @@ void fusion_note_cpu_launch(const struct launch *launch, const char *name)
 
 enum ticket_fusion fusion_classify(const struct kernel *kernel, const struct launch **found)
 {
-    *found = server.waiting ? &server.launch : NULL;
-    server.waiting = false;
+    size_t length = strlen(server.served);
+    bool served = length > 0 && text_starts_with(kernel->name, server.served) &&
+                  (kernel->name[length] == '\0' || kernel->name[length] == '_');
+
+    *found = served ? &server.launch : NULL;
+    if (served)
+        server.served[0] = '\0';
     return *found                                             ? TICKET_MC2
            : object_has_section(kernel->object, LCCL_SECTION) ? TICKET_LCCL
                                                               : TICKET_ALONE;

@@ -1,4 +1,5 @@
 /* The calls that register and launch kernels. Types that we never look into are void. */
+#include "client/probe/replay/fusion.h"
 #include "client/probe/replay/hook.h"
 #include "client/probe/replay/launch.h"
 
@@ -121,6 +122,7 @@ HOOK(rtAicpuKernelLaunchExWithArgs,
      (uint32_t type, const char *name, uint32_t blocks, const void *block, void *l2, void *stream,
       uint32_t flags),
      (type, name, blocks, block, l2, stream, flags),
+     name = fusion_keep_name(name);
      status = launch_take_on_cpu(CAUGHT((type, name, blocks, block, l2, stream, flags), ), name))
 
 BOTH_LAYERS(HOOK_LAUNCH, aclrtLaunchKernel,

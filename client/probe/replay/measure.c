@@ -2,12 +2,12 @@
 
 #include "client/probe/replay/fusion.h"
 #include "client/probe/replay/pass.h"
+#include "client/probe/replay/primer.h"
 #include "client/probe/replay/runtime.h"
 #include "client/probe/replay/timeline.h"
 #include "common/ascend/op_dump.h"
 #include "common/ascend/profapi_abi.h"
 
-#define SWITCH_TIME_STAMPS (UINT64_C(1) << 32)
 #define L2_SET_BYTES ((size_t)24 * 512)
 #define L2_BYTES_OF_310P (16 * MIB)
 #define WARM_UP_COPY_BYTES MIB
@@ -37,7 +37,10 @@ static size_t l2_bytes(const struct device *device)
 
 bool measure_rewind(struct measurement *measurement, struct error *error)
 {
-    return measurement->runs == 0 || snapshot_restore(&measurement->snapshot, error);
+    if (measurement->runs == 0 || snapshot_restore(&measurement->snapshot, error))
+        return true;
+    measurement->status = RUNTIME_INTERNAL_ERROR; /* the application must not trust its memory */
+    return false;
 }
 
 bool measure_run(struct measurement *measurement, struct error *error)
@@ -95,6 +98,8 @@ static bool take_pass(struct measurement *measurement, const struct step *step, 
         measurement->runs = 0;
     if (!flush_l2(measurement, error) || !pass_start(&pass, measurement->device, error))
         return false;
+    pass.primed =
+        !pass.events && measurement->ticket_count == 1 && primer_run(measurement->launch->stream);
     bool ran = measure_run(measurement, error);
     uint32_t megahertz = pass.timed ? hal_current_mhz(&measurement->device->facts) : 0;
     bool stopped = pass_stop(&pass, &stop_error);
@@ -160,7 +165,8 @@ static uint32_t plan_steps(struct measurement *measurement, const struct op_plan
     uint32_t count = 0;
 
     if (l2_events && l2_apart)
-        steps[count++] = (struct step){take_pass, {.l2_events = l2_events}};
+        steps[count++] =
+            (struct step){take_pass, {.l2_events = l2_events, .fusion = fusion_of(measurement)}};
     for (uint32_t i = 0; i < plan->count; i++)
         steps[count++] = (struct step){take_pass,
                                        {.number = i + 1,
@@ -193,9 +199,11 @@ static void put_collection(struct measurement *measurement, struct op_collection
     }
 }
 
+/* Ranks wait for each other in every run, so none may stop early. */
 static bool may_go_on(struct measurement *measurement)
 {
-    return device_ask(measurement->device, (struct replay_request){.kind = REPLAY_GO_ON}, NULL).yes;
+    return fusion_of(measurement) != TICKET_ALONE ||
+           device_ask(measurement->device, (struct replay_request){.kind = REPLAY_GO_ON}, NULL).yes;
 }
 
 /* Where the kernel may run only once, copies keep the device busy in its place. */
@@ -242,12 +250,22 @@ static bool prepare_memory(struct measurement *measurement, struct error *error)
     return fused || !repeats || snapshot_take(&measurement->snapshot, device, error);
 }
 
+/* After a failure on this rank, the others still make all their runs. */
+static void keep_up_with_ranks(struct measurement *measurement, size_t step_count)
+{
+    size_t due = (measurement->server != NULL) +
+                 (measurement->device->terms.method == REPLAY_APPLICATION ? 1 : step_count);
+
+    while (measurement->runs < due && measurement->status == 0)
+        measure_run(measurement, &(struct error){0});
+}
+
 static bool take_steps(struct measurement *measurement, uint32_t *step_count, struct error *error)
 {
     struct device *device = measurement->device;
     bool takes_one = device->terms.method == REPLAY_APPLICATION;
     uint64_t switches = device->soc.family == OP_FAMILY_A2
-                            ? PROFAPI_L2_CACHE | SWITCH_TIME_STAMPS
+                            ? PROFAPI_L2_CACHE | PROFAPI_KERNEL_STAMPS
                             : PROFAPI_AI_CORE_METRICS | PROFAPI_L2_CACHE;
     struct op_collection collection;
     struct step steps[MAX_STEPS];
@@ -275,7 +293,8 @@ static bool take_steps(struct measurement *measurement, uint32_t *step_count, st
 /* An MC2 server is already on the device, and ends only with its kernel. */
 static int32_t await_idle(const struct measurement *measurement)
 {
-    return fusion_of(measurement) == TICKET_ALONE ? runtime_await_device() : 0;
+    return fusion_of(measurement) == TICKET_ALONE ? runtime_await_device()
+                                                  : runtime_await(measurement->launch->stream);
 }
 
 static void name_failure(struct measurement *measurement, const struct ticket *chosen,
@@ -301,6 +320,8 @@ static uint32_t replay(struct measurement *measurement, const struct ticket *cho
     } else if (whole && device_enter_job(device)) {
         whole = take_steps(measurement, &step_count, &error);
         device_leave_job(device);
+        if (!whole && fusion_of(measurement) != TICKET_ALONE)
+            keep_up_with_ranks(measurement, step_count);
     }
     if (!whole)
         name_failure(measurement, chosen, &error);

@@ -4,6 +4,8 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
@@ -103,10 +105,14 @@ void memory_forget(const struct device *device)
 }
 
 /* A model may fill the card, so what does not fit there goes to the host. */
-static bool save(struct allocation *item, struct error *error)
+static bool save(struct allocation *item, size_t *host_room, struct error *error)
 {
     item->copy_is_on_host = runtime_allocate(&item->copy, item->size) != 0;
-    if (item->copy_is_on_host && !(item->copy = malloc(item->size)))
+    if (item->copy_is_on_host) {
+        item->copy = item->size <= *host_room ? malloc(item->size) : NULL;
+        *host_room -= item->copy ? item->size : 0;
+    }
+    if (!item->copy)
         return error_set(error, ERROR_LIMIT,
                          "Neither the device nor the host has room to save %zu bytes of device "
                          "memory. Use --replay-mode=application.",
@@ -119,10 +125,13 @@ static bool save(struct allocation *item, struct error *error)
 
 bool snapshot_take(struct snapshot *snapshot, const struct device *device, struct error *error)
 {
+    /* malloc promises more than there is, and the kernel would then kill the application. */
+    size_t host_room = (size_t)get_phys_pages() / 2 * (size_t)getpagesize();
+
     if (!list_allocations(snapshot, device))
         return error_set(error, ERROR_SYSTEM, "No memory is left to list the device's memory.");
     for (size_t i = 0; i < snapshot->count; i++) {
-        if (!save(&snapshot->items[i], error))
+        if (!save(&snapshot->items[i], &host_room, error))
             return false;
     }
     return true;

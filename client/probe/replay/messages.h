@@ -54,6 +54,7 @@ struct replay_request {
         struct {
             uint32_t blocks;
             bool in_range;
+            bool communicates;
         } launch;
         struct {
             char name[NAME_MAX + 1];

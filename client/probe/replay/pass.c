@@ -1,33 +1,26 @@
 #include "client/probe/replay/pass.h"
 
-#include "client/probe/replay/hook.h"
+#include "client/probe/replay/runtime.h"
 #include "common/ascend/channels.h"
-#include "common/ascend/device_records.h"
 #include "common/ascend/host_records.h"
 #include "common/ascend/op_dump.h"
 #include "common/ascend/profapi_abi.h"
-#include "common/bytes.h"
 #include "common/clock.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The last records reach the driver a moment after the stream has drained. */
 #define SETTLE_NS (100 * NS_PER_US)
 
 enum {
     AI_CPU_PERIOD_MS = 100,
-    STAMP_LEVEL = 3000,
-    STAMP_LEVEL_OFFSET = 2,
-    STAMP_TYPE_OFFSET = 4,
-    STAMP_SIZE_OFFSET = 12,
-    STAMP_DATA_OFFSET = 24,
 };
 
 static pthread_mutex_t stamps_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct pass *stamped[HAL_MAX_DEVICES];
 
-static bool append(struct pass_bytes *bytes, const void *data, size_t size)
+bool pass_bytes_append(struct pass_bytes *bytes, const void *data, size_t size)
 {
     if (size > bytes->capacity - bytes->size) {
         size_t capacity = (bytes->size + size) * 2;
@@ -53,7 +46,7 @@ static void deliver(void *context, uint32_t channel, const void *data, size_t si
                                   ? PASS_TASK_LOG
                                   : PASS_COUNTERS;
 
-    if (!append(&pass->sources[source], data, size))
+    if (!pass_bytes_append(&pass->sources[source], data, size))
         error_format(&pass->failure, ERROR_SYSTEM, "No memory is left for the device's records.");
 }
 
@@ -64,16 +57,16 @@ static void fail(void *context, const struct error *error)
 
 static int32_t take_stamps(uint32_t aging UNUSED, const void *record, uint32_t length)
 {
+    const struct host_info *info = record;
     uint32_t index;
 
-    if (length < STAMP_DATA_OFFSET || load_u16(record, STAMP_LEVEL_OFFSET) != STAMP_LEVEL ||
-        load_u32(record, STAMP_TYPE_OFFSET) != 0 || runtime_device(&index) != 0 ||
-        index >= COUNT_OF(stamped))
+    if (length < sizeof(*info) || info->header.level != HOST_LEVEL_AI_CORE ||
+        info->header.type != 0 || runtime_device(&index) != 0 || index >= COUNT_OF(stamped))
         return 0;
     pthread_mutex_lock(&stamps_lock);
     if (stamped[index])
-        append(&stamped[index]->sources[PASS_STAMPS], (const char *)record + STAMP_DATA_OFFSET,
-               MIN_OF(load_u32(record, STAMP_SIZE_OFFSET), length - STAMP_DATA_OFFSET));
+        pass_bytes_append(&stamped[index]->sources[PASS_STAMPS], info + 1,
+                          MIN_OF(info->data_length, length - sizeof(*info)));
     pthread_mutex_unlock(&stamps_lock);
     return 0;
 }
@@ -178,134 +171,6 @@ bool pass_stop(struct pass *pass, struct error *error)
         return false;
     *error = pass->failure;
     return error->code == ERROR_NONE;
-}
-
-static size_t record_size(const struct chip *chip, enum pass_source source)
-{
-    return source == PASS_COUNTERS   ? chip->task_pmu_size
-           : source == PASS_TASK_LOG ? chip->task_log_size
-                                     : sizeof(struct op_l2_record);
-}
-
-static struct device_ids ids_of(const struct chip *chip, enum pass_source source,
-                                const char *record)
-{
-    struct device_dialect dialect = {chip, false};
-    struct device_edge edge;
-    struct device_pmu pmu;
-
-    if (source == PASS_TASK_LOG) {
-        device_decode_edge(dialect, record, &edge);
-        return edge.ids;
-    }
-    if (source == PASS_L2_CACHE)
-        return device_ids_decode(load_u16(record, sizeof(uint16_t)),
-                                 load_u16(record, 2 * sizeof(uint16_t)), false);
-    device_decode_pmu(dialect, record, &pmu);
-    return pmu.ids;
-}
-
-static bool same_task(struct device_ids a, struct device_ids b)
-{
-    return a.stream == b.stream && a.task == b.task;
-}
-
-/* The tasks of `stream`, or of any if that is negative, in order; counts to one over `room`. */
-static size_t list_tasks(const struct pass *pass, enum pass_source source, int32_t stream,
-                         struct device_ids *tasks, size_t room)
-{
-    const struct chip *chip = chip_find(pass->device->facts.chip);
-    const struct pass_bytes *bytes = &pass->sources[source];
-    size_t size = record_size(chip, source);
-    size_t count = 0;
-
-    for (size_t at = 0; at + size <= bytes->size; at += size) {
-        struct device_ids ids = ids_of(chip, source, bytes->data + at);
-        size_t known = count;
-
-        while (known > 0 && !same_task(tasks[known - 1], ids))
-            known--;
-        if (known > 0 || (stream >= 0 && ids.stream != (uint32_t)stream))
-            continue;
-        if (count == room)
-            return room + 1;
-        tasks[count++] = ids;
-    }
-    return count;
-}
-
-/* Without `task`, all records. */
-static void put_records(struct pass *pass, enum pass_source source, const struct ticket *ticket,
-                        const struct device_ids *task)
-{
-    static const char *const names[] = {[PASS_TASK_LOG] = OP_DUMP_DURATION,
-                                        [PASS_L2_CACHE] = OP_DUMP_L2_CACHE,
-                                        [PASS_AI_CPU] = OP_DUMP_AI_CPU,
-                                        [PASS_STAMPS] = OP_DUMP_STAMPS};
-    const struct chip *chip = chip_find(pass->device->facts.chip);
-    const struct pass_bytes *all = &pass->sources[source];
-    struct pass_bytes own = {0};
-    size_t size = record_size(chip, source);
-    char name[NAME_MAX];
-    bool whole = true;
-
-    snprintf(name, sizeof(name), OP_DUMP_PASS_FORMAT, pass->number);
-    for (size_t at = 0; task && at + size <= all->size; at += size) {
-        if (same_task(ids_of(chip, source, all->data + at), *task))
-            whole &= append(&own, all->data + at, size);
-    }
-    if (whole)
-        device_put_file(pass->device, ticket->id, names[source] ? names[source] : name,
-                        (task ? &own : all)->data, (task ? &own : all)->size,
-                        source == PASS_COUNTERS);
-    free(own.data);
-}
-
-/*
- * Records name only a stream and a task, and a device may show other processes' too. A barrier
- * before a fused kernel may be a kernel itself. Where they cannot be told apart, none is kept.
- */
-static bool match_tasks(struct pass *pass, enum pass_source source, void *stream,
-                        struct device_ids *tasks, size_t count)
-{
-    size_t found = list_tasks(pass, source, -1, tasks, count);
-    int32_t stream_id;
-
-    if (found > count && runtime_stream_id(stream, &stream_id) == 0)
-        found = list_tasks(pass, source, stream_id, tasks, count);
-    if (found == count || (source == PASS_L2_CACHE && found == 0))
-        return found == count;
-    device_warn(pass->device,
-                "Device %u gave counters for %s kernels than ran in a pass, so that pass is left "
-                "out.%s",
-                pass->device->index, found > count ? "more" : "fewer",
-                found > count ? " Is another process using the device?" : "");
-    return false;
-}
-
-void pass_hand_over(struct pass *pass, const struct ticket *tickets, size_t count, void *stream)
-{
-    struct device_ids *tasks = calloc(count, sizeof(*tasks));
-
-    if (tasks && pass->events && match_tasks(pass, PASS_COUNTERS, stream, tasks, count)) {
-        for (size_t i = 0; i < count; i++) {
-            if (!tickets[i].id)
-                continue;
-            put_records(pass, PASS_COUNTERS, &tickets[i], &tasks[i]);
-            /* A fused kernel's pipeline shows the tasks around it too. */
-            put_records(pass, PASS_TASK_LOG, &tickets[i],
-                        pass->fusion == TICKET_ALONE ? &tasks[i] : NULL);
-            put_records(pass, PASS_AI_CPU, &tickets[i], NULL);
-            put_records(pass, PASS_STAMPS, &tickets[i], NULL);
-        }
-    }
-    if (tasks && pass->l2_events && match_tasks(pass, PASS_L2_CACHE, stream, tasks, count)) {
-        for (size_t i = 0; i < count; i++) {
-            if (tickets[i].id)
-                put_records(pass, PASS_L2_CACHE, &tickets[i], &tasks[i]);
-        }
-    }
-    free(tasks);
 }
 
 void pass_free(struct pass *pass)

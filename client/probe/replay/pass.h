@@ -1,4 +1,4 @@
-/* One run with the counters on: its channels, and which of their records belong to which kernel. */
+/* One run with the counters on: its channels, and what they gave. */
 #pragma once
 
 #include "client/probe/replay/ticket.h"
@@ -18,6 +18,8 @@ struct pass_bytes {
     size_t capacity;
 };
 
+bool pass_bytes_append(struct pass_bytes *bytes, const void *data, size_t size);
+
 /* The caller fills the first group and zeroes the rest. */
 struct pass {
     uint32_t number;              /* of DeviceProf<n>.bin */
@@ -25,6 +27,7 @@ struct pass {
     const uint16_t *l2_events;    /* the same */
     bool timed;
     enum ticket_fusion fusion;
+    bool primed; /* an empty kernel ran first; set before pass_hand_over */
 
     struct device *device;
     struct hal_capture *capture;

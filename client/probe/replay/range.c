@@ -30,7 +30,9 @@ bool range_takes(const struct device *device, void *stream)
 
 static bool begin(struct device *device, void *stream, bool chosen)
 {
-    int32_t status = RUNTIME_CALL(aclmdlRICaptureBegin, (void *, int), stream, CAPTURE_RELAXED);
+    int32_t status =
+        stream ? RUNTIME_CALL(aclmdlRICaptureBegin, (void *, int), stream, CAPTURE_RELAXED)
+               : RUNTIME_NOT_OFFERED;
 
     if (status != 0 && chosen)
         device_warn(device,

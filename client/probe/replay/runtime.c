@@ -92,6 +92,26 @@ int32_t runtime_stream_id(void *stream, int32_t *id)
                   RUNTIME_CALL(aclrtStreamGetId, (void *, int32_t *), stream, id));
 }
 
+int32_t runtime_register(const struct runtime_binary *binary, void **handle)
+{
+    return RUNTIME_CALL(rtDevBinaryRegister, (const void *, void **), binary, handle);
+}
+
+int32_t runtime_name_stub(void *handle, const char *name)
+{
+    return RUNTIME_CALL(rtFunctionRegister,
+                        (void *, const void *, const char *, const char *, uint32_t), handle, name,
+                        name, name, 0);
+}
+
+int32_t runtime_launch_stub(const char *name, uint32_t blocks, const void *arguments, uint32_t size,
+                            void *stream)
+{
+    return RUNTIME_CALL(rtKernelLaunch,
+                        (const void *, uint32_t, const void *, uint32_t, void *, void *), name,
+                        blocks, arguments, size, NULL, stream);
+}
+
 int32_t runtime_switch(uint32_t driver_id, uint64_t switches, bool on)
 {
     struct profapi_command command = {.switches = switches,

@@ -8,6 +8,7 @@
 
 enum {
     RUNTIME_NOT_OFFERED = 207000,
+    RUNTIME_INTERNAL_ERROR = 507000,
 };
 
 enum runtime_copy {
@@ -17,6 +18,12 @@ enum runtime_copy {
 };
 
 #define RUNTIME_MAX_OBJECT_BYTES (1024 * MIB)
+
+enum runtime_magic {
+    RUNTIME_MAGIC_MIXED = 0x43554245,
+    RUNTIME_MAGIC_VECTOR = 0x41415246,
+    RUNTIME_MAGIC_CUBE = 0x41494343,
+};
 
 /* rtDevBinary_t */
 struct runtime_binary {
@@ -61,6 +68,12 @@ int32_t runtime_copy_on(void *stream, void *to, const void *from, size_t size);
 int32_t runtime_await(void *stream);
 int32_t runtime_await_device(void);
 int32_t runtime_stream_id(void *stream, int32_t *id);
+
+/* The address of a kernel's name serves as its stub. */
+int32_t runtime_register(const struct runtime_binary *binary, void **handle);
+int32_t runtime_name_stub(void *handle, const char *name);
+int32_t runtime_launch_stub(const char *name, uint32_t blocks, const void *arguments, uint32_t size,
+                            void *stream);
 
 /* Tells CANN's components to start or stop the bits of `switches`. */
 int32_t runtime_switch(uint32_t driver_id, uint64_t switches, bool on);

@@ -26,7 +26,8 @@ static void put_object(struct device *device, uint32_t ticket, const struct laun
 struct ticket ticket_ask(struct device *device, const struct launch *launch,
                          const struct kernel *kernel, enum ticket_fusion fusion, bool in_range)
 {
-    struct replay_request request = {REPLAY_LAUNCH, .launch = {launch->blocks, in_range}};
+    struct replay_request request = {REPLAY_LAUNCH,
+                                     .launch = {launch->blocks, in_range, fusion != TICKET_ALONE}};
     struct replay_answer answer = device_ask(device, request, kernel->name);
     struct ticket ticket = {.id = answer.ticket, .blocks = launch->blocks, .fusion = fusion};
 
