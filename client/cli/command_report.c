@@ -19,6 +19,7 @@ struct report_job {
     struct export_request request;
     char *root;
     struct paths captures;
+    struct kernel_places kernels;
     char *directory; /* of the page */
     char *name;
 };
@@ -30,7 +31,22 @@ static bool find_input(struct report_job *job, const struct options *options, st
                          "msprof report takes one directory: a PROF or OPPROF directory, or a "
                          "parent of several.");
     job->root = realpath(options->words[0], NULL);
-    return captures_find(options->words[0], "DIR", &job->captures, error);
+
+    bool has_captures = captures_find(options->words[0], "DIR", &job->captures, error);
+
+    if (!has_captures && error->code != ERROR_NOT_FOUND)
+        return false;
+    job->kernels = kernel_places_find(job->root);
+    if (has_captures && job->kernels.count)
+        return error_set(error, ERROR_INVALID,
+                         "%s holds both PROF and OPPROF directories, and a report shows one kind. "
+                         "Name one of them.",
+                         options->words[0]);
+    return has_captures || job->kernels.count ||
+           error_set(error, ERROR_NOT_FOUND,
+                     "Failed to find profiling data in %s. Name a PROF or OPPROF directory, or a "
+                     "parent of several.",
+                     options->words[0]);
 }
 
 /* A part gets a name of its own, so that it never replaces the report of the whole. */
@@ -66,8 +82,11 @@ static bool write_page(const struct report_job *job, struct report_outcome *outc
     stage_init(&stage, job->directory);
 
     struct staged_file *file = stage_create(&stage, OUTPUT_UNDATED, job->name, "");
-    bool written = report_of_captures(job->root, job->captures.items, job->captures.count,
-                                      &job->request, file, outcome, error);
+    bool written =
+        job->kernels.count
+            ? report_of_kernels(job->root, &job->kernels, &job->request, file, outcome, error)
+            : report_of_captures(job->root, job->captures.items, job->captures.count, &job->request,
+                                 file, outcome, error);
 
     if (written)
         staged_file_publish(file, job->directory);
@@ -97,6 +116,7 @@ int command_report(const struct options *options)
         status = captures_fail(&error);
     }
     paths_free(&job.captures);
+    kernel_places_free(&job.kernels);
     free(job.root);
     free(job.directory);
     free(job.name);

@@ -44,6 +44,12 @@ static void write_groups(struct contents *contents, const struct parsed *parsed)
     page_end_block(contents->page);
 }
 
+static void put_fact(struct json_writer *json, const char *label, const char *text)
+{
+    if (*text)
+        json_put_string(json, label, text);
+}
+
 static void write_facts(struct json_writer *json, const struct export *export)
 {
     const struct capture *capture = export->capture;
@@ -52,18 +58,19 @@ static void write_facts(struct json_writer *json, const struct export *export)
     char date[sizeof("2000-01-01 00:00:00 UTC")];
     struct tm fields;
 
-    json_open(json, "facts", '[');
+    json_open(json, "facts", '{');
     if (capture->devices.count)
-        put_fact(json, "Chip", "%s", capture->chip->name);
-    put_fact(json, "Host", "%s", metadata_text(info, "hostname"));
-    put_fact(json, "Process", "%s", metadata_text(info, "pid_name"));
-    put_fact(json, "Pid", "%u", capture->pid);
+        put_fact(json, "Chip", capture->chip->name);
+    put_fact(json, "Host", metadata_text(info, "hostname"));
+    put_fact(json, "Process", metadata_text(info, "pid_name"));
+    json_put_int(json, "Pid", capture->pid);
     if (gmtime_r(&began, &fields) && strftime(date, sizeof(date), "%F %T UTC", &fields))
-        put_fact(json, "Collected", "%s", date);
+        put_fact(json, "Collected", date);
     if (capture->iteration.active)
-        put_fact(json, "Part shown", "iteration %u of model %u", capture->iteration.number,
-                 capture->iteration.model);
-    json_close(json, ']');
+        json_put_int(json, "Only iteration", capture->iteration.number);
+    if (capture_is_one_graph(capture))
+        json_put_int(json, "Of model", capture->iteration.model);
+    json_close(json, '}');
 }
 
 static void write_summary(struct contents *contents, const struct export *export)

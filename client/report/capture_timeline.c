@@ -74,14 +74,17 @@ static void name_process(struct timeline_sink *base, uint32_t pid, unsigned laye
                          const char *label)
 {
     char *title = xasprintf("%s (%s)", name, label);
+    struct trace *trace = ((struct trace_sink *)base)->trace;
 
-    trace_name_group(((struct trace_sink *)base)->trace, pid, title, layer);
+    *trace_group_heading(trace, pid) = (struct trace_heading){trace_label(trace, title), layer};
     free(title);
 }
 
 static void name_thread(struct timeline_sink *base, struct timeline_track track, const char *name)
 {
-    trace_name_track(((struct trace_sink *)base)->trace, track.pid, track.tid, name, track.tid);
+    struct trace *trace = ((struct trace_sink *)base)->trace;
+
+    trace_track_heading(trace, track.pid, track.tid)->name = trace_label(trace, name);
 }
 
 static void close_sink(struct timeline_sink *base, struct out_buffer *texts)
@@ -93,7 +96,7 @@ static void close_sink(struct timeline_sink *base, struct out_buffer *texts)
     array_free(&sink->text);
 }
 
-static void play_layers(const void *source, struct trace *trace)
+static void play_layers(void *source, struct trace *trace)
 {
     const struct export *export = source;
     struct trace_sink sink = {.sink = {keep_text, add_event, name_process, name_thread, close_sink},
@@ -108,10 +111,15 @@ static void play_layers(const void *source, struct trace *trace)
 bool capture_timeline_write(struct page *page, const struct export *export, unsigned part,
                             size_t budget)
 {
-    return trace_write(page, &(struct trace_request){.play = play_layers,
-                                                     .source = export,
-                                                     .part = part,
-                                                     .budget = budget,
-                                                     .origin = session_span(export->capture).from,
-                                                     .units_per_ns = 1});
+    char *name = xasprintf("%u", part);
+    struct trace_outcome outcome =
+        trace_write(page, &(struct trace_request){.play = play_layers,
+                                                  .source = (void *)export,
+                                                  .name = name,
+                                                  .budget = budget,
+                                                  .origin = session_span(export->capture).from,
+                                                  .units_per_ns = 1});
+
+    free(name);
+    return outcome.merged;
 }

@@ -5,6 +5,7 @@
 #include "client/export/writers.h"
 #include "client/report/page.h"
 
-/* The axis counts from the start of the collection, as --time-range does. See trace_write. */
+/* The axis counts from the start of the collection, as --time-range does. True if it merged detail.
+ */
 bool capture_timeline_write(struct page *page, const struct export *export, unsigned part,
                             size_t budget);

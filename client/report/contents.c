@@ -4,8 +4,6 @@
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 void contents_open(struct contents *contents, struct staged_file *file, const char *root,
@@ -44,6 +42,7 @@ static void write_contents(const struct contents *contents)
         json_put_string(json, "kind", part->kind);
         json_put_string(json, "name", part->name);
         json_put_string(json, "path", part->path);
+        json_put_string(json, "kernel", part->kernel ? part->kernel : "");
         json_put_real(json, "duration_ns", part->duration_ns);
         json_put_bool(json, "simulated", part->simulated);
         json_put_bool(json, "incomplete", part->incomplete);
@@ -74,29 +73,13 @@ bool contents_close(struct contents *contents, struct report_outcome *outcome, s
         outcome->incomplete |= part->incomplete;
         free(part->name);
         free(part->path);
+        free(part->kernel);
     }
     array_each (failure, &contents->failures)
         free(*failure);
     array_free(&contents->parts);
     array_free(&contents->failures);
     return shown;
-}
-
-void put_fact(struct json_writer *json, const char *label, const char *format, ...)
-{
-    va_list arguments;
-    char *text;
-
-    va_start(arguments, format);
-    text = xcheck(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-    va_end(arguments);
-    if (*text) {
-        json_open(json, NULL, '[');
-        json_put_string(json, NULL, label);
-        json_put_string(json, NULL, text);
-        json_close(json, ']');
-    }
-    free(text);
 }
 
 void put_texts(struct json_writer *json, const char *key, char *const *texts, size_t count)

@@ -18,6 +18,7 @@ struct part {
     const char *kind; /* "capture", "board" or "simulator" */
     char *name;
     char *path;
+    char *kernel;       /* its name, or NULL; the contents take it */
     double duration_ns; /* NAN if unknown */
     bool simulated;
     bool incomplete;
@@ -54,8 +55,6 @@ void contents_add_failure(struct contents *contents, const struct error *error);
 /* Closes the page. With no part, it fails, for the one failure's reason if there is just one. */
 bool contents_close(struct contents *contents, struct report_outcome *outcome, struct error *error);
 
-/* A line of the list "facts" in a part's summary; left out if the text is empty. */
-void put_fact(struct json_writer *json, const char *label, const char *format, ...) PRINTF_LIKE(3);
 void put_texts(struct json_writer *json, const char *key, char *const *texts, size_t count);
 /* The member "window" of a part's summary, if --time-range was given: its ends in nanoseconds. */
 void put_window(struct json_writer *json, const struct export_request *request);

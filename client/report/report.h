@@ -3,6 +3,7 @@
 
 #include "client/export/request.h"
 #include "client/export/stage.h"
+#include "client/report/kernel_places.h"
 
 struct report_outcome {
     bool incomplete; /* some of the data is */
@@ -19,3 +20,8 @@ void report_of_export(const struct export *export, struct staged_file *file);
 bool report_of_captures(const char *root, char *const *paths, size_t count,
                         const struct export_request *request, struct staged_file *file,
                         struct report_outcome *outcome, struct error *error);
+
+/* The same for kernels. A time range cuts only their pipelines, and is refused if none has one. */
+bool report_of_kernels(const char *root, const struct kernel_places *places,
+                       const struct export_request *request, struct staged_file *file,
+                       struct report_outcome *outcome, struct error *error);

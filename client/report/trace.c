@@ -13,40 +13,37 @@ static int64_t since_origin(const struct trace *trace, int64_t time)
     return (int64_t)MAX_OF(-TIME_LIMIT, MIN_OF(since, TIME_LIMIT));
 }
 
-static uint32_t group_row(struct trace *trace, uint32_t number)
-{
-    const struct group *group =
-        map_item(&trace->group_rows, number, &trace->groups, .place = number);
-
-    return (uint32_t)(group - trace->groups.items);
-}
-
-static struct track *track_of(struct trace *trace, uint32_t group, uint32_t number)
-{
-    return map_item(&trace->track_rows, map_key(group, number), &trace->tracks,
-                    .group = group_row(trace, group), .place = number);
-}
-
 bool trace_wants_all(const struct trace *trace)
 {
     return !trace->describing;
 }
 
-void trace_name_group(struct trace *trace, uint32_t group, const char *name, int64_t place)
+struct trace_heading *trace_group_heading(struct trace *trace, uint32_t group)
 {
-    uint32_t row = group_row(trace, group);
-
-    trace->groups.items[row].name = pool_add_cstr(&trace->labels, name);
-    trace->groups.items[row].place = place;
+    return map_item(&trace->group_rows, group, &trace->groups, .place = group);
 }
 
-void trace_name_track(struct trace *trace, uint32_t group, uint32_t track, const char *name,
-                      int64_t place)
+static uint32_t group_row(struct trace *trace, uint32_t group)
 {
-    struct track *named = track_of(trace, group, track);
+    const struct trace_heading *heading = trace_group_heading(trace, group);
 
-    named->name = pool_add_cstr(&trace->labels, name);
-    named->place = place;
+    return (uint32_t)(heading - trace->groups.items);
+}
+
+static struct track *track_of(struct trace *trace, uint32_t group, uint32_t number)
+{
+    return map_item(&trace->track_rows, map_key(group, number), &trace->tracks,
+                    .group = group_row(trace, group), .heading.place = number);
+}
+
+struct trace_heading *trace_track_heading(struct trace *trace, uint32_t group, uint32_t track)
+{
+    return &track_of(trace, group, track)->heading;
+}
+
+string_id trace_label(struct trace *trace, const char *text)
+{
+    return pool_add_cstr(&trace->labels, text);
 }
 
 static struct bar *next_bar(const struct trace *trace)
@@ -87,7 +84,7 @@ void trace_describe(struct trace *trace, struct string name, struct string args)
         return;
     if (first) {
         end_details(trace);
-        trace->details = page_begin_block(trace->page, "%u-details-%u", trace->request->part,
+        trace->details = page_begin_block(trace->page, "%s-details-%u", trace->request->name,
                                           trace->detail_count / DETAILS_PER_BLOCK);
     }
     out_literal(trace->details->out, first ? "[" : ",");
@@ -122,7 +119,7 @@ void trace_counter(struct trace *trace, uint32_t group, struct string name, int6
 
         uint32_t identity[] = {group_row(trace, group),
                                pool_add(&trace->names, name.text, name.length),
-                               pool_add_cstr(&trace->labels, value->string)};
+                               trace_label(trace, value->string)};
         struct series *series =
             map_item(&trace->series_rows, pool_add(&trace->labels, identity, sizeof(identity)),
                      &trace->series, .group = identity[0], .name = identity[1], .key = identity[2]);
@@ -172,7 +169,7 @@ static void free_trace(struct trace *trace)
     array_free(&trace->by_serial);
 }
 
-bool trace_write(struct page *page, const struct trace_request *request)
+struct trace_outcome trace_write(struct page *page, const struct trace_request *request)
 {
     struct trace trace = {.request = request, .page = page};
 
@@ -183,8 +180,10 @@ bool trace_write(struct page *page, const struct trace_request *request)
     trace_make_bars(&trace);
     describe_bars(&trace);
 
-    bool merged = trace_write_block(&trace) || trace.bars.count < trace.span_count;
+    struct trace_outcome outcome = {
+        .merged = trace_write_block(&trace) ||
+                  trace.bars.count<trace.span_count, .has_counters = trace.series.count> 0};
 
     free_trace(&trace);
-    return merged;
+    return outcome;
 }

@@ -11,21 +11,31 @@
 struct trace;
 
 struct trace_request {
-    void (*play)(const void *source, struct trace *trace);
-    const void *source;
-    unsigned part;         /* the blocks are "<part>-trace" and "<part>-details-<n>" */
+    void (*play)(void *source, struct trace *trace);
+    void *source;
+    const char *name;      /* the blocks are "<name>-trace" and "<name>-details-<n>" */
     size_t budget;         /* of spans, and of counter samples */
     int64_t origin;        /* the time that the axis counts from */
     unsigned units_per_ns; /* of every time */
+    bool flows_at_ends;    /* an arrow joins the ends of spans, not their starts */
 };
 
-/* Returns whether detail had to be merged. */
-bool trace_write(struct page *page, const struct trace_request *request);
+struct trace_outcome {
+    bool merged; /* detail had to be */
+    bool has_counters;
+};
 
-/* Groups and tracks are known by the source's numbers. */
-void trace_name_group(struct trace *trace, uint32_t group, const char *name, int64_t place);
-void trace_name_track(struct trace *trace, uint32_t group, uint32_t track, const char *name,
-                      int64_t place);
+struct trace_outcome trace_write(struct page *page, const struct trace_request *request);
+
+struct trace_heading {
+    string_id name; /* from trace_label */
+    int64_t place;  /* from the top; at first the number */
+};
+
+/* Groups and tracks are known by the source's numbers. A heading lasts until the next is made. */
+struct trace_heading *trace_group_heading(struct trace *trace, uint32_t group);
+struct trace_heading *trace_track_heading(struct trace *trace, uint32_t group, uint32_t track);
+string_id trace_label(struct trace *trace, const char *text);
 
 /*
  * If this gives true, trace_describe must follow before the next span. There and for a counter,

@@ -153,11 +153,30 @@ static uint32_t find_in_lane(const struct trace *trace, const struct lane *lane,
     return low > lane->first_bar && trace->bars.items[low - 1].end >= time ? low - 1 : NO_ROW;
 }
 
+/* Of those that end together the shortest, since a flag ends with the instruction before it. */
+static uint32_t find_by_end(const struct trace *trace, const struct track *track, int64_t time)
+{
+    const struct bar *bars = trace->bars.items;
+    uint32_t best = NO_ROW;
+
+    for (uint32_t i = 0; i < 2 * track->lane_count; i++) {
+        uint32_t bar =
+            find_in_lane(trace, &trace->lanes.items[track->first_lane + i / 2], time - i % 2);
+
+        if (bar != NO_ROW && bars[bar].end == time &&
+            (best == NO_ROW || bars[bar].start > bars[best].start))
+            best = bar;
+    }
+    return best;
+}
+
 uint32_t trace_find_bar(const struct trace *trace, uint32_t track, int64_t time)
 {
     const struct track *owner = &trace->tracks.items[track];
-    uint32_t best = NO_ROW;
+    uint32_t best = trace->request->flows_at_ends ? find_by_end(trace, owner, time) : NO_ROW;
 
+    if (best != NO_ROW)
+        return best;
     for (uint32_t lane = 0; lane < owner->lane_count; lane++) {
         uint32_t bar = find_in_lane(trace, &trace->lanes.items[owner->first_lane + lane], time);
 

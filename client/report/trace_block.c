@@ -36,8 +36,8 @@ static void write_layout(const struct trace *trace, struct json_writer *json)
     array_each (track, &trace->tracks) {
         json_open(json, NULL, '{');
         json_put_int(json, "group", track->group);
-        json_put_string(json, "name", pool_get(&trace->labels, track->name).text);
-        json_put_int(json, "place", track->place);
+        json_put_string(json, "name", pool_get(&trace->labels, track->heading.name).text);
+        json_put_int(json, "place", track->heading.place);
         json_open(json, "lanes", '[');
         for (uint32_t lane = 0; lane < track->lane_count; lane++)
             json_put_int(json, NULL, trace->lanes.items[track->first_lane + lane].bar_count);
@@ -162,7 +162,7 @@ static bool write_counters(struct trace *trace, struct json_writer *json)
 
 bool trace_write_block(struct trace *trace)
 {
-    struct json_writer *json = page_begin_block(trace->page, "%u-trace", trace->request->part);
+    struct json_writer *json = page_begin_block(trace->page, "%s-trace", trace->request->name);
 
     json_open(json, NULL, '{');
     json_put_int(json, "units_per_ns", trace->request->units_per_ns);

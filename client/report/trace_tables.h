@@ -30,15 +30,9 @@ struct lane {
     uint32_t bar_count;
 };
 
-struct group {
-    string_id name;
-    int64_t place;
-};
-
 struct track {
+    struct trace_heading heading;
     uint32_t group;
-    string_id name;
-    int64_t place;
     struct ARRAY_OF(struct span) spans;
     uint32_t first_lane;
     uint32_t lane_count;
@@ -69,7 +63,7 @@ struct trace {
     struct pool names;  /* of spans and counters, escaped */
     struct pool labels; /* of groups, tracks and keys, as they are; also what tells series apart */
     struct map group_rows, track_rows, series_rows;
-    struct ARRAY_OF(struct group) groups;
+    struct ARRAY_OF(struct trace_heading) groups;
     struct ARRAY_OF(struct track) tracks;
     struct ARRAY_OF(struct flow_end) flows;
     struct ARRAY_OF(struct series) series;
@@ -94,8 +88,8 @@ enum {
 
 /* Turns the tracks' spans into lanes and bars. */
 void trace_make_bars(struct trace *trace);
-/* The bar of a track at a time: one that starts there, else the innermost. Or NO_ROW. */
+/* The bar of a track at a time: one that starts (or ends) there, else the innermost. Or NO_ROW. */
 uint32_t trace_find_bar(const struct trace *trace, uint32_t track, int64_t time);
 
-/* The block "<part>-trace". Returns whether samples were left out. */
+/* The block "<name>-trace". Returns whether samples were left out. */
 bool trace_write_block(struct trace *trace);

@@ -8,6 +8,7 @@ interface PartEntry {
     kind: 'capture' | 'board' | 'simulator';
     name: string;
     path: string;
+    kernel: string;
     duration_ns: number | null;
     simulated: boolean;
     incomplete: boolean;
@@ -21,7 +22,6 @@ interface Contents {
 }
 
 interface Summary {
-    facts: [string, string][];
     window?: [number, number];
     problems: string[];
     notes: string[];
@@ -50,6 +50,7 @@ interface Split {
 }
 
 interface CaptureSummary extends Summary, Advice {
+    facts: Record<string, string | number>;
     devices: (Split & {tasks: number})[];
 }
 
@@ -159,4 +160,136 @@ interface Column<Row> {
     footer?: string;
     hint?: string;
     style?: string;
+}
+
+// A kernel's blocks. Those from visualize_data.bin keep its keys, and its numbers in strings.
+
+interface KernelSummary extends Summary {
+    has_throughput: boolean;
+}
+
+type Figure = string | number | null;
+
+interface BlockTable {
+    head_name: string[];
+    row: {value: string[]}[];
+}
+
+interface Basic {
+    name: string;
+    soc: string;
+    op_type: string;
+    block_dim: string;
+    mix_block_dim: string;
+    device_id: string;
+    pid: string;
+    cur_freq?: string;
+    rated_freq?: string;
+    advice: string[];
+    block_detail?: BlockTable;
+    mix_block_detail?: BlockTable;
+}
+
+interface LoadEntry {
+    block_id: string;
+    block_type: string;
+    name: string;
+    unit: number;
+    value: Figure;
+}
+
+interface MemoryPath {
+    memory_path: number;
+    request: Figure;
+    bandwidth: Figure;
+    peak_ratio: Figure;
+    bandwidth_suffix?: string;
+}
+
+interface MemoryMap {
+    core_no: string;
+    advice: string[];
+    L2cache: {hit_ratio: Figure};
+    Cube?: {ratio: Figure};
+    Vector?: {ratio: Figure};
+    Vector1?: {ratio: Figure};
+    memory_unit: MemoryPath[];
+}
+
+interface MemoryTables {
+    block_id: string;
+    advice: string[];
+    table_detail: {
+        table_name: string;
+        header_name: string[];
+        row: {name: string; value: string[]}[];
+    }[];
+}
+
+interface Occupancy {
+    advice: string;
+    op_detail: {
+        core_id: number;
+        core_detail: {
+            subcore_type: string;
+            subcore_id: string;
+            cycles: Figure;
+            throughput: Figure;
+            L2cache_hit_rate: Figure;
+        }[];
+    }[];
+}
+
+interface Roof {
+    bw_name: string;
+    bw: number;
+    computility_name: string;
+    computility: number;
+    point: [number, number];
+    ratio: Figure;
+}
+
+interface Rooflines {
+    advice: string;
+    multiple_rooflines: {title: string; rooflines: Roof[]}[];
+}
+
+type AddressRanges = [string, string][];
+
+interface CacheSet {
+    'Cacheline Id': number;
+    Hit: {Value: [number, number]; 'Address Range': AddressRanges};
+    Miss: {Value: [number, number]; 'Address Range': AddressRanges};
+}
+
+/** A source line or an instruction. A measure may be a list, with a value for each core. */
+type HotRow = Record<string, any>;
+
+interface HotLines {
+    'Files Dtype': {Lines: Record<string, number>};
+    Files: {Source: string; Lines: HotRow[]}[];
+}
+
+interface HotInstructions {
+    Cores: string[];
+    'Instructions Dtype': {Instructions: Record<string, number>};
+    Instructions: HotRow[];
+}
+
+interface BoardMetrics {
+    cores: {block: number; name: string}[];
+    groups: {name: string; columns: {name: string; values: Figure[]}[]}[];
+}
+
+interface SimulatedCore {
+    name: string;
+    duration_ns: number;
+    executed: number;
+    busy_ns: Record<string, number>;
+}
+
+interface Simulation {
+    soc: string;
+    software_device: boolean;
+    cores: SimulatedCore[];
 }

@@ -4,8 +4,8 @@ import {readBlock} from './blocks.js';
 import {byId, fill, html} from './dom.js';
 import {partBadges} from './part_notices.js';
 import {hideTooltip} from './tooltip.js';
-import {viewsOf} from './views.js';
-import {menu, notice, sheet} from './widgets.js';
+import {lacksData, viewsOf} from './views.js';
+import {menu, notice, quiet, sheet} from './widgets.js';
 
 /** @type {Contents} */
 let contents;
@@ -52,13 +52,17 @@ function showHeader(part, views, shown) {
     const whole = shown.id === 'all';
     const title = byId('title');
 
-    document.title = `${whole ? root.split('/').pop() : part.name} · msprof`;
-    if (parts.length === 1) title.textContent = part.name;
+    document.title = `${whole ? root.split('/').pop() : part.kernel || part.name} · msprof`;
+    if (parts.length === 1)
+        fill(title, [part.kernel && `${part.kernel} `, part.kernel ? quiet(part.name) : part.name]);
     else if (!title.firstChild)
         title.append(
             menu(
                 'Capture or kernel',
-                [`All ${parts.length}`, ...parts.map(({name}) => name)],
+                [
+                    `All ${parts.length} ${part.kind === 'capture' ? 'captures' : 'kernels'}`,
+                    ...parts.map(({name}) => name),
+                ],
                 index => (index ? choosePart(index - 1) : location.assign('#all')),
             ),
         );
@@ -80,7 +84,7 @@ function showHeader(part, views, shown) {
         byId('tabs'),
         views.map(view => {
             const tab = html('a', {href: addressOf(view.id, part.number)}, view.title);
-            tab.classList.toggle('absent', view.hasData ? !view.hasData(part) : false);
+            tab.classList.toggle('absent', lacksData(view, part));
             if (view === shown) tab.setAttribute('aria-current', 'page');
             return tab;
         }),

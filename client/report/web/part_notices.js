@@ -46,20 +46,25 @@ export function partNotices(part) {
 /**
  * @param {string} title
  * @param {Part} part
+ * @param {Record<string, string | number | undefined>} facts
  */
-export function aboutCard(title, part) {
-    const {facts, notes} = part.summary;
+export function aboutCard(title, part, facts) {
+    const {notes} = part.summary;
+    /** @type {[string, string][]} */
+    const known = Object.entries(facts).flatMap(([label, value]) =>
+        value ? [[label, String(value)]] : [],
+    );
     return card(
         title,
         '',
         factList([
-            ...facts,
+            ...known,
             ['Directory', part.path],
             [
                 'Verdict',
                 part.incomplete ? 'Incomplete' : 'Complete: nothing is known to be missing',
             ],
         ]),
-        notes.length > 0 && html('div', {class: 'notice quiet'}, bullets(notes)),
+        notes.length > 0 && html('div', {class: 'notes quiet'}, bullets(notes)),
     );
 }

@@ -83,7 +83,7 @@ export function table(columns, rows, {sortBy = '', page = 100, decorate} = {}) {
         paint();
     };
     /** @param {number} index */
-    const alignment = index => (numeric[index] ? 'number' : '');
+    const alignment = index => (numeric[index] && !columns[index].style ? 'number' : '');
     const heads = columns.map((column, index) =>
         html(
             'th',

@@ -11,16 +11,23 @@ const TIMELINE_HINT =
     'Click an event for its details. Drag to pan. To zoom, hold Ctrl and turn the wheel, ' +
     'drag on the ruler, or press W and S. Events of one name share a colour; grey is waiting.';
 
+/** Nested calls are worth their room; dozens of instructions in flight are not. */
+const DEEPEST_CALLS = 24;
+const DEEPEST_PIPE = 3;
+
 export class Timeline {
     /**
      * @param {Part} part
      * @param {import('./trace.js').Trace} trace
-     * @param {import('./trace.js').Layer[]} layers
      * @param {string} arrowName What its arrows mean.
      */
-    constructor(part, trace, layers, arrowName) {
+    constructor(part, trace, arrowName) {
         this.path = part.path;
-        this.state = new TimelineState(trace, layers, part.summary.window || [-Infinity, Infinity]);
+        this.state = new TimelineState(
+            trace,
+            part.summary.window || [-Infinity, Infinity],
+            part.kind === 'capture' ? DEEPEST_CALLS : DEEPEST_PIPE,
+        );
         this.canvas = html('canvas', {
             role: 'img',
             'aria-label': 'Timeline. The arrow keys select events.',

@@ -78,6 +78,7 @@ function click(state, point) {
 
     if (point.y < MAP_HEIGHT) drag(state, point, point, point);
     else if (row && !row.lane && !row.series) state.toggle(row.layer);
+    else if (row && row.lane && point.x < LABEL_WIDTH) state.toggleTrack(row.lane.track);
     else state.selected = state.barAt(point.x, point.y);
 }
 
@@ -171,6 +172,7 @@ export const TIMELINE_KEYS = {
     0: state => state.show(state.home.from, state.home.to),
     f: state => state.selected >= 0 && state.frame(state.selected, 0.5),
     c: foldSelection,
+    e: state => state.selected >= 0 && state.toggleTrack(state.trace.laneOf(state.selected).track),
     escape: state => Object.assign(state, {selected: -1}),
     arrowleft: stepTo(-1, 0),
     arrowright: stepTo(1, 0),

@@ -12,6 +12,7 @@ import {LABEL_WIDTH, MAP_HEIGHT, RULER_HEIGHT} from './timeline_state.js';
 const BAR_COLOURS = 10;
 const TICK_SPACING = 130;
 const LABELLED_WIDTH = 26;
+const LABELLED_HEIGHT = 12;
 /** More arrows than this hide what they point at. */
 const ARROWS_IN_SIGHT_MAX = 250;
 
@@ -20,11 +21,8 @@ const FIXED_COLOURS = new Map([
     ['Computing', 'bar-0'],
     ['Communication', 'bar-2'],
     ['Communication(Not Overlapped)', 'bar-1'],
-    ['Free', 'idle'],
-    ['WAIT_FLAG', 'idle'],
-    ['Notify Wait', 'idle'],
-    ['EVENT_WAIT', 'idle'],
 ]);
+const WAITING = /wait|synchronize|^Free$|^BAR$/i;
 
 /** @param {string} name */
 function colourOfName(name) {
@@ -32,7 +30,7 @@ function colourOfName(name) {
     // Runs of one operator often differ only in a serial number.
     for (const character of name.slice(0, 80).replace(/\d+/g, ''))
         hash = (hash * 31 + character.charCodeAt(0)) % 1000003;
-    return FIXED_COLOURS.get(name) || `bar-${hash % BAR_COLOURS}`;
+    return WAITING.test(name) ? 'idle' : FIXED_COLOURS.get(name) || `bar-${hash % BAR_COLOURS}`;
 }
 
 export class TimelinePainter {
@@ -114,7 +112,7 @@ export class TimelinePainter {
             merged ? 0.6 * alpha : alpha,
         );
         if (merged && width > 4) this.box('quiet', left, y + height - 2, width - 0.7, 2, alpha);
-        if (width >= LABELLED_WIDTH) {
+        if (width >= LABELLED_WIDTH && height >= LABELLED_HEIGHT) {
             const text = (merged ? `${fixed(trace.count[bar])} merged: ` : '') + trace.nameOf(bar);
             const ink = alpha < 1 ? 'quiet' : merged || colour === 'idle' ? 'text' : 'bar-text';
             this.label(ink, text, left + 4, y + height / 2 + 0.5, width - 7);
@@ -178,6 +176,21 @@ export class TimelinePainter {
         pen.globalAlpha = 1;
     }
 
+    /** @type {(track: import('./trace.js').Track, y: number) => void} */
+    trackLabel(track, y) {
+        const squeezed = this.state.squeezed.has(track);
+
+        this.label('text', track.name, 20, y, LABEL_WIDTH - 28);
+        if (this.state.deepTracks.has(track))
+            this.label(
+                'quiet',
+                `${squeezed ? '▸' : '▾'} ${track.lanes.length} at once`,
+                20,
+                y + 15,
+                LABEL_WIDTH,
+            );
+    }
+
     /** @param {PlacedRow} row */
     row(row) {
         const {state} = this;
@@ -192,8 +205,10 @@ export class TimelinePainter {
             this.label('text', layer.name, 20, middle, state.width - 30);
             this.font('400');
         } else if (lane) {
-            this.lane(lane, y + 2, height - 2);
-            if (!lane.depth) this.label('text', lane.track.name, 20, middle + 1, LABEL_WIDTH - 28);
+            if (state.squeezed.has(lane.track))
+                this.lane(lane, y + 1, height > 4 ? height - 1 : height);
+            else this.lane(lane, y + 2, height - 2);
+            if (!lane.depth) this.trackLabel(lane.track, y + state.laneHeight / 2 + 1.5);
         } else if (series) {
             this.series(series, y + 5, height - 7);
             this.label('text', series.name, 20, middle - 7, LABEL_WIDTH - 28);
@@ -206,6 +221,12 @@ export class TimelinePainter {
             );
         }
         if (!lane || !lane.depth) this.box('line', 0, y, state.width, 1, 0.7);
+    }
+
+    /** @param {number} bar */
+    heightOf(bar) {
+        const row = this.state.rowOfLane.get(this.state.trace.laneOf(bar));
+        return row ? row.height - 1 : NaN;
     }
 
     /**
@@ -222,10 +243,9 @@ export class TimelinePainter {
         const {state, pen} = this;
         const [x0, x1] = [fromTime, toTime].map(time => clamp(state.xOf(time), -1e5, 1e5));
         // From the edge of one bar to that of the other, so that no name is crossed out.
-        const inset =
-            Math.sign(this.middleOf(to) - this.middleOf(from)) * (state.laneHeight / 2 - 1);
-        const y0 = this.middleOf(from) + inset,
-            y1 = this.middleOf(to) - inset;
+        const down = Math.sign(this.middleOf(to) - this.middleOf(from));
+        const y0 = this.middleOf(from) + (down * this.heightOf(from)) / 2;
+        const y1 = this.middleOf(to) - (down * this.heightOf(to)) / 2;
 
         pen.strokeStyle = pen.fillStyle = this.colour(colour);
         pen.lineWidth = width;
@@ -252,7 +272,7 @@ export class TimelinePainter {
             : [];
 
         this.arrowsHidden = near.length > ARROWS_IN_SIGHT_MAX;
-        this.pen.globalAlpha = 0.4;
+        this.pen.globalAlpha = clamp(20 / near.length, 0.2, 0.6);
         if (!this.arrowsHidden) near.forEach(arrow => this.arrow(arrow, 'quiet', 1));
         this.pen.globalAlpha = 1;
         trace.arrows
@@ -273,9 +293,9 @@ export class TimelinePainter {
             pen.lineWidth = 2;
             pen.strokeRect(
                 left,
-                this.middleOf(selected) - state.laneHeight / 2 + 0.5,
+                this.middleOf(selected) - this.heightOf(selected) / 2,
                 Math.max(right - left, 1),
-                state.laneHeight - 1,
+                this.heightOf(selected),
             );
             pen.lineWidth = 1;
         }

@@ -5,6 +5,7 @@ import {clamp, firstAtLeast} from './numbers.js';
  * @typedef {import('./trace.js').Lane} Lane
  * @typedef {import('./trace.js').Layer} Layer
  * @typedef {import('./trace.js').Series} Series
+ * @typedef {import('./trace.js').Track} Track
  * @typedef {{top: number, height: number, layer: Layer, lane?: Lane, series?: Series}} Row
  *     With neither a lane nor a series, it is the layer's heading.
  */
@@ -17,6 +18,8 @@ const LANE_HEIGHT = 19;
 /** A trace of few lanes gets taller ones. */
 const TALL_LANE_HEIGHT = 26;
 const TALL_LANES_MAX = 14;
+/** What a squeezed track gets for all its lanes. */
+const SQUEEZED_HEIGHT = 44;
 const SERIES_HEIGHT = 38;
 /** A layer with more counters than this starts folded. */
 const OPEN_COUNTERS_MAX = 8;
@@ -25,10 +28,10 @@ const MARGIN = 0.01;
 export class TimelineState {
     /**
      * @param {import('./trace.js').Trace} trace
-     * @param {Layer[]} layers Those to show.
      * @param {[number, number]} window
+     * @param {number} deepest A track of more lanes than this starts squeezed.
      */
-    constructor(trace, layers, [earliest, latest]) {
+    constructor(trace, [earliest, latest], deepest) {
         /** @param {{from: number, to: number}} range */
         const padded = range => {
             const from = Math.max(range.from, earliest),
@@ -38,7 +41,7 @@ export class TimelineState {
         };
 
         this.trace = trace;
-        this.layers = layers;
+        this.layers = trace.layers;
         this.limits = padded(trace.extent(true));
         this.home = padded(trace.extent(false));
         this.from = this.home.from;
@@ -52,13 +55,22 @@ export class TimelineState {
         this.matches = null;
         /** @type {[number, number] | null} A range of x that is being dragged out on the ruler. */
         this.marking = null;
-        this.folded = new Set(layers.filter(layer => layer.counters.length > OPEN_COUNTERS_MAX));
+        this.folded = new Set(
+            this.layers.filter(layer => layer.counters.length > OPEN_COUNTERS_MAX),
+        );
+        this.deepTracks = new Set(
+            this.layers
+                .flatMap(layer => layer.tracks)
+                .filter(track => track.lanes.length > deepest),
+        );
+        this.squeezed = new Set(this.deepTracks);
         /** @type {Row[]} */
         this.rows = [];
         /** @type {Map<Lane, Row>} */
         this.rowOfLane = new Map();
         this.rowsHeight = 0;
-        this.laneHeight = trace.lanes.length > TALL_LANES_MAX ? LANE_HEIGHT : TALL_LANE_HEIGHT;
+        const lanes = trace.lanes.filter(lane => !this.squeezed.has(lane.track));
+        this.laneHeight = lanes.length > TALL_LANES_MAX ? LANE_HEIGHT : TALL_LANE_HEIGHT;
         this.layOut();
     }
 
@@ -77,9 +89,12 @@ export class TimelineState {
         for (const layer of this.layers) {
             add({layer, height: HEADING_HEIGHT});
             if (this.folded.has(layer)) continue;
-            layer.tracks.forEach(track =>
-                track.lanes.forEach(lane => add({layer, lane, height: this.laneHeight})),
-            );
+            for (const track of layer.tracks) {
+                const height = this.squeezed.has(track)
+                    ? SQUEEZED_HEIGHT / track.lanes.length
+                    : this.laneHeight;
+                track.lanes.forEach(lane => add({layer, lane, height}));
+            }
             layer.counters.forEach(series => add({layer, series, height: SERIES_HEIGHT}));
         }
     }
@@ -87,6 +102,12 @@ export class TimelineState {
     /** @param {Layer} layer */
     toggle(layer) {
         if (!this.folded.delete(layer)) this.folded.add(layer);
+        this.layOut();
+    }
+
+    /** @param {Track} track */
+    toggleTrack(track) {
+        if (!this.squeezed.delete(track) && this.deepTracks.has(track)) this.squeezed.add(track);
         this.layOut();
     }
 
@@ -182,8 +203,8 @@ export class TimelineState {
         this.selected = bar;
         this.scroll = clamp(
             this.scroll,
-            row.top + 3 * row.height + RULER_HEIGHT - this.height,
-            row.top - 2 * row.height,
+            row.top + 3 * this.laneHeight + RULER_HEIGHT - this.height,
+            row.top - 2 * this.laneHeight,
         );
         if (this.trace.end[bar] < this.from || start > this.to)
             this.show(start - half, start + half);

@@ -15,13 +15,13 @@ const NUMBERS_PER_ARROW = 4;
 
 export class Trace {
     /**
-     * @param {number} part
+     * @param {string} source What the names of its blocks begin with.
      * @param {TraceBlock} block
      */
-    constructor(part, block) {
+    constructor(source, block) {
         const size = block.bars.length / NUMBERS_PER_BAR;
 
-        this.part = part;
+        this.source = source;
         this.size = size;
         this.names = block.names;
         this.events = block.events;
@@ -143,7 +143,7 @@ export class Trace {
     async argumentsOf(bar) {
         const number = this.details[bar];
         const block = await readBlock(
-            `${this.part}-details-${Math.floor(number / this.detailsPerBlock)}`,
+            `${this.source}-details-${Math.floor(number / this.detailsPerBlock)}`,
         );
         return block[number % this.detailsPerBlock];
     }
@@ -190,15 +190,15 @@ export class Trace {
     }
 }
 
-/** @type {{part: number, trace: Promise<Trace>} | undefined} */
+/** @type {{source: string, trace: Promise<Trace>} | undefined} */
 let latestTrace;
 
-/** @param {number} part */
-export function readTrace(part) {
-    if (!latestTrace || latestTrace.part !== part)
+/** @param {string} source */
+export function readTrace(source) {
+    if (!latestTrace || latestTrace.source !== source)
         latestTrace = {
-            part,
-            trace: readBlock(`${part}-trace`).then(block => new Trace(part, block)),
+            source,
+            trace: readBlock(`${source}-trace`).then(block => new Trace(source, block)),
         };
     return latestTrace.trace;
 }

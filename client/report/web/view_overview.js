@@ -106,6 +106,9 @@ export const overviewView = {
     title: 'Overview',
     async render(part) {
         const operators = await readBlock(`${part.number}-operators`);
+        const about = aboutCard('Capture', part, part.summary.facts);
+        const longAdvice = part.summary.findings.length > 1;
+
         return sheet(
             ...partNotices(part),
             overviewTiles(part, operators),
@@ -113,8 +116,13 @@ export const overviewView = {
             html(
                 'div',
                 {class: 'columns'},
-                html('div', {class: 'stack'}, adviceCard(part.summary), aboutCard('Capture', part)),
-                topOperatorsCard(part, operators),
+                html('div', {class: 'stack'}, adviceCard(part.summary), !longAdvice && about),
+                html(
+                    'div',
+                    {class: 'stack'},
+                    topOperatorsCard(part, operators),
+                    longAdvice && about,
+                ),
             ),
         );
     },

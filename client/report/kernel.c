@@ -1,0 +1,121 @@
+/* The parts of a page that show OPPROF directories. */
+#include "client/report/kernel.h"
+
+#include "client/export/progress.h"
+#include "client/op/run/opprof_directory.h"
+#include "client/op/simulator/saved.h"
+#include "common/log.h"
+#include "common/xalloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+char *kernel_make_scratch(const struct kernel_part *part, struct error *error)
+{
+    char *path = xasprintf("%s/.msprof-report-XXXXXX", part->scratch_parent);
+
+    if (mkdtemp(path))
+        return path;
+    error_format_errno(error, "Cannot make a directory in %s", part->scratch_parent);
+    free(path);
+    return NULL;
+}
+
+void kernel_drop_scratch(char *path)
+{
+    if (path)
+        opprof_remove(path);
+    free(path);
+}
+
+static void put_sentences(struct json_writer *json, const char *key, const struct pool *sentences)
+{
+    json_open(json, key, '[');
+    for (string_id id = 0; id < pool_count(sentences); id++)
+        json_put_string(json, NULL, pool_get(sentences, id).text);
+    json_close(json, ']');
+}
+
+static void write_summary(const struct kernel_part *part)
+{
+    struct json_writer *json =
+        page_begin_block(part->contents->page, "%u-summary", contents_next(part->contents));
+
+    json_open(json, NULL, '{');
+    if (part->has_trace)
+        put_window(json, part->request);
+    put_sentences(json, "problems", &part->problems);
+    put_sentences(json, "notes", &part->notes);
+    json_put_bool(json, "has_throughput", part->has_throughput);
+    json_close(json, '}');
+    page_end_block(part->contents->page);
+}
+
+/* With TimelineDetail, a board's kernel has a simulator's results too. */
+static bool write_kernel(struct kernel_part *part, struct error *error)
+{
+    const struct kernel_place *place = part->place;
+    bool simulator = place->has_simulator_logs || saved_simulation_exists(place->directory);
+    bool on_board = kernel_write_board(part, error);
+    bool simulated = simulator && kernel_write_simulation(part, error);
+
+    if (!on_board && !simulated)
+        return false;
+    if (simulator && !simulated)
+        pool_add_cstr(&part->problems, error->text);
+    part->entry.kind = on_board ? "board" : "simulator";
+    part->entry.simulated |= !on_board;
+    part->entry.incomplete = pool_count(&part->problems) > 0;
+    write_summary(part);
+    contents_add(part->contents, place->directory, part->entry);
+    return true;
+}
+
+static void log_sentences(const struct kernel_part *part, const struct pool *sentences)
+{
+    bool many = part->contents->expected > 1;
+
+    for (string_id id = 0; id < pool_count(sentences); id++)
+        log_warning("%s%s%s", many ? part->place->directory : "", many ? ": " : "",
+                    pool_get(sentences, id).text);
+}
+
+bool report_of_kernels(const char *root, const struct kernel_places *places,
+                       const struct export_request *request, struct staged_file *file,
+                       struct report_outcome *outcome, struct error *error)
+{
+    struct contents contents;
+    bool has_trace = false;
+
+    contents_open(&contents, file, root, places->count);
+    for (size_t i = 0; i < places->count && !file->stage->error; i++) {
+        struct kernel_part part = {.contents = &contents,
+                                   .place = &places->items[i],
+                                   .request = request,
+                                   .scratch_parent = file->stage->directory,
+                                   .entry.duration_ns = NAN};
+        struct progress progress;
+
+        progress_start(&progress, "Reporting", places->count, &file->stage->written);
+        progress.done = i;
+
+        bool written = write_kernel(&part, error);
+
+        progress_stop(&progress);
+        if (written) {
+            log_sentences(&part, &part.notes);
+            log_sentences(&part, &part.problems);
+        } else {
+            contents_add_failure(&contents, error);
+        }
+        has_trace |= part.has_trace;
+        pool_free(&part.problems);
+        pool_free(&part.notes);
+    }
+    return contents_close(&contents, outcome, error) &&
+           (has_trace || !request->by_time ||
+            error_set(
+                error, ERROR_INVALID,
+                "The argument --time-range applies to a pipeline, and %s has none. Remove it.",
+                root));
+}

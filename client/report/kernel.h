@@ -1,0 +1,37 @@
+/* What the writers of one kernel's part share. */
+#pragma once
+
+#include "client/op/visualize_file.h"
+#include "client/parse/pool.h"
+#include "client/report/contents.h"
+#include "client/report/kernel_places.h"
+
+struct kernel_part {
+    struct contents *contents;
+    const struct kernel_place *place;
+    const struct export_request *request;
+    const char *scratch_parent; /* where a dump without results is parsed */
+    struct part entry;
+    struct pool problems; /* each makes the kernel's data incomplete */
+    struct pool notes;
+    bool has_trace;
+    bool has_throughput;
+};
+
+/* Each writes its blocks, and returns whether there was anything. An error says why not. */
+bool kernel_write_board(struct kernel_part *part, struct error *error);
+bool kernel_write_simulation(struct kernel_part *part, struct error *error);
+
+/* Makes an empty directory, for kernel_drop_scratch. NULL on failure. */
+char *kernel_make_scratch(const struct kernel_part *part, struct error *error);
+void kernel_drop_scratch(char *path);
+
+/*
+ * The blocks "<part>-<origin>-..." from the visualize_data.bin in `directory`. `written` has a bit
+ * for each type of block that is not to be written again, and gains those that were.
+ */
+bool kernel_write_file(struct kernel_part *part, const char *origin, const char *directory,
+                       uint32_t *written, struct error *error);
+/* The same for one block. */
+void kernel_write_block(struct kernel_part *part, const char *origin,
+                        const struct visualize_block *block);

@@ -1,0 +1,94 @@
+#include "client/report/kernel_places.h"
+
+#include "client/op/simulator/results.h"
+#include "client/op/simulator/saved.h"
+#include "client/op/visualize_file.h"
+#include "common/ascend/op_dump.h"
+#include "common/text.h"
+#include "common/xalloc.h"
+
+#include <dirent.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    SEARCH_DEPTH = 4 /* OPPROF_<time>/device<N>/<kernel>/<i> */
+};
+
+static bool holds(const char *directory, const char *name)
+{
+    char *path = xasprintf("%s/%s", directory, name);
+    bool exists = access(path, F_OK) == 0;
+
+    free(path);
+    return exists;
+}
+
+static bool add_place(struct kernel_places *places, const char *directory, const char *dump)
+{
+    struct kernel_place place = {.has_board_dump = holds(dump, OP_DUMP_DURATION) ||
+                                                   holds(dump, "DeviceProf1.bin"),
+                                 .has_simulator_logs = simulator_logs_exist(dump)};
+
+    /* A run that was cut short may have left nothing else. */
+    place.has_board_dump |= !place.has_simulator_logs && holds(dump, OP_DUMP_BASIC_INFO) &&
+                            !saved_simulation_exists(directory);
+    if (!place.has_board_dump && !place.has_simulator_logs &&
+        !holds(directory, VISUALIZE_FILE_NAME) && !saved_simulation_exists(directory))
+        return false;
+    place.directory = xstrdup(directory);
+    place.dump = xstrdup(dump);
+    *array_push(places) = place;
+    return true;
+}
+
+static int may_hold_kernels(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && entry->d_type != DT_REG &&
+           !text_equal(entry->d_name, "tmp_dump");
+}
+
+static void search(struct kernel_places *places, const char *directory, unsigned depth)
+{
+    char *dump = xasprintf("%s/" OP_DUMP_DIRECTORY, directory);
+    struct dirent **entries = NULL;
+    int count = add_place(places, directory, dump) || depth == SEARCH_DEPTH
+                    ? 0
+                    : scandir(directory, &entries, may_hold_kernels, versionsort);
+
+    for (int i = 0; i < count; i++) {
+        char *inner = xasprintf("%s/%s", directory, entries[i]->d_name);
+
+        search(places, inner, depth + 1);
+        free(inner);
+        free(entries[i]);
+    }
+    free(entries);
+    free(dump);
+}
+
+struct kernel_places kernel_places_find(const char *root)
+{
+    struct kernel_places places = {0};
+    char *copy = xstrdup(root);
+
+    if (text_ends_with(root, "/" SIMULATOR_DIRECTORY) ||
+        text_ends_with(root, "/" OP_DUMP_DIRECTORY))
+        search(&places, dirname(copy), SEARCH_DEPTH);
+    if (!places.count)
+        search(&places, root, 0);
+    if (!places.count)
+        add_place(&places, root, root);
+    free(copy);
+    return places;
+}
+
+void kernel_places_free(struct kernel_places *places)
+{
+    array_each (place, places) {
+        free(place->directory);
+        free(place->dump);
+    }
+    array_free(places);
+}

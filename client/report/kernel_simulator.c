@@ -1,0 +1,97 @@
+/* A kernel that ran in a simulator: the results beside its logs, else those of the logs. */
+#include "client/op/simulator/export.h"
+#include "client/op/simulator/saved.h"
+#include "client/report/kernel.h"
+#include "common/clock.h"
+#include "common/xalloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define ORIGIN "simulator"
+
+static void write_core(struct json_writer *json, const struct pool *strings,
+                       const struct saved_core *core)
+{
+    uint64_t executed = 0;
+
+    array_each (row, &core->instructions)
+        executed += row->calls;
+    json_open(json, NULL, '{');
+    json_put_string(json, "name", pool_get(strings, core->name).text);
+    json_put_real(json, "duration_ns", core->duration_us * NS_PER_US);
+    json_put_int(json, "executed", (int64_t)executed);
+    json_open(json, "busy_ns", '{');
+    array_each (pipe, &core->pipes)
+        json_put_real(json, pool_get(strings, pipe->name).text, pipe->busy_us * NS_PER_US);
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+static void write_cores(struct kernel_part *part, const struct saved_simulation *simulation)
+{
+    struct json_writer *json = page_begin_block(part->contents->page, "%u-" ORIGIN "-cores",
+                                                contents_next(part->contents));
+    double longest = NAN;
+
+    json_open(json, NULL, '{');
+    json_put_string(json, "soc", pool_get(&simulation->strings, simulation->soc).text);
+    json_put_bool(json, "software_device", simulation->software_device);
+    json_open(json, "cores", '[');
+    array_each (core, &simulation->cores) {
+        write_core(json, &simulation->strings, core);
+        longest = fmax(longest, core->duration_us * NS_PER_US);
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+    page_end_block(part->contents->page);
+    if (!part->entry.kernel) {
+        part->entry.kernel = xstrdup(pool_get(&simulation->strings, simulation->kernel).text);
+        part->entry.duration_ns = longest;
+    }
+}
+
+static bool write_results(struct kernel_part *part, const char *kernel_directory,
+                          struct error *error)
+{
+    char *directory = xasprintf("%s/" SIMULATOR_DIRECTORY, kernel_directory);
+    struct saved_simulation simulation;
+    bool loaded = saved_simulation_load(&simulation, kernel_directory, error);
+    uint32_t written = 0;
+
+    if (loaded) {
+        write_cores(part, &simulation);
+        saved_simulation_free(&simulation);
+    } else {
+        pool_add_cstr(&part->problems, error->text);
+    }
+    if (!kernel_write_file(part, ORIGIN, directory, &written, error))
+        pool_add_cstr(&part->problems, error->text);
+    free(directory);
+    return loaded || written;
+}
+
+static bool write_from_logs(struct kernel_part *part, struct error *error)
+{
+    const struct results_request wishes = {
+        .with_flags = true, .throughput = THROUGHPUT_IF_LOGGED, .warnings = &part->notes};
+    char *scratch = kernel_make_scratch(part, error);
+    bool done = scratch && simulator_export(part->place->dump, scratch, &wishes, error) &&
+                write_results(part, scratch, error);
+
+    kernel_drop_scratch(scratch);
+    return done;
+}
+
+bool kernel_write_simulation(struct kernel_part *part, struct error *error)
+{
+    char *last_written =
+        xasprintf("%s/" SIMULATOR_DIRECTORY "/" VISUALIZE_FILE_NAME, part->place->directory);
+    bool finished = access(last_written, F_OK) == 0;
+
+    free(last_written);
+    return !finished && part->place->has_simulator_logs
+               ? write_from_logs(part, error)
+               : write_results(part, part->place->directory, error);
+}
