@@ -31,6 +31,10 @@ def line_310p(tick, step):
             f"{step.name}({step.detail})\n")
 
 
+def line_950(tick, step):
+    return a2_line(tick, step).replace(f") {step.name}", f") (ID: {step.start:06}) {step.name}")
+
+
 def log_texts(steps, line=a2_line):
     """The start log and the end log."""
     return ("".join(line(step.start, step) for step in sorted(steps, key=lambda s: s.start)),

@@ -10,8 +10,8 @@ import pytest
 from pytest import approx
 
 from product import msprof, only
-from simulator_logs import (BASE, MEGAHERTZ, Results, Step, a2_line, flag, line_310p, log_texts,
-                            move, opprof_in, tile, transfer_lines, write_core)
+from simulator_logs import (BASE, MEGAHERTZ, Results, Step, a2_line, flag, line_310p, line_950,
+                            log_texts, move, opprof_in, tile, transfer_lines, write_core)
 
 CORE = "core0.veccore0"
 THREE_TILES = [step for number in range(3) for step in tile(number)]
@@ -213,9 +213,8 @@ def test_the_310p_grammar(dump, export):
 
 
 def test_the_950_pairs_by_id(dump, export):
-    def line(tick, step):
-        return a2_line(tick, step).replace(") LD", f") (ID: {step.start:06}) LD")
-    write_core(dump, [Step(18, 900, 0, "RVECLD", "LD"), Step(36, 54, 0, "RVECLD", "LD")], line=line)
+    write_core(dump, [Step(18, 900, 0, "RVECLD", "LD"), Step(36, 54, 0, "RVECLD", "LD")],
+               line=line_950)
     assert [event["dur"] for event in export(soc="Ascend950PR_9599").events()] == approx(
         [0.01, 0.49])
 

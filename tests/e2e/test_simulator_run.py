@@ -128,18 +128,18 @@ def test_a_mixed_kernel_and_a_user_mark(site):
     assert marks[0]["args"]["trace_stop"] == line_of("docs/examples/kernels/vector.c", "mark_stop")
 
 
-@pytest.mark.parametrize("options, places", [
-    ("--kernel-name=poly|*uneven --launch-count=9", ["add_uneven/0", "add_uneven/1",
-                                                     "polynomial/0"]),
-    ("--mstx=on --launch-count=2", ["accumulate/0", "add_uneven/0"]),
-    ("--mstx=on --mstx-include=b --launch-count=9", ["add_uneven/0", "polynomial/0"])])
-def test_each_chosen_launch_has_its_own_logs(site, options, places):
+@pytest.mark.parametrize("options, blocks", [
+    ("--kernel-name=poly|*uneven --launch-count=9",
+     {"add_uneven/0": 1, "add_uneven/1": 3, "polynomial/0": 4}),
+    ("--mstx=on --launch-count=2", {"accumulate/0": 2, "add_uneven/0": 3}),
+    ("--mstx=on --mstx-include=b --launch-count=9", {"add_uneven/0": 3, "polynomial/0": 4})])
+def test_each_chosen_launch_has_its_own_logs(site, options, blocks):
     steps = "accumulate add_uneven:1 [a accumulate:2 ] [b add_uneven:3 polynomial:4 ] accumulate"
     job = run(site, "--sim", *options.split(), *script(site, steps))
-    assert job.places == places and "[WARNING]" not in job.console
-    for place in places:
+    assert job.places == list(blocks) and "[WARNING]" not in job.console
+    for place, count in blocks.items():
         results = Results(job.root / place)
-        assert results.summary["kernel"] == place.split("/")[0] and len(results.cores) <= 4
+        assert (results.summary["kernel"], len(results.cores)) == (place.split("/")[0], count)
         assert re.fullmatch(r"core0\.veccore0_instr_exe_\d{17}\.csv",
                             only(results.path.glob("core0.veccore0/*instr*")).name)
 

@@ -2,36 +2,11 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "client/op/board/board.h"
-#include "client/op/visualize_file.h"
 #include "common/io.h"
-#include "common/xalloc.h"
+#include "tests/fuzz/visualize_check.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
-
-/* No input may make a block that is not JSON. */
-static void check_blocks(const char *directory)
-{
-    char *path = xasprintf("%s/%s", directory, VISUALIZE_FILE_NAME);
-    struct visualize_file file;
-    struct error error;
-
-    if (!visualize_open(&file, path, &error) || file.cut)
-        abort();
-    for (size_t i = 0; i < file.count; i++) {
-        /* The cache map is large, and holds nothing but numbers. */
-        if (file.blocks[i].type == VISUALIZE_SOURCE || file.blocks[i].type == VISUALIZE_CACHE_MAP)
-            continue;
-
-        cJSON *payload = visualize_json(&file, file.blocks[i].type, &error);
-
-        if (!payload)
-            abort();
-        cJSON_Delete(payload);
-    }
-    visualize_close(&file);
-    free(path);
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -41,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!io_replace_file(AT_FDCWD, fuzz_setting("FUZZ_FILE"), data, size, &error))
         abort();
     if (board_parse(directory, false, &error))
-        check_blocks(directory);
+        visualize_check(directory);
     else if (error.code != ERROR_INVALID)
         abort();
     return 0;

@@ -12,6 +12,7 @@ import board_seeds
 import daemon_seeds
 import full_capture
 import raw_capture as raw
+import simulator_seeds
 from full_capture import MS
 from task_model import Workload
 from test_host_export import EPOCH, INFO, START, STREAMS
@@ -118,6 +119,12 @@ def board_targets(scratch):
                      {"FUZZ_KERNEL": str(kernel), "FUZZ_FILE": str(file)})
 
 
+def simulator_targets(scratch):
+    for name, soc, kernel, file in simulator_seeds.files(scratch):
+        yield Target(name, [file.read_bytes()], simulator_seeds.RUNS,
+                     {"FUZZ_SOC": soc, "FUZZ_KERNEL": str(kernel), "FUZZ_FILE": str(file)})
+
+
 def text_targets(scratch):
     document = '{"a": [1.5e3, true, null, "卷\\u79ef\\n"]}'
     yield Target("text", [document.encode(), document.encode("utf-16"), b"1.5:200ms"])
@@ -152,5 +159,5 @@ TARGETS = {"config_fuzz": config_targets,
            "frame_fuzz": lambda _: [Target("frame", daemon_seeds.frames())],
            "request_fuzz": lambda _: [Target("request", daemon_seeds.requests(), 3000)],
            "ring_fuzz": lambda _: [Target("ring", daemon_seeds.rings(), 2000)],
-           "board_fuzz": board_targets,
+           "board_fuzz": board_targets, "simulator_fuzz": simulator_targets,
            "capture_fuzz": capture_targets, "text_fuzz": text_targets}

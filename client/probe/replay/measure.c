@@ -305,6 +305,13 @@ static void name_failure(struct measurement *measurement, const struct ticket *c
     device_fail(measurement->device, error);
 }
 
+static bool claim(struct device *device, const struct ticket *chosen)
+{
+    struct replay_request request = {.kind = REPLAY_CLAIM, .ticket = chosen->id};
+
+    return device_ask(device, request, NULL).yes;
+}
+
 /* The first wait comes before the lock, since the device may be waiting for another thread. */
 static uint32_t replay(struct measurement *measurement, const struct ticket *chosen)
 {
@@ -316,7 +323,8 @@ static uint32_t replay(struct measurement *measurement, const struct ticket *cho
     pthread_rwlock_wrlock(&device->memory_lock);
     bool whole = runtime_check(await_idle(measurement), "finish the work before it", &error);
     if (whole && device->terms.method == REPLAY_SIMULATE) {
-        whole = measure_run(measurement, &error);
+        /* The claim empties the logs, so earlier kernels must have ended by then. */
+        whole = !claim(device, chosen) || measure_run(measurement, &error);
     } else if (whole && device_enter_job(device)) {
         whole = take_steps(measurement, &step_count, &error);
         device_leave_job(device);
@@ -340,8 +348,8 @@ int32_t measure(struct measurement *measurement)
 
     for (size_t i = 0; !chosen && i < measurement->ticket_count; i++)
         chosen = measurement->tickets[i].id ? &measurement->tickets[i] : NULL;
-    struct replay_request claim = {.kind = REPLAY_CLAIM, .ticket = chosen ? chosen->id : 0};
-    if (chosen && device_ask(measurement->device, claim, NULL).yes)
+    if (chosen && (measurement->device->terms.method == REPLAY_SIMULATE ||
+                   claim(measurement->device, chosen)))
         step_count = replay(measurement, chosen);
     if (measurement->runs == 0)
         measurement->status = launch->call(launch->parameters);
