@@ -182,6 +182,15 @@ def test_without_the_duration_a_mix_kernel_has_no_rates(tmp_path, export):
     assert row["aiv_total_cycles"] == "18000"
 
 
+def test_a_cut_frequency_is_not_believed(tmp_path, export):
+    dump = write_dump(tmp_path, [Core(0)])
+    text = (dump / "op_basic_info.txt").read_text()
+    (dump / "op_basic_info.txt").write_text(text[:text.index("0\nRated")])
+    results = export(dump)
+    assert "180 MHz" in results.console and "no 'Rated Freq' line" in results.console
+    assert results.rows("MemoryUB")[0]["aiv_time(us)"] == "10.000000"
+
+
 def test_blocks_that_no_pass_has_are_counted(tmp_path, export):
     results = export(write_dump(tmp_path, [Core(0)], info={"Block Dim": 8}))
     assert "only 1 of the 8 blocks" in results.console

@@ -13,9 +13,13 @@
 #include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define FILE_LIMIT (2048 * MIB)
+
+/* Below any core's clock, and above what is left of one that has lost a digit. */
+#define LOWEST_MEGAHERTZ 200
 
 static const struct {
     const char *key;
@@ -39,8 +43,13 @@ char *board_read_file(const struct board_kernel *kernel, const char *name, size_
                       struct error *error)
 {
     char *path = xasprintf("%s/%s", kernel->dump, name);
-    char *data = io_read_file(AT_FDCWD, path, FILE_LIMIT, size, error);
+    char *data = NULL;
+    struct stat status;
 
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        error_format(error, ERROR_INVALID, "%s is not a file", path);
+    else
+        data = io_read_file(AT_FDCWD, path, FILE_LIMIT, size, error);
     free(path);
     return data;
 }
@@ -88,6 +97,18 @@ static uint32_t number_or_zero(const char *text)
     return text_to_u64(text, &number) && number <= UINT32_MAX ? (uint32_t)number : 0;
 }
 
+static void check_frequency(struct board_kernel *kernel, char **text)
+{
+    uint32_t megahertz = number_or_zero(*text);
+
+    if (!megahertz || megahertz >= LOWEST_MEGAHERTZ)
+        return;
+    board_texts_add(&kernel->warnings, "%s gives a frequency of %u MHz, which no core has.",
+                    OP_DUMP_BASIC_INFO, megahertz);
+    free(*text);
+    *text = xstrdup(BOARD_NA);
+}
+
 static bool read_basic_info(struct board_kernel *kernel, struct board_hints *hints,
                             struct error *error)
 {
@@ -112,9 +133,15 @@ static bool read_basic_info(struct board_kernel *kernel, struct board_hints *hin
         return error_set(error, ERROR_INVALID, "%s/%s has no 'Run Soc Version' line.", kernel->dump,
                          OP_DUMP_BASIC_INFO);
     for (size_t i = 0; i < COUNT_OF(basic_texts); i++) {
-        if (!*basic_text(kernel, i))
-            *basic_text(kernel, i) = xstrdup(BOARD_NA);
+        if (*basic_text(kernel, i))
+            continue;
+        *basic_text(kernel, i) = xstrdup(BOARD_NA);
+        if (basic_text(kernel, i) != &kernel->pid)
+            board_texts_add(&kernel->warnings, "%s has no '%s' line.", OP_DUMP_BASIC_INFO,
+                            basic_texts[i].key);
     }
+    check_frequency(kernel, &kernel->current_frequency);
+    check_frequency(kernel, &kernel->rated_frequency);
     kernel->blocks = number_or_zero(kernel->block_dim);
     return true;
 }
@@ -231,13 +258,14 @@ static void read_l2_counters(struct board_kernel *kernel)
         memcpy(&record, data, sizeof(record));
     for (size_t slot = 0; slot < OP_PASS_SLOTS; slot++)
         kernel->l2_counters[slot] = whole ? (double)record.counters[slot] : NAN;
-    /* Range replay has no such file on A2 and A3, where only an estimate rests on it. */
-    if (!whole && (data || (planned && kernel->soc.family == OP_FAMILY_310P)))
-        board_texts_add(&kernel->warnings, "%s has %zu bytes instead of %zu, so %s.",
-                        OP_DUMP_L2_CACHE, size, sizeof(record),
-                        kernel->soc.family == OP_FAMILY_310P
-                            ? "the L2 hit rate is NA"
-                            : "every write miss is taken to reach main memory");
+    if (planned && !whole && kernel->soc.family == OP_FAMILY_310P)
+        board_texts_add(&kernel->warnings, "%s is missing or cut, so the L2 hit rate is NA.",
+                        OP_DUMP_L2_CACHE);
+    /* Range replay has no such file, and only an estimate rests on it. */
+    else if (planned && !whole)
+        board_texts_add(data ? &kernel->warnings : &kernel->notes,
+                        "%s is %s, so every write miss is taken to reach main memory.",
+                        OP_DUMP_L2_CACHE, data ? "cut or damaged" : "absent");
     free(data);
 }
 
