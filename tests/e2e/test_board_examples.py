@@ -56,10 +56,17 @@ def test_the_hottest_line_is_the_one_that_the_example_marks(profile):
     assert "VECTOR" in {row["Pipe"] for row in results.block(4)["Instructions"]}
 
 
+def numbers(row):
+    return {name: float(cell) if "." in cell else cell for name, cell in row.items()}
+
+
 def test_each_group_alone_has_the_cells_that_default_gives(profile):
     default = profile("Default", "tuning", "matmul_relu")
     for group in GROUPS:
-        assert profile(group, "tuning", "matmul_relu").rows(group) == default.rows(group), group
+        alone = profile(group, "tuning", "matmul_relu")
+        for got, want in zip(alone.rows(group), default.rows(group), strict=True):
+            # Rates are over the task's duration, which varies by a tick of the device's clock.
+            assert numbers(got) == pytest.approx(numbers(want), rel=0.02), group
 
 
 def test_the_add_on_a_310p(profile):

@@ -1,6 +1,7 @@
 /* Source: how often each basic block ran, and so each of its instructions. */
 #include "client/op/board/detail.h"
 #include "client/op/board/load.h"
+#include "client/op/simulator/pipes.h"
 #include "common/bytes.h"
 #include "common/text.h"
 #include "common/xalloc.h"
@@ -245,7 +246,7 @@ static bool count_instructions(struct board_kernel *kernel, struct block_map *ma
             struct board_instruction *first =
                 board_detail_instruction(kernel->detail, block->first);
 
-            text_copy(first->pipe, sizeof(first->pipe), block->pipe);
+            first->pipe = pipe_rows[pipe_of(block->pipe, strlen(block->pipe), block->name)].name;
             text_copy(first->name, sizeof(first->name), block->name);
         }
     }

@@ -14,7 +14,7 @@ struct board_instruction {
     uint64_t gm_bytes;
     uint64_t hits; /* in the model of L2 */
     uint64_t misses;
-    char pipe[16];
+    const char *pipe; /* NULL, and the name empty, if unknown */
     char name[48];
 };
 

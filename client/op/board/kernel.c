@@ -37,11 +37,13 @@ double board_event(const struct board_kernel *kernel, const struct board_core *c
 {
     unsigned slot = event < BOARD_EVENT_LIMIT ? kernel->slots[core->kind][event] : 0;
 
-    if (!slot--)
+    if (!slot)
         return kernel->soc.family == OP_FAMILY_310P ? board_l2_event(kernel, event) : NAN;
-    if (!(core->passes >> slot / OP_PASS_SLOTS & 1))
-        return NAN;
-    return (double)core->counters[slot / OP_PASS_SLOTS][slot % OP_PASS_SLOTS];
+    slot--;
+
+    unsigned pass = slot / OP_PASS_SLOTS;
+
+    return core->passes >> pass & 1 ? (double)core->counters[pass][slot % OP_PASS_SLOTS] : NAN;
 }
 
 double board_l2_event(const struct board_kernel *kernel, unsigned event)

@@ -128,7 +128,7 @@ void board_write_hot_spots(const struct board_kernel *kernel, struct visualize_w
     array_each (instruction, &detail->instructions)
         *array_push(&instructions) = (struct hot_instruction){
             kernel->start_pc + instruction->address,
-            instruction->pipe[0] ? instruction->pipe : BOARD_NA,
+            instruction->pipe ?: BOARD_NA,
             instruction->name[0] ? instruction->name : BOARD_NA,
         };
     hot_spots_write(writer, &(struct hot_spots){

@@ -52,7 +52,7 @@ float board_busy_percent(const struct board_kernel *kernel, const struct board_c
 void board_format_number(char text[BOARD_NUMBER_SIZE], double value, bool is_count)
 {
     if (!isfinite(value))
-        strcpy(text, BOARD_NA);
+        memcpy(text, BOARD_NA, sizeof(BOARD_NA));
     else if (is_count && value >= 0 && value < 0x1p63)
         *put_uint(text, (uint64_t)value) = '\0';
     else
