@@ -1,6 +1,8 @@
 /* Launches the kernels that are named, each with a known bottleneck, and checks their results. */
 #include "example.h"
 
+#include <mstx/ms_tools_ext.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,12 +21,15 @@ struct example {
     float *(*run)(void);
 };
 
+/* The range is for --mstx and --replay-mode=range. */
 static void launch(void *arguments, size_t size)
 {
     struct sim_operator op = {current->kernel, current->kernel, example_kernel(current->kernel),
                               .blocks = current->blocks};
+    mstxRangeId range = mstxRangeStartA(current->kernel, stream);
 
     CHECK(sim_launch_operator(&op, arguments, size, stream));
+    mstxRangeEnd(range);
 }
 
 /* z starts as a copy of y. */

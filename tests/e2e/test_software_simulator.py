@@ -106,3 +106,10 @@ def test_a_bad_setting_fails_the_program_and_is_named(site, variable, value, cau
     env = {**linked(site, "Ascend910B4"), variable: value}
 
     assert cause in site.start([site.tree / "examples/add"], env=env).end(1)
+
+
+def test_a_kernel_that_communicates_is_refused_at_once(site):
+    program = site.start([site.tree / "examples/matmul_all_reduce"],
+                         env=linked(site, "Ascend910B4"))
+
+    assert "does not run kernels that communicate" in program.end(1)

@@ -40,6 +40,12 @@ static void serve(UNUSED struct sim_core *core, UNUSED const void *arguments)
 aclError fused_launch_server(uint32_t blocks, aclrtStream stream)
 {
     static const struct sim_kernel server = {"all_reduce_server", SIM_AI_CPU, serve};
+
+    /* A profiler simulates one kernel at a time, so the ranks would wait for each other in vain. */
+    if (device_current() && simdrv_state(device_current()->id).logger) {
+        runtime_complain("the simulator does not run kernels that communicate");
+        return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+    }
     aclError error = kernels_launch(&server, blocks, (struct kernel_arguments){0}, stream);
 
     RUNTIME_LOCKED();

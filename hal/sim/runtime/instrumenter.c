@@ -84,7 +84,7 @@ void instrumenter_free(struct instrumenter *instrumenter)
 
 static size_t site_count(const struct instrumenter *instrumenter)
 {
-    return instrumenter->sites.size / sizeof(struct site);
+    return instrumenter->sites.bytes ? instrumenter->sites.size / sizeof(struct site) : 0;
 }
 
 static bool count(struct instrumenter *instrumenter, const struct instruction *instruction)
