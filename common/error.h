@@ -23,6 +23,7 @@ enum error_code {
 };
 
 enum exit_status {
+    EXIT_SLOWER = 1, /* diff --fail-above */
     EXIT_INCOMPLETE = 65,
     EXIT_BUSY = 75,
     EXIT_DENIED = 77,

@@ -24,13 +24,20 @@ const struct group_kind group_kinds[] = {
                       "The capture holds no marker range. Collect with --msproftx=on.", true, true},
     [GROUP_STEP] = {"step", "Step", "Where", NO_STEPS, false, true},
     [GROUP_MODEL] = {"step", "Steps", "Where", NO_STEPS, false, true},
+    [GROUP_KERNEL] = {"kernel", "Kernel", "Kind", "No kernel could be read.", false, false},
+    [GROUP_PIPE] = {"pipe", "Kernel", "Pipe", "", true, false},
 };
 
 DEFINE_SORT(sort_groups, struct group, a->total > b->total)
 
+string_id group_identity(struct pool *names, const char *name, const char *detail)
+{
+    return pool_format(names, "%zu %s%s", strlen(name), name, detail);
+}
+
 uint32_t groups_row(struct group_list *list, const char *name, const char *detail)
 {
-    uint32_t row = pool_format(&list->names, "%zu %s%s", strlen(name), name, detail);
+    uint32_t row = group_identity(&list->names, name, detail);
 
     if (row == list->groups.count)
         *array_push(&list->groups) =

@@ -13,7 +13,9 @@ enum group_key {
     GROUP_API,
     GROUP_MARKER,
     GROUP_STEP,
-    GROUP_MODEL, /* all steps of a model in one group */
+    GROUP_MODEL,  /* all steps of a model in one group */
+    GROUP_KERNEL, /* this and the next are of msprof op */
+    GROUP_PIPE,
 };
 
 struct group_kind {
@@ -27,12 +29,22 @@ struct group_kind {
 
 extern const struct group_kind group_kinds[];
 
+/* What a duration depends on, and so how well it repeats. */
+enum timing {
+    TIMING_CORES,
+    TIMING_WAITS, /* the AI CPU, other ranks, or the host's launches */
+    TIMING_HOST,
+    TIMING_REPLAY, /* a kernel alone on a card */
+    TIMING_EXACT,  /* a simulator */
+};
+
 struct duration_list ARRAY_OF(int64_t);
 
 struct group {
     char *name;
     char *detail;
     struct duration_list durations; /* as they happened, one device or capture after the other */
+    enum timing timing;
     int64_t total;
     int64_t shortest; /* this and the next two are set by groups_finish */
     int64_t median;
@@ -73,6 +85,9 @@ void groups_free(struct group_list *list);
 /* For those that fill a list: the row of a group, which is made if need be, and one more member. */
 uint32_t groups_row(struct group_list *list, const char *name, const char *detail);
 struct group *groups_count(struct group_list *list, uint32_t row, int64_t duration);
+
+/* The same id for the same name and detail. */
+string_id group_identity(struct pool *names, const char *name, const char *detail);
 
 static inline double group_mean(const struct group *group)
 {

@@ -22,6 +22,12 @@ static uint32_t leave_out(struct group_list *list)
     return LEFT_OUT;
 }
 
+static uint32_t timed(struct group_list *list, uint32_t row, enum timing timing)
+{
+    list->groups.items[row].timing = timing;
+    return row;
+}
+
 static uint32_t stream_row(struct group_list *list, const struct operator_rows *rows,
                            const struct operator_row *row)
 {
@@ -43,11 +49,18 @@ static uint32_t operator_group(struct group_list *list, const struct operator_ro
 
     if (!label_chosen(list->pattern, label))
         return leave_out(list);
+
+    uint32_t group;
+
     if (list->key == GROUP_STREAM)
-        return stream_row(list, rows, row);
-    if (list->key == GROUP_SHAPE)
-        return groups_row(list, label.type, capture_cstr(rows->capture, row->op->inputs.shapes));
-    return groups_row(list, list->key == GROUP_NAME ? label.name : label.type, label.core);
+        group = stream_row(list, rows, row);
+    else if (list->key == GROUP_SHAPE)
+        group = groups_row(list, label.type, capture_cstr(rows->capture, row->op->inputs.shapes));
+    else
+        group = groups_row(list, list->key == GROUP_NAME ? label.name : label.type, label.core);
+    if (row->on_host)
+        return timed(list, group, TIMING_HOST);
+    return !row->task || label_on_ai_cpu(label) ? timed(list, group, TIMING_WAITS) : group;
 }
 
 /* Rows with the same key go to the same group. */
@@ -84,7 +97,9 @@ static void add_operators(struct group_list *list, const struct capture *capture
 
 static uint32_t named_group(struct group_list *list, const char *name, const char *detail)
 {
-    return label_matches(list->pattern, name) ? groups_row(list, name, detail) : leave_out(list);
+    return label_matches(list->pattern, name)
+               ? timed(list, groups_row(list, name, detail), TIMING_HOST)
+               : leave_out(list);
 }
 
 /* The whole is the time that threads spent in any call, nested ones counted once. */
@@ -187,7 +202,7 @@ static uint32_t step_group(struct group_list *list, const struct device *device,
         snprintf(where + used, sizeof where - (size_t)used, ", model %" PRIu32, step->model);
     if (list->key == GROUP_STEP)
         snprintf(name, sizeof name, "%" PRIu32, step->number);
-    return groups_row(list, name, where);
+    return timed(list, groups_row(list, name, where), TIMING_WAITS);
 }
 
 static void add_steps(struct group_list *list, const struct capture *capture)

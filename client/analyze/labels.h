@@ -23,3 +23,8 @@ static inline bool label_chosen(const char *pattern, struct label label)
 {
     return label_matches(pattern, label.name) || label_matches(pattern, label.type);
 }
+
+static inline bool label_on_ai_cpu(struct label label)
+{
+    return strcmp(label.core, "AI_CPU") == 0;
+}

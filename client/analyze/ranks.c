@@ -11,8 +11,8 @@
 #define SLOW_PERCENT_OF_SPAN 5
 #define SLOW_PERCENT_OF_COMPUTING 10
 #define SLOW_LEAST_NS 100000
-/* Jitter makes a rank early as often as late; at least this much of it must not cancel. */
-#define ONE_SIDED_SHARE 0.5
+/* Jitter makes any rank late at times; a slow one has this share of all the delay. */
+#define SLOW_SHARE_OF_DELAY 0.5
 #define LEAST_LATE_ARRIVALS 2
 
 DEFINE_SORT(sort_arrivals, struct rank_arrival,
@@ -78,6 +78,8 @@ void ranks_add(struct ranks *ranks, const struct parsed *parsed)
 
 static void weigh_collective(struct ranks *ranks, const struct rank_arrival *arrivals, size_t count)
 {
+    double worst = 0; /* that of the first, who came last */
+
     for (size_t i = 0; i < count; i++) {
         struct rank *rank = &ranks->list.items[arrivals[i].rank];
         /* The median of the others, who are in order. */
@@ -87,10 +89,11 @@ static void weigh_collective(struct ranks *ranks, const struct rank_arrival *arr
                         2;
         double delay = others - (double)arrivals[i].duration;
 
+        worst = fmax(worst, delay);
         rank->shared++;
         rank->last_to_arrive += i == 0 && delay > 0;
         rank->delay += delay;
-        rank->unevenness += fabs(delay);
+        rank->worst_delay += worst;
     }
 }
 
@@ -115,7 +118,7 @@ double ranks_typical(const struct ranks *ranks, const struct rank *except, size_
 static double lost_in_collectives(const struct rank *rank)
 {
     bool stands_out = rank->last_to_arrive >= LEAST_LATE_ARRIVALS &&
-                      rank->delay >= ONE_SIDED_SHARE * rank->unevenness &&
+                      rank->delay >= SLOW_SHARE_OF_DELAY * rank->worst_delay &&
                       percent_of(rank->delay, (double)rank->at_work.span) >= SLOW_PERCENT_OF_SPAN;
 
     return stands_out ? rank->delay : 0;

@@ -19,8 +19,8 @@ struct rank {
     /* Of the collectives that other ranks also ran, known after ranks_compare. */
     uint64_t shared;
     uint64_t last_to_arrive;
-    double delay;      /* how much longer they took on the others; negative if this rank waited */
-    double unevenness; /* the same, with every term counted as positive */
+    double delay;       /* how much longer they took on the others; negative if this rank waited */
+    double worst_delay; /* the same for whichever rank came last to each */
 };
 
 struct rank_arrival {

@@ -138,15 +138,10 @@ static void run_sweep(struct sweep *sweep, struct advice_finding *finding)
     pool_free(&types);
 }
 
-static bool on_ai_cpu(const struct kernel *kernel)
-{
-    return text_equal(kernel->label.core, "AI_CPU");
-}
-
 /* GetNext waits for input data; no other core could do that faster. */
 static struct judgement judge_ai_cpu(const struct sweep *sweep, const struct kernel *kernel)
 {
-    if (!on_ai_cpu(kernel) || text_equal(kernel->label.type, "GetNext"))
+    if (!label_on_ai_cpu(kernel->label) || text_equal(kernel->label.type, "GetNext"))
         return (struct judgement){0};
     return (struct judgement){.stake = kernel->time - (double)intervals_within(&sweep->on_cores,
                                                                                kernel->task->start,
@@ -159,7 +154,7 @@ void check_ai_cpu(const struct subject *subject, struct advice_finding *finding)
     struct kernel kernel;
 
     array_each (task, &subject->device->tasks)
-        if (take_kernel(subject, task, &kernel) && !on_ai_cpu(&kernel))
+        if (take_kernel(subject, task, &kernel) && !label_on_ai_cpu(kernel.label))
             intervals_unite(&sweep.on_cores, task->start, task->end);
     run_sweep(&sweep, finding);
     array_free(&sweep.on_cores);

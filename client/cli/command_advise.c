@@ -59,14 +59,14 @@ static void print_advice(const struct survey *survey)
 {
     const struct advice *advice = survey->advice;
 
-    survey_print_heading(survey, "");
+    survey_print_heading(survey);
     putchar('\n');
     for (size_t i = 0; i < advice->findings.count; i++)
         print_finding(survey, &advice->findings.items[i], i + 1);
     if (!advice->findings.count)
         puts(advice->devices ? "No findings.\n" : "No findings: no operator ran on an NPU.\n");
     print_unchecked(advice);
-    survey_print_verdict(survey, true);
+    survey_print_verdict(survey, "Verdict: ", true);
 }
 
 static void print_json(const struct survey *survey)

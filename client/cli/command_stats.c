@@ -160,7 +160,7 @@ static void print_stats(const struct survey *survey, size_t limit, bool reasons)
 {
     const char *note = survey_level_note(survey);
 
-    survey_print_heading(survey, "");
+    survey_print_heading(survey);
     putchar('\n');
     if (any_device_worked(survey->ranks))
         print_ranks(survey, MAX_OF(limit, MOST_RANKS_SHOWN));
@@ -168,7 +168,7 @@ static void print_stats(const struct survey *survey, size_t limit, bool reasons)
     if (note)
         terminal_say(STYLE_PLAIN, "", "%s", note);
     putchar('\n');
-    survey_print_verdict(survey, reasons);
+    survey_print_verdict(survey, "Verdict: ", reasons);
 }
 
 static void print_json(const struct survey *survey, size_t limit)

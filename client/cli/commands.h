@@ -19,6 +19,7 @@ int command_analyze(const struct options *options);
 int command_report(const struct options *options);
 int command_stats(const struct options *options);
 int command_advise(const struct options *options);
+int command_diff(const struct options *options);
 
 int command_op(const struct options *options);
 int command_op_export(const struct options *options);

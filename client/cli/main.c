@@ -15,6 +15,7 @@ static const struct {
     {MODE_ANALYZE, command_analyze},
     {MODE_STATS, command_stats},
     {MODE_ADVISE, command_advise},
+    {MODE_DIFF, command_diff},
     {MODE_REPORT, command_report},
     {MODE_STATUS, command_status},
     {MODE_JOBS, command_jobs},

@@ -37,6 +37,7 @@ static bool read_capture(struct survey *survey, struct surveyed *capture,
     bool kept = !part->by_time || parsed_restrict(&parsed, part->range.from, part->range.to, error);
 
     if (kept) {
+        capture->read = true;
         capture->chip = parsed.capture->chip->name;
         capture->level0 = parsed.capture->level0;
         if (survey->groups)
@@ -108,15 +109,15 @@ bool survey_is_simulated(const struct survey *survey)
     return false;
 }
 
-void survey_print_heading(const struct survey *survey, const char *lead)
+void survey_print_heading(const struct survey *survey)
 {
     const struct surveyed *first = &survey->captures.items[0];
     const char *mark = survey_is_simulated(survey) ? " (simulated)" : "";
 
     if (survey->captures.count == 1)
-        terminal_say(STYLE_STRONG, lead, "%s%s", captures_last_name(first->path), mark);
+        terminal_say(STYLE_STRONG, "", "%s%s", captures_last_name(first->path), mark);
     else
-        terminal_say(STYLE_STRONG, lead, "%zu captures%s", survey->captures.count, mark);
+        terminal_say(STYLE_STRONG, "", "%zu captures%s", survey->captures.count, mark);
 }
 
 const char *survey_level_note(const struct survey *survey)
@@ -139,11 +140,11 @@ static void print_problems(const struct survey *survey)
     size_t shown = 0, all = count_problems(survey);
 
     array_each (capture, &survey->captures) {
-        bool named = survey->captures.count > 1 && capture->chip;
+        bool named = survey->captures.count > 1 && capture->read;
         const struct sentences *problems = &capture->verdict.problems;
 
         /* A capture that is left out is always named. */
-        for (size_t i = 0; i < problems->count && (shown < MOST_PROBLEMS_SHOWN || !capture->chip);
+        for (size_t i = 0; i < problems->count && (shown < MOST_PROBLEMS_SHOWN || !capture->read);
              i++, shown++)
             terminal_say(STYLE_PLAIN, "  - ", "%s%s%s",
                          named ? captures_last_name(capture->path) : "", named ? ": " : "",
@@ -153,11 +154,11 @@ static void print_problems(const struct survey *survey)
         terminal_say(STYLE_PLAIN, "  - ", "And %zu more, which --json lists.", all - shown);
 }
 
-void survey_print_verdict(const struct survey *survey, bool reasons)
+void survey_print_verdict(const struct survey *survey, const char *lead, bool reasons)
 {
     bool complete = survey_is_complete(survey);
 
-    terminal_say(complete ? STYLE_GOOD : STYLE_WARNING, "Verdict: ", "%s%s",
+    terminal_say(complete ? STYLE_GOOD : STYLE_WARNING, lead, "%s%s",
                  complete ? "complete." : "incomplete; the figures cover what is sound.",
                  survey_is_simulated(survey) ? " Device times are simulated, not measured." : "");
     if (reasons)

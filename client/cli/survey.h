@@ -8,7 +8,8 @@
 
 struct surveyed {
     char *path;
-    const char *chip; /* NULL if it could not be read; then the verdict says why */
+    bool read; /* if not, the verdict says why */
+    const char *chip;
     bool level0;
     struct verdict verdict;
 };
@@ -36,13 +37,13 @@ bool survey_is_complete(const struct survey *survey);
 bool survey_is_simulated(const struct survey *survey);
 
 /* A line that says what was read. */
-void survey_print_heading(const struct survey *survey, const char *lead);
+void survey_print_heading(const struct survey *survey);
 
 /* What level 0 means for the groups, or NULL. */
 const char *survey_level_note(const struct survey *survey);
 
 /* With `reasons`, also the first problems that make it incomplete. */
-void survey_print_verdict(const struct survey *survey, bool reasons);
+void survey_print_verdict(const struct survey *survey, const char *lead, bool reasons);
 
 /* Adds "complete", "simulated" and "captures" to an open object. */
 void survey_put_json(struct json_writer *json, const struct survey *survey);

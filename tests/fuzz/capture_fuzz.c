@@ -1,10 +1,12 @@
 /*
  * Puts the input in the place of one file of a sound capture, so that it reaches one decoder or the
- * metadata reader, and runs the joins and every writer on the result.
+ * metadata reader, and runs the joins, every writer and the analyses on the result.
  */
 #include "tests/fuzz/fuzz.h"
 
+#include "client/analyze/advice.h"
 #include "client/analyze/communication_files.h"
+#include "client/analyze/comparison.h"
 #include "client/export/outputs.h"
 #include "client/export/verdict.h"
 #include "client/parse/parsed.h"
@@ -38,6 +40,21 @@ static void write_results(const struct parsed *parsed, unsigned kinds)
     stage_free(&stage);
 }
 
+static void analyse(const struct parsed *parsed, enum group_key key)
+{
+    struct advice advice = advice_of(parsed);
+    struct group_list groups = groups_of(parsed, key, NULL);
+    struct comparison_side side = {&groups, 1};
+    struct comparison comparison = comparison_make(side, side);
+
+    /* No capture differs from itself. */
+    if (comparison.changed)
+        abort();
+    comparison_free(&comparison);
+    groups_free(&groups);
+    advice_free(&advice);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error;
@@ -52,6 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < size; i++)
         sum += data[i];
     write_results(&parsed, 1U << sum % OUTPUT_KINDS);
+    analyse(&parsed, sum % (GROUP_MODEL + 1));
     parsed_free(&parsed);
     return 0;
 }

@@ -1,0 +1,145 @@
+"""msprof diff on captures: changes are found, noise is not, and the gate has its own status."""
+import csv
+import random
+
+import pytest
+
+import corpus
+import full_capture
+from product import msprof, only
+from results import error_line
+from scenario import Scenario, ask
+
+SLOWER = 1
+
+
+def capture(path, **series):
+    """Each type's runs, in microseconds."""
+    scenario = Scenario(counters=False)
+    for type, times in series.items():
+        for time in times:
+            scenario.kernel(type, time)
+    return scenario.write(path)
+
+
+@pytest.fixture
+def diff(tmp_path):
+    def run(before, after, *options, status=0):
+        place = tmp_path / str(len(list(tmp_path.iterdir())))
+        return ask("diff", capture(place / "a", **before), capture(place / "b", **after), *options,
+                   status=status)
+
+    return run
+
+
+def results(answer):
+    return {row["name"]: row["result"] for row in answer["rows"]}
+
+
+def noisy(seed, mean, runs=40, spread=0.05):
+    pick = random.Random(seed)
+    return [mean * pick.lognormvariate(0, spread) for _ in range(runs)]
+
+
+def test_every_kind_of_change_is_told_apart(diff):
+    answer = diff(
+        dict(Slow=noisy(1, 100), Fast=noisy(2, 50), Same=noisy(3, 900), Gone=[7], More=[10] * 5,
+             Fewer=[10] * 9),
+        dict(Slow=noisy(4, 130), Fast=noisy(5, 40), Same=noisy(6, 900), New=[9], More=[10] * 10,
+             Fewer=[10] * 6))
+    assert list(results(answer).items()) == [
+        ("Slow", "slower"), ("Fast", "faster"), ("More", "more runs"), ("Fewer", "fewer runs"),
+        ("New", "appeared"), ("Gone", "vanished"), ("Same", "same")]
+    slow = answer["rows"][0]
+    assert slow["change_percent"] == pytest.approx(30, abs=4) and 3 < slow["noise_percent"] < 10
+    assert answer["rows"][4]["change_percent"] is None
+
+
+@pytest.mark.parametrize("runs, spread", [(1, 0.02), (2, 0.03), (3, 0.05), (5, 0.1), (20, 0.4)])
+def test_noise_is_not_called_a_change(diff, runs, spread):
+    def side(seed):
+        return {f"Op{i}": noisy(seed + i, 100, runs, spread) for i in range(30)}
+
+    answer = diff(side(0), side(100), "--fail-above=0")
+    assert set(results(answer).values()) <= {"same", "unclear"}
+    assert any(abs(row["change_percent"]) > 3 for row in answer["rows"])
+
+
+@pytest.mark.parametrize("runs", [1, 2, 3, 5, 50])
+def test_a_clear_change_is_found_with_any_number_of_runs(diff, runs):
+    answer = diff(dict(Op=noisy(1, 100, runs, 0.01)), dict(Op=noisy(2, 125, runs, 0.01)))
+    assert results(answer) == {"Op": "slower"}
+
+
+def test_one_hiccup_neither_makes_a_change_nor_hides_one(diff):
+    calm, hiccup = [100] * 40, [100] * 20 + [5000] + [100] * 19
+    answer = diff(dict(Op=calm), dict(Op=hiccup), "--fail-above=5")
+    assert results(answer) == {"Op": "unclear"} and answer["total"]["result"] == "unclear"
+    diff(dict(Op=calm), dict(Op=[time + 20 for time in hiccup]), "--fail-above=15", status=SLOWER)
+    diff(dict(Op=calm), dict(Op=[time + 20 for time in hiccup]), "--fail-above=25")
+
+
+def test_a_mix_of_sizes_is_no_noise(diff):
+    sizes = [2000] * 10 + [10, 300, 40] * 30
+    assert results(diff(dict(Op=sizes), dict(Op=[time * 1.06 for time in sizes]))) == {"Op": "slower"}
+
+
+@pytest.mark.parametrize("case", corpus.cases("real/910b-*-torch", "real/910b-*-ascendc", "real/910b-div-l1"))
+def test_the_halves_of_a_real_benchmark_do_not_differ(case, diff, tmp_path):
+    corpus.unpack(case, tmp_path / "case")
+    with open(only(tmp_path.glob("case/expected/op_summary*"))) as file:
+        times = [float(row["Task Duration(us)"]) for row in csv.DictReader(file)][:400]
+    first, second = times[:len(times) // 2], times[-(len(times) // 2):]
+    assert results(diff(dict(Op=first), dict(Op=second)))["Op"] in ("same", "unclear")
+    assert results(diff(dict(Op=first), dict(Op=[1.2 * time for time in second]))) == {"Op": "slower"}
+
+
+@pytest.mark.parametrize("after, options, status", [
+    (dict(Big=[1000] * 9, Small=[12] * 9), ["--fail-above=10"], SLOWER),
+    (dict(Big=[1000] * 9, Small=[12] * 9), ["--fail-above=20.5%"], 0),
+    (dict(Big=[1000] * 9, Small=[12] * 9), ["--fail-above=10", "--name=big"], 0),
+    (dict(Big=[1000] * 9, Small=[10] * 9, Cast=[2000]), ["--fail-above=10"], SLOWER),
+    (dict(Big=[1000] * 12, Small=[10] * 9), ["--fail-above=10"], SLOWER),
+    (dict(Big=[500] * 9), ["--fail-above=0"], 0)],
+    ids=["a row", "allowed", "filtered", "new work", "more runs", "faster"])
+def test_the_gate(diff, after, options, status):
+    answer = diff(dict(Big=[1000] * 9, Small=[10] * 9), after, *options, status=status)
+    assert answer["gate"]["failed"] == (status == SLOWER)
+
+
+def test_the_screen_shows_the_change_and_the_gate(tmp_path):
+    pair = capture(tmp_path / "a", Op=[100] * 9), capture(tmp_path / "b", Op=[150] * 9)
+    assert "Gate" not in msprof("diff", *pair)
+    lines = msprof("diff", *pair, "--fail-above=5", status=SLOWER).splitlines()
+    assert only(line for line in lines if line.startswith("Op ")).split()[2:] == [
+        "9", "900.0", "us", "1.35", "ms", "+50.0%", "3.0%", "slower"]
+    assert lines[-1] == "Gate: failed. Op is 50.0% slower; --fail-above allows 5%."
+
+
+def test_repeated_captures_show_how_much_whole_runs_differ(tmp_path):
+    for side, means in dict(a=[100, 125, 90], b=[120, 95, 130, 100]).items():
+        for number, mean in enumerate(means):
+            capture(tmp_path / side / str(number), Op=[mean] * 20)
+    assert results(ask("diff", tmp_path / "a/0", tmp_path / "b/0")) == {"Op": "slower"}
+    row = only(ask("diff", tmp_path / "a", tmp_path / "b")["rows"])
+    assert (row["result"], row["a"]["count"], row["b"]["count"]) == ("same", 20, 20)
+
+
+def test_steps_are_compared_as_runs_of_one_thing(tmp_path):
+    path = full_capture.everything().write(tmp_path)
+    answer = ask("diff", path, path, "--by=step")
+    assert only(answer["rows"])["a"] == {"count": 2, "total_ns": 10**7} and "total" not in answer
+
+
+@pytest.mark.parametrize("options, cause", [
+    (["--fail-above=-1"], "Give a percentage"), (["--fail-above=nan"], "Give a percentage"),
+    (["--fail-above=5x"], "Give a percentage"), (["--name=none"], "nothing to compare"),
+    (["--by=marker"], "--msproftx=on"), (["third"], "Usage: msprof diff A B")])
+def test_errors_do_not_end_as_the_gate_does(options, cause, tmp_path):
+    path = capture(tmp_path, Op=[10])
+    assert cause in error_line(msprof("diff", path, path, *options, status=255))
+
+
+def test_a_gate_does_not_pass_a_run_that_did_nothing(diff):
+    assert results(diff(dict(Op=[10]), {})) == {"Op": "vanished"}
+    assert "nothing to compare" in diff(dict(Op=[10]), {}, "--fail-above=5", status=255)["error"]
