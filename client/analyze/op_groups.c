@@ -136,7 +136,8 @@ static void find_simulations(struct op_groups *groups, const char *directory, un
     for (int i = 0; i < count; i++) {
         char *path = xasprintf("%s/%s", directory, entries[i]->d_name);
 
-        if (entries[i]->d_name[0] != '.' && entries[i]->d_type != DT_REG)
+        if (entries[i]->d_name[0] != '.' && entries[i]->d_type != DT_REG &&
+            !text_equal(entries[i]->d_name, OP_DUMP_DIRECTORY))
             find_simulations(groups, path, depth + 1);
         free(path);
         free(entries[i]);

@@ -18,6 +18,8 @@
 DEFINE_SORT(sort_arrivals, struct rank_arrival,
             a->collective != b->collective ? a->collective < b->collective
                                            : a->duration < b->duration)
+DEFINE_SORT(sort_ranks, struct rank,
+            a->id != b->id ? a->id < b->id : a->split.device < b->split.device)
 DEFINE_SORT(sort_times, int64_t, *a < *b)
 
 /*
@@ -163,6 +165,7 @@ void ranks_compare(struct ranks *ranks)
             share_collectives = true;
         }
     }
+    sort_ranks(ranks->list.items, ranks->list.count);
     ranks->comparable = share_collectives || did_the_same_work(ranks);
     array_each (rank, &ranks->list) {
         double lost = share_collectives   ? lost_in_collectives(rank)

@@ -42,6 +42,8 @@ struct ranks {
 
 /* Keeps nothing of `parsed`. */
 void ranks_add(struct ranks *ranks, const struct parsed *parsed);
+
+/* Also puts the list in order of rank. Nothing may be added afterwards. */
 void ranks_compare(struct ranks *ranks);
 
 /* "rank 3", or without an id "device 3". */

@@ -65,14 +65,13 @@ static bool read_side(struct diff_side *side, const struct options *options, str
         read = false;
     } else {
         side->op = op_groups_read(side->directory, options->name);
-        read =
-            side->op.source
-                ? take_op_results(side, options, error)
-                : error_set(error, ERROR_NOT_FOUND,
-                            "Failed to find profiling data in %s. Name a PROF or OPPROF directory, "
-                            "or its parent. A simulator's bare logs need msprof op simulator "
-                            "--export first.",
-                            side->directory);
+        read = side->op.source
+                   ? take_op_results(side, options, error)
+                   : error_set(error, ERROR_NOT_FOUND,
+                               "Failed to find profiling data in %s. Name a PROF directory, an "
+                               "OPPROF directory with its dump/ or simulator/, or a parent. A "
+                               "simulator's bare logs need msprof op simulator --export first.",
+                               side->directory);
     }
     paths_free(&paths);
     return read;

@@ -1,5 +1,6 @@
 #include "client/cli/terminal.h"
 
+#include "common/out_buffer.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -69,8 +70,7 @@ void terminal_shorten(char *text, size_t columns)
     for (; width > room / 2 || (*tail && !width_at(tail)); tail++)
         width -= width_at(tail);
     memmove(text + head + strlen(ELLIPSIS), tail, strlen(tail) + 1);
-    memcpy(text + head, ELLIPSIS,
-           strlen(ELLIPSIS)); /* NOLINT(bugprone-not-null-terminated-result) */
+    put_literal(text + head, ELLIPSIS);
 }
 
 void terminal_say(enum style style, const char *lead, const char *format, ...)

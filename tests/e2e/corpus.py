@@ -7,7 +7,8 @@ from product import SHARED
 
 
 def cases(*patterns):
-    found = [path for pattern in patterns for path in sorted(SHARED.glob(f"corpus/{pattern}.tar.xz"))]
+    found = [path for pattern in patterns
+             for path in sorted(SHARED.glob(f"corpus/{pattern}.tar.xz"))]
     return [pytest.param(path, id=path.name.split(".")[0]) for path in found] or [
         pytest.param(None, marks=pytest.mark.skip(reason="there is no ../shared/corpus"))]
 

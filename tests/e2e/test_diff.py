@@ -1,14 +1,16 @@
-"""msprof diff on captures: changes are found, noise is not, and the gate has its own status."""
+"""msprof diff: changes are found, noise is not, and the gate has its own status."""
 import csv
 import random
 
 import pytest
 
+import board_dump
 import corpus
 import full_capture
 from product import msprof, only
 from results import error_line
 from scenario import Scenario, ask
+from simulator_logs import MEGAHERTZ, Step, write_core
 
 SLOWER = 1
 
@@ -39,6 +41,10 @@ def results(answer):
 def noisy(seed, mean, runs=40, spread=0.05):
     pick = random.Random(seed)
     return [mean * pick.lognormvariate(0, spread) for _ in range(runs)]
+
+
+def scaled(times, factor):
+    return [time * factor for time in times]
 
 
 def test_every_kind_of_change_is_told_apart(diff):
@@ -81,17 +87,18 @@ def test_one_hiccup_neither_makes_a_change_nor_hides_one(diff):
 
 def test_a_mix_of_sizes_is_no_noise(diff):
     sizes = [2000] * 10 + [10, 300, 40] * 30
-    assert results(diff(dict(Op=sizes), dict(Op=[time * 1.06 for time in sizes]))) == {"Op": "slower"}
+    assert results(diff(dict(Op=sizes), dict(Op=scaled(sizes, 1.06)))) == {"Op": "slower"}
 
 
-@pytest.mark.parametrize("case", corpus.cases("real/910b-*-torch", "real/910b-*-ascendc", "real/910b-div-l1"))
+@pytest.mark.parametrize("case", corpus.cases("real/910b-*-torch", "real/910b-*-ascendc",
+                                              "real/910b-div-l1"))
 def test_the_halves_of_a_real_benchmark_do_not_differ(case, diff, tmp_path):
     corpus.unpack(case, tmp_path / "case")
     with open(only(tmp_path.glob("case/expected/op_summary*"))) as file:
         times = [float(row["Task Duration(us)"]) for row in csv.DictReader(file)][:400]
     first, second = times[:len(times) // 2], times[-(len(times) // 2):]
     assert results(diff(dict(Op=first), dict(Op=second)))["Op"] in ("same", "unclear")
-    assert results(diff(dict(Op=first), dict(Op=[1.2 * time for time in second]))) == {"Op": "slower"}
+    assert results(diff(dict(Op=first), dict(Op=scaled(second, 1.2)))) == {"Op": "slower"}
 
 
 @pytest.mark.parametrize("after, options, status", [
@@ -143,3 +150,60 @@ def test_errors_do_not_end_as_the_gate_does(options, cause, tmp_path):
 def test_a_gate_does_not_pass_a_run_that_did_nothing(diff):
     assert results(diff(dict(Op=[10]), {})) == {"Op": "vanished"}
     assert "nothing to compare" in diff(dict(Op=[10]), {}, "--fail-above=5", status=255)["error"]
+
+
+def board(path, **launches):
+    """Each kernel's launches, in microseconds; its vector pipe is busy for half of that."""
+    for name, times in launches.items():
+        for number, time in enumerate(times):
+            cycles = round(time * board_dump.MEGAHERTZ)
+            core = board_dump.Core(0, cycles=cycles, events={8: cycles // 2, 9: 1800})
+            board_dump.write_dump(path / "OPPROF_1" / name / str(number), [core], microseconds=time,
+                                  info={"Op Name": name})
+    return path
+
+
+def test_board_results_are_compared_by_kernel_and_pipe(tmp_path):
+    before = board(tmp_path / "a", add=[100, 101, 99], mul=[50], old=[5])
+    after = board(tmp_path / "b", add=[131, 130, 129], mul=[52], new=[6])
+    answer = ask("diff", before, after, "--fail-above=20", status=SLOWER)
+    assert (answer["kind"], results(answer)) == (
+        "board", {"add": "slower", "mul": "same", "old": "vanished", "new": "appeared"})
+    pipes = {row["detail"]: row for row in answer["pipes"] if row["name"] == "add"}
+    assert pipes["aiv_vec"]["b"] == {"count": 3, "total_ns": 195_000}
+    assert (pipes["aiv_vec"]["result"], pipes["aiv_scalar"]["result"]) == ("slower", "same")
+    assert "Gate: passed" in msprof("diff", before, after, "--fail-above=1", "--name=mul")
+
+
+def test_a_launch_that_cannot_be_read_is_named_and_fails_the_command(tmp_path):
+    before, after = (board(tmp_path / side, add=[100, 100]) for side in "ab")
+    for file in (after / "OPPROF_1/add/1/dump").glob("*.bin"):
+        file.unlink()
+    answer = ask("diff", before, after, "--fail-above=5", status=255)
+    assert not answer["b"]["complete"] and "add/1" in answer["b"]["captures"][0]["problems"][-1]
+
+
+def simulation(path, load_cycles):
+    write_core(path / "dump", [Step(0, load_cycles, 0, "MTE2", "MOV_OUT_TO_UB"),
+                               Step(load_cycles, load_cycles + MEGAHERTZ, 4, "VEC", "VADD")])
+    msprof("op", "simulator", f"--export={path}/dump", f"--output={path}/out",
+           "--soc-version=Ascend910B1")
+    return path / "out"
+
+
+def test_a_simulator_has_no_noise(tmp_path):
+    before = simulation(tmp_path / "a", 9 * MEGAHERTZ)
+    after = simulation(tmp_path / "b", 9 * MEGAHERTZ + MEGAHERTZ // 10)
+    answer = ask("diff", before, after, "--fail-above=0.5", status=SLOWER)
+    assert (answer["kind"], answer["a"]["simulated"]) == ("simulator", True)
+    assert only(answer["rows"])["change_percent"] == pytest.approx(1, abs=0.02)
+    assert {row["detail"]: row["result"] for row in answer["pipes"]} == {
+        "vector MTE2": "slower", "vector VECTOR": "same"}
+    assert "(simulated)" in msprof("diff", before, before, "--fail-above=0")
+
+
+def test_kinds_and_options_that_do_not_go_together_are_refused(tmp_path):
+    kernels, run = board(tmp_path / "board", add=[1]), capture(tmp_path / "run", Op=[1])
+    for words, cause in [([run], "different kinds"), ([kernels, "--by=api"], "--by is for PROF"),
+                         ([kernels, "--time-range=1:2"], "--time-range is for PROF")]:
+        assert cause in error_line(msprof("diff", kernels, *words, status=255))

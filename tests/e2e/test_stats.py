@@ -21,7 +21,8 @@ US = 1000
 
 
 def groups(path, *options):
-    return {(group["name"], group["detail"]): group for group in ask("stats", path, *options)["groups"]}
+    return {(group["name"], group["detail"]): group
+            for group in ask("stats", path, *options)["groups"]}
 
 
 def figures(path, *options, fields=("count", "total_ns")):
@@ -151,7 +152,8 @@ def test_a_range_holds_what_it_launched_or_on_a_stream_what_ran(tmp_path):
         scenario.capture.step_point(0, ns(time), raw.NONE, 9, 11, stream=1)
     assert figures(scenario.write(tmp_path), "--by=marker",
                    fields=("count", "total_ns", "operators", "operator_ns")) == {
-        ("forward", "net"): (2, 12 * US, 3, 300 * US), ("backward", "net"): (1, 12 * US, 3, 300 * US),
+        ("forward", "net"): (2, 12 * US, 3, 300 * US),
+        ("backward", "net"): (1, 12 * US, 3, 300 * US),
         ("queued", "net"): (1, 10 * US, 4, 400 * US)}
 
 
@@ -160,7 +162,8 @@ def test_steps_come_in_order_with_their_idle_time(tmp_path):
     fields = "total_ns", "idle_ns", "operators"
     assert list(figures(path, "--by=step", fields=fields).items()) == [
         ((number, "device 0"), (5000 * US, 3000 * US, 1)) for number in "12"]
-    assert list(figures(path, "--by=step", "--name=mm", fields=["operators"]).values()) == [(0,), (1,)]
+    chosen = figures(path, "--by=step", "--name=mm", fields=["operators"])
+    assert list(chosen.values()) == [(0,), (1,)]
 
 
 @pytest.mark.parametrize("option, words", [
@@ -268,7 +271,8 @@ def test_colour_is_for_terminals_that_want_it(path):
 
 
 def test_a_run_shows_its_stats_before_the_closing_lines(tmp_path):
-    lines = msprof("--sim", f"--output={tmp_path}", BUILD / "examples/add", "--launches=3").splitlines()
+    lines = msprof("--sim", f"--output={tmp_path}", BUILD / "examples/add",
+                   "--launches=3").splitlines()
     assert only(line for line in lines if line.startswith("AddCustom")).split()[2] == "3"
     assert "Verdict: complete. Device times are simulated, not measured." in lines
     assert lines[-2] == "[INFO] Profiling finished." and "Data is saved in" in lines[-1]
