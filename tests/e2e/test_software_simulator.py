@@ -78,7 +78,7 @@ def test_a_copy_of_an_odd_length_keeps_its_bytes(site):
     assert "status 0" in launch(site, "copy_7", linked(site, "Ascend910B4"))
     msprof("op", "simulator", f"--export={site.path / 'logs'}", f"--output={site.path / 'out'}",
            "--soc-version=Ascend910B4")
-    core = only(site.path.glob("out/*/simulator/core0.veccore0"))
+    core = only(site.path.glob("out/*/simulator/core1.veccore0"))  # named after block 1
     trace = json.loads((core / "trace.json").read_text())
 
     assert bytes_on_the_bus(site.path / "logs") == 2 * 2 * 12

@@ -199,10 +199,23 @@ static void put_set_up(struct writer *writer, const struct sim_kernel *kernel)
         writer->as_310p ? "SPR_CTRL=" HEX : "SPR:CTRL, XN:X5=" HEX, MASK_COUNTS);
 }
 
+/* Readers name a core after the first block that it asks for. */
+static void put_block_ids(struct writer *writer, const struct block_trace *trace)
+{
+    struct line line = {.pc = (uintptr_t)trace->kernel->run_block + 1, SIM_PIPE_SCALAR};
+
+    put(writer, line, "MOV_XD_SPR", "XD:X0=0x%x, SPR:BLOCKID", trace->report->block);
+    line.pc++;
+    if (trace->report->unit == UNIT_VECTOR)
+        put(writer, line, "MOV_XD_SPR", "XD:X1=0x%x, SPR:SUBBLOCKID", trace->report->sub_block);
+}
+
 bool lines_describe(struct pile *lines, const struct block_trace *trace, bool as_310p)
 {
     struct writer writer = {lines, .as_310p = as_310p};
 
+    if (!as_310p)
+        put_block_ids(&writer, trace);
     put_set_up(&writer, trace->kernel);
     for (size_t i = 0; i < trace->count; i++)
         put_instruction(&writer, &trace->instructions[i]);
