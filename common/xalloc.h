@@ -6,6 +6,7 @@
 
 #include "common/macros.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define XALLOC __attribute__((returns_nonnull, warn_unused_result))
@@ -19,3 +20,5 @@ XALLOC void *xreallocarray(void *memory, size_t count, size_t size);
 XALLOC char *xstrdup(const char *text);
 XALLOC char *xstrndup(const char *text, size_t length);
 XALLOC char *xasprintf(const char *format, ...) PRINTF_LIKE(1);
+XALLOC char *xvasprintf(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0)));

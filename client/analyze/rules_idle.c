@@ -88,7 +88,7 @@ static void name_longest_call(const struct subject *subject, struct interval gap
     }
     if (longest &&
         percent_of((double)most, (double)(gap.end - gap.start)) >= LEAST_PERCENT_OF_PAUSE)
-        add_evidence(finding, "The host spent %s of that in %s.", DURATION(most),
+        add_evidence(finding, "The host spent %s of that in the call %s.", DURATION(most),
                      name_of(subject, longest));
     else if (!lacks_calls(subject))
         add_evidence(finding, "The host made no long call to the runtime in that time.");

@@ -165,14 +165,6 @@ void survey_print_verdict(const struct survey *survey, const char *lead, bool re
         print_problems(survey);
 }
 
-static void put_sentences(struct json_writer *json, const char *key, const struct sentences *list)
-{
-    json_open(json, key, '[');
-    array_each (sentence, list)
-        json_put_string(json, NULL, *sentence);
-    json_close(json, ']');
-}
-
 void survey_put_json(struct json_writer *json, const struct survey *survey)
 {
     json_put_bool(json, "complete", survey_is_complete(survey));
@@ -181,8 +173,8 @@ void survey_put_json(struct json_writer *json, const struct survey *survey)
     array_each (capture, &survey->captures) {
         json_open(json, NULL, '{');
         json_put_string(json, "path", capture->path);
-        put_sentences(json, "problems", &capture->verdict.problems);
-        put_sentences(json, "notes", &capture->verdict.notes);
+        sentences_write_json(json, "problems", &capture->verdict.problems);
+        sentences_write_json(json, "notes", &capture->verdict.notes);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -76,14 +76,12 @@ void terminal_shorten(char *text, size_t columns)
 void terminal_say(enum style style, const char *lead, const char *format, ...)
 {
     va_list arguments;
-    char *raw;
 
     va_start(arguments, format);
-    if (vasprintf(&raw, format, arguments) < 0)
-        raw = NULL;
+    char *raw = xvasprintf(format, arguments);
     va_end(arguments);
 
-    char *text = terminal_printable(xcheck(raw));
+    char *text = terminal_printable(raw);
     size_t indent = strlen(lead);
 
     for (const char *rest = text; *rest; rest += strspn(rest, " "), lead = "") {

@@ -137,8 +137,8 @@ static void copy_value(struct json_writer *json, const char *key, const cJSON *v
     }
 }
 
-static void write_sentences(struct json_writer *json, const char *key,
-                            const struct sentences *sentences)
+void sentences_write_json(struct json_writer *json, const char *key,
+                          const struct sentences *sentences)
 {
     json_open(json, key, '[');
     array_each (sentence, sentences)
@@ -188,8 +188,8 @@ static void write_verdict(const struct verdict *verdict, const struct capture *c
     json_put_int(&json, "format", VERDICT_FORMAT);
     json_put_bool(&json, "complete", verdict_complete(verdict));
     json_put_bool(&json, "simulated", verdict->simulated);
-    write_sentences(&json, "problems", &verdict->problems);
-    write_sentences(&json, "notes", &verdict->notes);
+    sentences_write_json(&json, "problems", &verdict->problems);
+    sentences_write_json(&json, "notes", &verdict->notes);
     for (size_t i = 0; i < COUNT_OF(from_collection); i++)
         copy_value(&json, from_collection[i], member(verdict->collection, from_collection[i]));
     write_devices(&json, capture);

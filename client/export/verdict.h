@@ -4,8 +4,12 @@
 
 #include "client/export/stage.h"
 #include "client/parse/capture.h"
+#include "common/json_writer.h"
 
 struct sentences ARRAY_OF(char *);
+
+void sentences_write_json(struct json_writer *json, const char *key,
+                          const struct sentences *sentences);
 
 /* Empty when all zeros. */
 struct verdict {
