@@ -2,6 +2,7 @@
 #include "client/cli/op_simulator_settings.h"
 #include "client/op/run/opprof_directory.h"
 #include "client/op/simulator/export.h"
+#include "client/op/simulator/installation.h"
 #include "common/log.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@ static bool export_logs(const struct options *options, struct error *error)
     const struct op_options *op = &options->op;
     struct results_request wishes = op_simulator_wishes(op);
 
-    if (op->soc_version && !simulated_soc_find(op->soc_version, &wishes.soc, error))
+    if (op->soc_version && !installation_soc_named(op->soc_version, &wishes.soc, error))
         return false;
 
     char *root = opprof_create_for_output(options->output, error);

@@ -125,7 +125,7 @@ static bool check_replay(const struct op_options *op, struct error *error)
     /* The vendor's tool takes these silently, so scripts pass them. */
     if (!timeline && op->dump)
         log_warning("The argument --dump is useless without --aic-metrics=TimelineDetail.");
-    if (!timeline && op->core_id_text && !op->export_directory)
+    if (!timeline && op->core_id_text)
         log_warning("The argument --core-id is useless without --aic-metrics=TimelineDetail.");
     return true;
 }

@@ -397,6 +397,25 @@ def test_a_cut_start_log_does_not_merge_the_ends_of_a_tight_loop(dump, export):
     assert (row["call_count"], row["cycles"]) == ("20", "20")
 
 
+@pytest.mark.parametrize("which", [0, 1], ids=["starts", "ends"])
+def test_a_spoilt_line_costs_one_execution(dump, export, which):
+    steps = [Step(6 * n, 6 * n + 3, 0, "SCALAR", "NOP") for n in range(50)]
+    path = write_core(dump, steps)[which]
+    lines = path.read_text().splitlines(True)
+    lines[20] = lines[20][:25] + "\n"
+    path.write_text("".join(lines))
+    assert [ticks(event) for event in export().events()] == [
+        step[:2] for step in steps if step is not steps[20]]
+
+
+def test_a_wait_that_never_ended_is_named(tmp_path, dump, export):
+    starts, _ = write_core(dump, [Step(1, 2, 4000, "SCALAR", "NOP")])
+    starts.write_text(starts.read_text() + a2_line(7, Step(7, 0, 0, "FC", "WAIT_FLAG_DEV")))
+    assert f"WAIT_FLAG_DEV at {BASE:#x}, since cycle 7" in export().warnings[0]
+    build_kernel(tmp_path, dump, "-g")
+    assert f"WAIT_FLAG_DEV at {tmp_path}/kernel.c:4," in export().warnings[0]
+
+
 @pytest.mark.parametrize("which, log", enumerate(["instr_popped_log", "instr_log"]))
 def test_a_core_with_one_log_is_named_and_the_rest_given(dump, export, which, log):
     write_core(dump, THREE_TILES)[which].unlink()

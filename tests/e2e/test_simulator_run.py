@@ -253,6 +253,20 @@ def test_the_library_path_chooses_the_simulator(site, cann, way):
     assert str(library) in job.console
 
 
+def test_any_installed_chip_is_taken(site, cann):
+    home, library = cann
+    library.parent.rename(library.parent.with_name("Ascend910ProB"))
+    job = run(site, "--soc-version=Ascend910ProB", "env", "CAMODEL_SOC_VERSION=Ascend910B1", ADD,
+              env={"ASCEND_HOME_PATH": str(home)})
+    assert "clock of Ascend910ProB is not known" in job.console and logs_in(job.root)
+    assert Results(job.root).summary["soc"] == "Ascend910ProB"
+
+
+def test_the_single_operator_call_from_python(site):
+    job = run(site, "--sim", "--aic-metrics=PMSampling", *script(site, "aclnn z"))
+    assert "z is [3.0]" in job.console and Results(job.root).waveform_bytes()["UB_TO_GM"] == 65536
+
+
 def test_logs_that_the_simulator_holds_open_are_emptied_in_place(site):
     hold = 'exec 9>>"$CAMODEL_LOG_PATH/core0.reg_log.dump"; echo $$ >&9; "$@"; test -f /dev/fd/9 ' \
            '-a ! -s /dev/fd/9 -a "$CAMODEL_LOG_PATH/core0.reg_log.dump" -ef /dev/fd/9'

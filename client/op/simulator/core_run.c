@@ -263,14 +263,14 @@ static bool read_instructions(struct reading *reading, const struct core_files *
     if (!log_read(&files->logs[LOG_STARTS], take_start, reading, &run->damage, error))
         return false;
 
-    bool starts_are_cut = run->damage.cut_files.count;
+    uint64_t bad_starts = run->damage.bad_lines.count;
 
     if (!log_read(&files->logs[LOG_ENDS], take_end, reading, &run->damage, error))
         return false;
     if (!reading->rules.pair_by_id)
         join_groups(reading);
     pair_instructions(run, &reading->ends, MAX_OF(run->sites.count, reading->groups.used),
-                      starts_are_cut);
+                      run->damage.bad_lines.count - bad_starts);
     measures_take(run);
     return true;
 }

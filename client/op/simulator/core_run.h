@@ -75,6 +75,8 @@ struct core_run {
     struct ARRAY_OF(struct execution) executions; /* with cache misses and user marks */
     struct ARRAY_OF(struct flag_link) flags;
     struct log_damage damage;
+    bool has_endless_wait;
+    struct execution endless_wait; /* the first that began and never ended */
 };
 
 struct reading_rules {

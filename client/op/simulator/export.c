@@ -68,7 +68,7 @@ static bool choose_soc(struct results_request *request, struct error *error)
     const char *noted = request->origin.soc;
 
     if (!request->soc.name && *noted)
-        return simulated_soc_find(noted, &request->soc, error);
+        return installation_soc_named(noted, &request->soc, error);
     if (!request->soc.name && !installation_soc_on_path(&request->soc)) {
         simulator_warn(request->warnings,
                        "Neither --soc-version nor LD_LIBRARY_PATH names the chip, so times are for "

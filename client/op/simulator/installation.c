@@ -2,6 +2,7 @@
 
 #include "client/parse/array.h"
 #include "common/install_path.h"
+#include "common/log.h"
 #include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
@@ -17,6 +18,10 @@
     "The vendor's simulator comes with the CANN toolkit: install that, source its set_env.sh and " \
     "give --soc-version, or put $ASCEND_HOME_PATH/" SIMULATORS "/<soc>/lib in LD_LIBRARY_PATH. "   \
     "Or add --sim to use the software device, or parse saved logs with --export."
+
+enum {
+    ASSUMED_MEGAHERTZ = 1850
+};
 
 static bool soc_of_directory(const char *directory, struct simulated_soc *soc)
 {
@@ -105,6 +110,21 @@ static bool find_under(const char *root, struct installation *found)
     return there;
 }
 
+bool installation_soc_named(const char *name, struct simulated_soc *soc, struct error *error)
+{
+    const char *home = getenv("ASCEND_HOME_PATH");
+    struct installation other = {.soc = {name, SIMULATED_OTHER, ASSUMED_MEGAHERTZ, name}};
+
+    if (simulated_soc_find(name, soc, error))
+        return true;
+    if (!home || strchr(name, '/') || !find_under(home, &other))
+        return false;
+    log_warning("The clock of %s is not known, so times are for %d MHz. Cycles are exact.", name,
+                ASSUMED_MEGAHERTZ);
+    *soc = other.soc;
+    return true;
+}
+
 /* `owner` names the root for people. */
 static bool explain_absence(const char *root, const char *owner, const char *soc,
                             struct error *error)
@@ -170,7 +190,7 @@ bool installation_find(struct installation *found, const char *soc_name, bool so
 
     *found = (struct installation){.is_software_device = software_device};
     if ((soc_name || !installation_soc_on_path(&found->soc)) &&
-        !simulated_soc_find(soc_name ? soc_name : SOFTWARE_DEVICE_SOC, &found->soc, error))
+        !installation_soc_named(soc_name ? soc_name : SOFTWARE_DEVICE_SOC, &found->soc, error))
         return false;
 
     bool has_root = install_path(INSTALL_SIM_ROOT, root, error);

@@ -21,5 +21,8 @@ struct installation {
 bool installation_find(struct installation *found, const char *soc_name, bool software_device,
                        struct error *error);
 
+/* A known chip, or with a warning any other that CANN has a simulator for. `name` must last. */
+bool installation_soc_named(const char *name, struct simulated_soc *soc, struct error *error);
+
 /* The chip of the first entry of LD_LIBRARY_PATH that has the form <soc>/lib. */
 bool installation_soc_on_path(struct simulated_soc *soc);

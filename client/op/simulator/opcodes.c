@@ -11,7 +11,6 @@ static const char *const names_by_role[] = {
     [ROLE_WAIT_FLAG] = " WAIT_FLAG wait_event ",
     [ROLE_BARRIER] = " BAR ",
     [ROLE_PIPE_NOP] = " NOP_PIPE ",
-    [ROLE_END] = " END ",
     [ROLE_SET_MASK] = " MOVEMASK ",
 
     [ROLE_WRITES_FIRST] =
@@ -66,10 +65,13 @@ enum opcode_role opcode_role(const char *name)
     return ROLE_PLAIN;
 }
 
+bool opcode_waits(const char *name)
+{
+    return text_starts_with(name, "WAIT_") || is_listed(names_by_role[ROLE_WAIT_FLAG], name);
+}
+
 bool opcode_synchronises(const char *name)
 {
-    /* Waits for other cores have longer names, such as WAIT_FLAG_DEV. */
-    return text_starts_with(name, "WAIT_") || is_listed(names_by_role[ROLE_SET_FLAG], name) ||
-           is_listed(names_by_role[ROLE_WAIT_FLAG], name) ||
+    return opcode_waits(name) || is_listed(names_by_role[ROLE_SET_FLAG], name) ||
            is_listed(names_by_role[ROLE_BARRIER], name);
 }

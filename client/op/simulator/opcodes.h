@@ -9,7 +9,6 @@ enum opcode_role {
     ROLE_WAIT_FLAG,
     ROLE_BARRIER,
     ROLE_PIPE_NOP,
-    ROLE_END,
     ROLE_SET_MASK,
 
     /* Scalar instructions, by the registers that they write. */
@@ -47,6 +46,9 @@ static inline bool role_is_flag(enum opcode_role role)
 {
     return role == ROLE_SET_FLAG || role == ROLE_WAIT_FLAG;
 }
+
+/* Whether it waits for a flag, of its own core or another. */
+bool opcode_waits(const char *name);
 
 /* Whether it waits or signals, and does no work. */
 bool opcode_synchronises(const char *name);

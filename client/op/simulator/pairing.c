@@ -49,52 +49,85 @@ static struct lines lines_of(const struct grouped *grouped, size_t group)
     return (struct lines){grouped->lines.items + first, grouped->limits[group] - first};
 }
 
-/* Keeps the last of each run of lines that are this far apart. */
-static void collapse(struct lines *lines, uint64_t least_gap, uint64_t most_gap)
+static bool continues_run(const struct line *line, uint64_t least_gap, uint64_t most_gap)
 {
-    size_t last = 0;
+    uint64_t gap = line->tick - line[-1].tick;
 
-    for (size_t i = 1; i < lines->count; i++) {
-        uint64_t gap = lines->items[i].tick - lines->items[last].tick;
-
-        last += gap < least_gap || gap > most_gap;
-        lines->items[last] = lines->items[i];
-    }
-    lines->count = MIN_OF(lines->count, last + 1);
+    return gap >= least_gap && gap <= most_gap;
 }
 
-/* Ends after `horizon` may belong to starts that a cut log has lost. */
-static void pair_group(struct core_run *run, struct lines starts, struct lines ends,
-                       uint64_t horizon)
+/*
+ * Keeps the last of each run of lines that are this far apart. If that would leave fewer than
+ * `wanted`, the runs are a tight loop, and the other log has lost lines.
+ */
+static void collapse(struct lines *lines, size_t wanted, uint64_t least_gap, uint64_t most_gap)
 {
-    /* Rotation may have taken more from the one log than from the other. */
-    while (starts.count && ends.count > starts.count && ends.items[0].tick < starts.items[0].tick) {
-        ends = (struct lines){ends.items + 1, ends.count - 1};
-        run->damage.unpaired++;
+    size_t runs = lines->count, kept = 0;
+
+    if (runs <= wanted)
+        return;
+    for (size_t i = 1; i < lines->count; i++)
+        runs -= continues_run(&lines->items[i], least_gap, most_gap);
+    if (runs < wanted)
+        return;
+    for (size_t i = 0; i < lines->count; i++)
+        if (i + 1 == lines->count || !continues_run(&lines->items[i + 1], least_gap, most_gap))
+            lines->items[kept++] = lines->items[i];
+    lines->count = kept;
+}
+
+static void drop_first(struct lines *lines)
+{
+    lines->items++;
+    lines->count--;
+}
+
+static void note_unended(struct core_run *run, struct lines starts)
+{
+    const struct execution *first = &run->executions.items[starts.items->execution];
+    const struct site *site = &run->sites.items[first->site];
+
+    run->damage.unpaired += starts.count;
+    if (opcode_waits(site_name(run, site)) &&
+        (!run->has_endless_wait || first->start < run->endless_wait.start)) {
+        run->endless_wait = *first;
+        run->has_endless_wait = true;
     }
-    if (ends.count > starts.count && ends.items[starts.count].tick < horizon)
-        collapse(&ends, 0, MAX_PIECE_GAP);
-    if (starts.count > ends.count)
-        collapse(&starts, RETRY_GAP, RETRY_GAP);
-    /* Some simulators stop before they have logged the end of a kernel's last instruction. */
-    if (starts.count == ends.count + 1 &&
-        run->sites.items[run->executions.items[starts.items[0].execution].site].role == ROLE_END)
-        starts.count--;
-    run->damage.unpaired += MAX_OF(starts.count, ends.count);
-    for (size_t i = 0; i < starts.count && i < ends.count; i++) {
-        if (starts.items[i].tick <= ends.items[i].tick) {
-            run->executions.items[starts.items[i].execution].end = ends.items[i].tick;
-            run->damage.unpaired--;
-        }
+}
+
+/* A lost line must not shift every later pair, so a log with lines to spare gives up the odd one.
+ */
+static void pair_group(struct core_run *run, struct lines starts, struct lines ends,
+                       uint64_t lost_ends)
+{
+    collapse(&ends, starts.count, 0, MAX_PIECE_GAP);
+    collapse(&starts, ends.count, RETRY_GAP, RETRY_GAP);
+    while (starts.count && ends.count) {
+        bool too_early = ends.items->tick < starts.items->tick;
+        bool lacks_start = too_early && ends.count > starts.count;
+        bool lacks_end =
+            lost_ends && starts.count > ends.count && starts.items[1].tick < ends.items->tick;
+
+        if (too_early || lacks_end)
+            run->damage.unpaired++;
+        else
+            run->executions.items[starts.items->execution].end = ends.items->tick;
+        lost_ends -= lacks_end;
+        if (!lacks_start)
+            drop_first(&starts);
+        if (!lacks_end)
+            drop_first(&ends);
     }
+    run->damage.unpaired += ends.count;
+    if (starts.count)
+        note_unended(run, starts);
 }
 
 void pair_instructions(struct core_run *run, const struct end_list *end_lines, size_t group_count,
-                       bool starts_are_cut)
+                       uint64_t lost_ends)
 {
     struct grouped starts = {.limits = xcalloc(group_count + 1, sizeof(size_t))};
     struct grouped ends = {.limits = xcalloc(group_count + 1, sizeof(size_t))};
-    uint64_t last_start = 0;
 
     array_each (execution, &run->executions)
         starts.limits[execution->end]++;
@@ -105,15 +138,13 @@ void pair_instructions(struct core_run *run, const struct end_list *end_lines, s
     array_each (execution, &run->executions) {
         starts.lines.items[starts.limits[execution->end]++] =
             (struct line){execution->start, (size_t)(execution - run->executions.items)};
-        last_start = execution->start;
         execution->end = NO_END;
     }
     array_each (end, end_lines)
         ends.lines.items[ends.limits[end->group]++] = (struct line){.tick = end->tick};
 
     for (size_t group = 0; group < group_count; group++)
-        pair_group(run, lines_of(&starts, group), lines_of(&ends, group),
-                   starts_are_cut ? last_start : NO_END);
+        pair_group(run, lines_of(&starts, group), lines_of(&ends, group), lost_ends);
     array_keep(execution, &run->executions, execution->end != NO_END);
     array_free(&starts.lines);
     array_free(&ends.lines);

@@ -12,10 +12,11 @@ struct end_list ARRAY_OF(struct end_line);
 
 /*
  * The executions come in the order of their start lines, with the number of a group, which is an
- * address or an id, in `end`. Those that find no end are removed and counted.
+ * address or an id, in `end`. Those that find no end are removed and counted. `lost_ends` is how
+ * many lines of the end log could not be read.
  */
 void pair_instructions(struct core_run *run, const struct end_list *ends, size_t group_count,
-                       bool starts_are_cut);
+                       uint64_t lost_ends);
 
 /* The executions are in order of their ends. */
 void pair_flags(struct core_run *run);

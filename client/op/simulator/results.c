@@ -19,6 +19,7 @@
 #include "common/text.h"
 #include "common/xalloc.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -40,6 +41,7 @@ struct job {
     /* These belong to the worker whose turn it is. */
     struct error error;
     struct log_damage damage;
+    bool reported_wait;
     struct result_file trace;
     struct visualize_writer visualize;
     struct out_buffer merged; /* feeds both */
@@ -176,6 +178,26 @@ static int write_merged(void *target, const void *data, size_t size)
     return failure;
 }
 
+/* After --timeout this is where a kernel that hangs is hanging. */
+static void report_endless_wait(struct job *job, const struct core_output *core, const char *name)
+{
+    const struct execution *wait = &core->run.endless_wait;
+    const struct site *site = &core->run.sites.items[wait->site];
+    struct source_stack stack;
+
+    source_lines_find(job->kernel.lines, site->pc - job->kernel.start_pc, &stack);
+
+    const struct source_frame *frame = source_stack_inner(&stack);
+    char *place =
+        frame ? xasprintf("%s:%u", frame->file, frame->line) : xasprintf("0x%" PRIx64, site->pc);
+
+    simulator_warn(job->kernel.request->warnings,
+                   "%s was still waiting when its log ended: %s at %s, since cycle %" PRIu64 ".",
+                   name, site_name(&core->run, site), place, wait->start);
+    job->reported_wait = true;
+    free(place);
+}
+
 static void merge_core(struct job *job, const struct core_output *core, struct core_id id)
 {
     struct core_summary *summary = array_push(&job->summaries);
@@ -201,6 +223,8 @@ static void make_core(void *context, size_t index)
 
     await_turn(job, index);
     log_damage_add(&job->damage, &core.run.damage);
+    if (core.run.has_endless_wait && !job->reported_wait)
+        report_endless_wait(job, &core, name);
     if (written) {
         merge_core(job, &core, survey->id);
     } else if (read && !job->failed) {

@@ -13,12 +13,14 @@
 #include "common/text.h"
 #include "common/xalloc.h"
 
+#include <dirent.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define LIVE_DIRECTORY "device0/tmp_dump"
+#define LIST_SEPARATORS ":;"
 
 static bool prepare_settings(const struct simulator_run *run, struct environment *environment,
                              struct error *error)
@@ -37,18 +39,57 @@ static bool prepare_settings(const struct simulator_run *run, struct environment
     return prepared;
 }
 
-/* Whatever asks for the runtime by name then gets no card's, which would need its driver. */
+static bool add_link(const struct simulator_run *run, const char *name, const char *target,
+                     struct error *error)
+{
+    char *link = xasprintf("%s/%s", run->live_directory, name);
+    bool linked = symlink(target, link) == 0 || error_errno(error, "Cannot make %s", link);
+
+    free(link);
+    return linked;
+}
+
+/*
+ * CANN's libraries reach the runtime through calls that a preloaded simulator takes over. The
+ * software device has them all in one file, of which a program that opens it would get a second.
+ */
+static bool link_software_device(const struct simulator_run *run, struct error *error)
+{
+    char libraries[PATH_MAX];
+
+    if (!install_path(INSTALL_SIM_LIBRARIES, libraries, error))
+        return false;
+
+    char *simulator = xasprintf("%s/" SIMULATOR_LIBRARY, run->installation.directory);
+    DIR *listing = opendir(libraries);
+    bool linked = add_link(run, RUNTIME_LIBRARY, simulator, error);
+
+    for (struct dirent *entry; listing && linked && (entry = readdir(listing));) {
+        char target[NAME_MAX + 1] = "";
+
+        if (readlinkat(dirfd(listing), entry->d_name, target, NAME_MAX) > 0 &&
+            text_equal(target, RUNTIME_LIBRARY))
+            linked = add_link(run, entry->d_name, simulator, error);
+    }
+    if (listing)
+        closedir(listing);
+    free(simulator);
+    return linked;
+}
+
+/* With our launcher, whatever asks for the runtime by name gets no card's, as with the vendor's. */
 static bool hide_runtime(const struct simulator_run *run, struct environment *environment,
                          struct error *error)
 {
-    char library[PATH_MAX];
-    char *link = xasprintf("%s/" RUNTIME_LIBRARY, run->live_directory);
-    bool linked = install_path(INSTALL_REPLAY, library, error) &&
-                  (symlink(library, link) == 0 || error_errno(error, "Cannot make %s", link));
+    char replay[PATH_MAX];
 
-    environment_put_first(environment, "LD_LIBRARY_PATH", run->live_directory);
-    free(link);
-    return linked;
+    if (!run->runs_launcher && !run->installation.is_software_device)
+        return true;
+    if (!strpbrk(run->live_directory, LIST_SEPARATORS))
+        environment_put_first(environment, "LD_LIBRARY_PATH", run->live_directory);
+    return run->runs_launcher ? install_path(INSTALL_REPLAY, replay, error) &&
+                                    add_link(run, RUNTIME_LIBRARY, replay, error)
+                              : link_software_device(run, error);
 }
 
 static bool prepare(void *context, struct environment *environment, const char *root,
@@ -58,6 +99,10 @@ static bool prepare(void *context, struct environment *environment, const char *
     const struct installation *installation = &run->installation;
     char absolute[PATH_MAX];
 
+    if (strpbrk(installation->directory, LIST_SEPARATORS))
+        return error_set(error, ERROR_INVALID,
+                         "The loader cannot name %s, since it has a : or ; in it. Link to it.",
+                         installation->directory);
     if (!path_absolute(root, absolute, error) ||
         (installation->is_software_device && !environment_add_sim_libraries(environment, error)))
         return false;
@@ -77,8 +122,7 @@ static bool prepare(void *context, struct environment *environment, const char *
     else
         log_info("Simulating %s with %s/" SIMULATOR_LIBRARY ".", installation->soc.name,
                  installation->directory);
-    return prepare_settings(run, environment, error) &&
-           (!run->runs_launcher || hide_runtime(run, environment, error));
+    return prepare_settings(run, environment, error) && hide_runtime(run, environment, error);
 }
 
 static bool keeps_logs(const struct simulator_run *run)

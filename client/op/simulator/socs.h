@@ -8,7 +8,7 @@
 enum simulated_family {
     SIMULATED_A2, /* and A3 */
     SIMULATED_310P,
-    SIMULATED_310B,
+    SIMULATED_OTHER,
     SIMULATED_950,
 };
 

@@ -131,6 +131,9 @@ static bool save(const struct measurement *measurement, struct error *error)
 
     if (measurement->tickets->fusion != TICKET_ALONE)
         return error_set(error, ERROR_INVALID, "It communicates with other ranks.");
+    snprintf(path, sizeof(path), "%s/" OP_DUMP_KERNEL_OBJECT, measurement->tickets->dump);
+    if (access(path, F_OK) != 0)
+        return error_set(error, ERROR_NOT_FOUND, "It was not loaded from a kernel object.");
     snprintf(path, sizeof(path), "%s/" SAVED_LAUNCH_FILE, measurement->tickets->dump);
 
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, IO_FILE_MODE);
