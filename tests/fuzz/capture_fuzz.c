@@ -7,28 +7,27 @@
 #include "client/analyze/advice.h"
 #include "client/analyze/communication_files.h"
 #include "client/analyze/comparison.h"
+#include "client/export/export.h"
 #include "client/export/outputs.h"
 #include "client/export/verdict.h"
 #include "client/parse/parsed.h"
+#include "client/report/report.h"
 #include "common/io.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 
-static void write_results(const struct parsed *parsed, unsigned kinds)
+static void write_results(struct parsed *parsed, unsigned kinds)
 {
-    const struct export_request request = {.kinds = kinds};
-    const struct export export = {.request = &request,
-                                  .capture = parsed->capture,
-                                  .system = &parsed->system,
-                                  .framework = &parsed->framework,
-                                  .usage = &parsed->usage,
-                                  .window = WINDOW_ALL};
+    const struct export_request request = {.kinds = kinds, .write_report = report_of_export};
+    struct export export;
     struct stage stage;
     struct verdict verdict;
 
     stage_init(&stage, parsed->capture->path);
     verdict_make(&verdict, parsed->capture, &stage);
+    if (!export_choose(&export, parsed, &request, &verdict, &(struct error){0}))
+        abort();
     outputs_write(&export, &stage, &(struct progress){.running = false});
     if (kinds & 1U << OUTPUT_DATABASE)
         communication_write_files(parsed->capture,
