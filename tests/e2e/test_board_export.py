@@ -207,6 +207,7 @@ def test_our_dump_says_what_it_counted(tmp_path, export):
     row, basic = results.rows("MemoryUB")[0], results.rows("OpBasicInfo")[0]
     assert float(row["aiv_ub_read_bw_vector(GB/s)"]) == approx(1469 * 256e6 / 20 / GIB)
     assert (basic["Task Duration(us)"], basic["Data Source"]) == ("6.250000", "simulated")
+    assert list(row.items())[-1] == ("Data Source", "simulated")
     assert "Data Source: simulated" in results.console
     assert results.block(5)["advice"][0].startswith("Simulated")
 
@@ -214,6 +215,13 @@ def test_our_dump_says_what_it_counted(tmp_path, export):
     assert "collected without Memory" in more.console
     assert more.rows("Memory")[0]["GM_to_UB_datas(KB)"] == "NA"
     assert "without KernelScale" in export(dump, "--aic-metrics=KernelScale", status=255).console
+
+
+def test_timeline_detail_is_not_dropped_silently(tmp_path, export):
+    dump = write_dump(tmp_path, [Core(0)])
+    write_collection(dump, TEN_PASSES, "Default,TimelineDetail")
+    assert "TimelineDetail is left out" in export(dump).console
+    assert "op simulator" in export(dump, "--aic-metrics=TimelineDetail", status=255).console
 
 
 def test_the_vendors_application_replay_needs_its_metrics(tmp_path, export):

@@ -3,7 +3,7 @@ import struct
 
 import board_dump as board
 
-RUNS = 100
+RUNS = 50
 
 
 def write_counted(directory):

@@ -56,6 +56,14 @@ static bool write_basic_info(const struct board_kernel *kernel, const struct des
     return result_file_finish(&file, error);
 }
 
+static void end_line(const struct board_kernel *kernel, struct result_file *file,
+                     const char *if_simulated)
+{
+    if (kernel->collection.simulated)
+        put_cell(file, if_simulated);
+    out_literal(&file->out, "\n");
+}
+
 static bool write_group(const struct board_kernel *kernel, enum op_metric group,
                         const struct destination *to, struct error *error)
 {
@@ -69,7 +77,7 @@ static bool write_group(const struct board_kernel *kernel, enum op_metric group,
         out_literal(&file.out, "block_id,sub_block_id,");
     array_each (column, &table)
         put_cell(&file, column->name);
-    out_literal(&file.out, "\n");
+    end_line(kernel, &file, BOARD_SOURCE_COLUMN);
     for (size_t row = 0; row < kernel->cores.count; row++) {
         if (has_ids) {
             put_number(&file, kernel->cores.items[row].block, true);
@@ -77,7 +85,7 @@ static bool write_group(const struct board_kernel *kernel, enum op_metric group,
         }
         array_each (column, &table)
             put_number(&file, column->values[row], column->is_count);
-        out_literal(&file.out, "\n");
+        end_line(kernel, &file, BOARD_SOURCE_SIMULATED);
     }
     board_table_free(&table);
     return result_file_finish(&file, error);

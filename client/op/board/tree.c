@@ -153,6 +153,9 @@ static bool export_kernel(const char *dump, const char *directory, uint32_t metr
                     board_write_results(kernel, directory, stamped, error) &&
                     copy_dump(kernel, copy, error);
 
+    if (exported && op_metrics_have(kernel->metrics, OP_METRIC_TIMELINE_DETAIL))
+        log_warning("TimelineDetail is left out: it comes from the simulator's logs, which "
+                    "msprof op simulator --export parses.");
     board_free(kernel);
     free(copy);
     return exported;

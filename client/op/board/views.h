@@ -10,7 +10,7 @@
 #define BOARD_SIMULATED_NOTE                                                                       \
     "Simulated: the times and counters come from the software device, not from a card"
 
-/* The last column of OpBasicInfo.csv for a simulated dump, as in the exports of a capture. */
+/* The last column of each CSV of a simulated dump, as in the exports of a capture. */
 #define BOARD_SOURCE_COLUMN "Data Source"
 #define BOARD_SOURCE_SIMULATED "simulated"
 
