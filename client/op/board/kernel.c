@@ -4,19 +4,15 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 void board_texts_add(struct board_texts *texts, const char *format, ...)
 {
     va_list arguments;
-    char *text;
 
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        text = NULL;
+    *array_push(texts) = xvasprintf(format, arguments);
     va_end(arguments);
-    *array_push(texts) = xcheck(text);
 }
 
 void board_texts_free(struct board_texts *texts)
