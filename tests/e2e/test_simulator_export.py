@@ -445,6 +445,13 @@ def test_the_chip_sets_the_clock(tmp_path, dump, export):
     assert all(name in wrong for name in ("Ascend911", "Ascend910B4-1", "Ascend310P3"))
 
 
+def test_the_vendor_s_note_names_the_kernel(dump, export):
+    write_core(dump, tile(0))
+    for note, kernel in ("/out/dump\r\nadd_custom\r\n", "add_custom"), ("", ""):
+        (dump / "object_dump.txt").write_bytes(note.encode())
+        assert export().summary["kernel"] == kernel
+
+
 def test_a_directory_without_logs_is_refused(tmp_path, dump, export):
     assert "No such file" in export(status=255)
     write_core(dump, [])

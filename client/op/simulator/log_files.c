@@ -136,7 +136,7 @@ bool log_files_list(const char *directory, struct core_files_list *cores, struct
         struct core_id id;
         enum log_kind kind;
         uint32_t age;
-        struct stat status;
+        struct stat status = {0};
 
         if (!parse_name(entry->d_name, &id, &kind, &age))
             continue;
@@ -145,8 +145,10 @@ bool log_files_list(const char *directory, struct core_files_list *cores, struct
             (!S_ISREG(status.st_mode) || !status.st_size))
             continue;
 
-        struct log *log = &core_with_id(cores, id)->logs[kind];
+        struct core_files *core = core_with_id(cores, id);
+        struct log *log = &core->logs[kind];
 
+        core->bytes += (uint64_t)status.st_size;
         *array_push(log) = (struct log_part){xasprintf("%s/%s", directory, entry->d_name), age};
         sort_parts(log->items, log->count);
     }

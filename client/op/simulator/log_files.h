@@ -39,6 +39,7 @@ struct log ARRAY_OF(struct log_part);
 struct core_files {
     struct core_id id;
     struct log logs[LOG_KINDS];
+    uint64_t bytes; /* of them all */
 };
 
 struct core_files_list ARRAY_OF(struct core_files);

@@ -14,13 +14,13 @@ static const char *const names_by_role[] = {
     [ROLE_SET_MASK] = " MOVEMASK ",
 
     [ROLE_WRITES_FIRST] =
-        " ABS ADD ADD_IMM AND CLZ CMPN CONV DIV INSERT_XD INSERT_XD_XN LD_DDR LD_DEV "
-        "LD_DEV_XD_XN_IMM12 LD_XD_XN LD_XD_XN_IMM MADD MAX MIN MOVK MOVX8_XD_IMM MOV_XD_IMM "
-        "MOV_XD_SPR MOV_XD_XN MUL MUL_IMM NEG NOT OR REM SBCNT SBITSET SEL SFF SFLBITS SHL SHR "
-        "SIGNEXT SQRT SUB SUB_IMM XOR ZEROEXT "
-        /* These have "scalar_" in front, as has any name of that chip's scalar unit. */
-        "add_imm12 insert insert_ext ld ld_ddr_imm ld_imm mod mov_xd_imme16 mov_xd_special "
-        "movk_xd_imme16 movx8 mul_imm12 sub_imm12 ",
+        (" ABS ADD ADD_IMM AND CLZ CMPN CONV DIV INSERT_XD INSERT_XD_XN LD_DDR LD_DEV "
+         "LD_DEV_XD_XN_IMM12 LD_XD_XN LD_XD_XN_IMM MADD MAX MIN MOVK MOVX8_XD_IMM MOV_XD_IMM "
+         "MOV_XD_SPR MOV_XD_XN MUL MUL_IMM NEG NOT OR REM SBCNT SBITSET SEL SFF SFLBITS SHL SHR "
+         "SIGNEXT SQRT SUB SUB_IMM XOR ZEROEXT "
+         /* These have "scalar_" in front, as has any name of that chip's scalar unit. */
+         "add_imm12 insert insert_ext ld ld_ddr_imm ld_imm mod mov_xd_imme16 mov_xd_special "
+         "movk_xd_imme16 movx8 mul_imm12 sub_imm12 "),
     [ROLE_WRITES_SECOND] = " ST_ATOMIC_IMM ST_DEV ",
     [ROLE_WRITES_TWO] = " LDP_XI_XJ_XN ldp ",
     [ROLE_WRITES_FOUR] = " LD4_XD_XN LD4_XD_XN_IMM ld4 ld4_imm ",
@@ -33,16 +33,16 @@ static const char *const names_by_role[] = {
     [ROLE_MOVE_MATRIX] = " MOV_OUT_TO_L1_MULTI_ND2NZ ",
     [ROLE_MOVE_RESULT] = " FIX_L0C_TO_DST ",
 
-    [ROLE_VECTOR_UNARY] = " VABS VADDS VAXPY VEXP VLN VLRELU VMAXS VMINS VMULS VNOT VREC VRELU "
-                          "VRSQRT VSHL VSHR VSQRT ",
-    [ROLE_VECTOR_BINARY] = " VADD VADDRELU VAND VDIV VMADD VMADDRELU VMAX VMIN VMLA VMUL VOR VSUB "
-                           "VSUBRELU ",
+    [ROLE_VECTOR_UNARY] = (" VABS VADDS VAXPY VEXP VLN VLRELU VMAXS VMINS VMULS VNOT VREC VRELU "
+                           "VRSQRT VSHL VSHR VSQRT "),
+    [ROLE_VECTOR_BINARY] =
+        " VADD VADDRELU VAND VDIV VMADD VMADDRELU VMAX VMIN VMLA VMUL VOR VSUB VSUBRELU ",
     [ROLE_VECTOR_REDUCE] = " VCADD VCGADD VCGMAX VCGMIN VCMAX VCMIN VCPADD ",
     [ROLE_VECTOR_SORT] = " VMS4 ",
     [ROLE_VECTOR_ONCE] = " VMOVMASK_XN vmovemask_cmp_xn ",
-    [ROLE_VECTOR_OTHER] = " LD_VAD ldvad VAADD VADDDEQRELU VADDRELUCONV VBS16 VCBD VCMP VCONV VDP "
-                          "VEXTRACT VGATHER VIOU VMERGECH VMULCONV VPADDING VREDUCE VRPAC "
-                          "VSCATTER VSEL VSUBRELUCONV VTRANSPOSE ",
+    [ROLE_VECTOR_OTHER] = (" LD_VAD ldvad VAADD VADDDEQRELU VADDRELUCONV VBS16 VCBD VCMP VCONV VDP "
+                           "VEXTRACT VGATHER VIOU VMERGECH VMULCONV VPADDING VREDUCE VRPAC "
+                           "VSCATTER VSEL VSUBRELUCONV VTRANSPOSE "),
 };
 
 static bool is_listed(const char *list, const char *name)

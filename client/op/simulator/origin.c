@@ -37,7 +37,8 @@ static void read_vendor_note(struct origin *origin, const char *dump_directory)
     char *text = io_read_file(AT_FDCWD, path, MIB, NULL, &error);
     char *name = text ? strchr(text, '\n') : NULL;
 
-    if (name++) {
+    if (name) {
+        name++;
         name[strcspn(name, "\r\n")] = '\0';
         text_copy(origin->kernel, sizeof(origin->kernel), name);
     }

@@ -181,7 +181,7 @@ void pair_flags(struct core_run *run)
         uint32_t row = execution->flag = (uint32_t)run->flags.count;
         struct flag_link *link = array_push(&run->flags);
 
-        if (key == queues.count)
+        while (key >= queues.count)
             *array_push(&queues) = (struct queue){.first = NO_ROW};
         *array_push(&waiting) = (struct waiting){execution->site, NO_ROW};
 

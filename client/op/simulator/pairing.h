@@ -15,7 +15,7 @@ struct end_list ARRAY_OF(struct end_line);
  * address or an id, in `end`. Those that find no end are removed and counted. `lost_ends` is how
  * many lines of the end log could not be read.
  */
-void pair_instructions(struct core_run *run, const struct end_list *ends, size_t group_count,
+void pair_instructions(struct core_run *run, const struct end_list *end_lines, size_t group_count,
                        uint64_t lost_ends);
 
 /* The executions are in order of their ends. */

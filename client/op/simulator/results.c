@@ -1,6 +1,4 @@
-/*
- * Each core is read, written and freed by one worker, so memory is set by the largest cores and not
- * by their sum. Workers add to the shared files in the cores' order, so every run gives the same.
+/* Each core is read, written and freed by one worker, which adds to the shared files in its turn.
  */
 #include "client/op/simulator/results.h"
 
@@ -11,6 +9,7 @@
 #include "client/op/simulator/summary.h"
 #include "client/op/simulator/survey.h"
 #include "client/op/simulator/throughput.h"
+#include "client/op/simulator/turns.h"
 #include "client/op/simulator/warnings.h"
 #include "client/parse/sort.h"
 #include "common/ascend/op_dump.h"
@@ -33,9 +32,7 @@ struct job {
     struct core_files_list files;
     struct ARRAY_OF(struct core_survey) cores;
 
-    pthread_mutex_t lock;
-    pthread_cond_t turn_passed;
-    size_t turn;
+    struct turns turns;
     atomic_bool failed;
 
     /* These belong to the worker whose turn it is. */
@@ -55,28 +52,6 @@ DEFINE_SORT(sort_cores, struct core_survey, core_id_compare(a->id, b->id) < 0)
 static bool has_instructions(const struct core_files *files)
 {
     return files->logs[LOG_STARTS].count || files->logs[LOG_ENDS].count;
-}
-
-static void await_turn(struct job *job, size_t index)
-{
-    pthread_mutex_lock(&job->lock);
-    while (job->turn != index)
-        pthread_cond_wait(&job->turn_passed, &job->lock);
-    pthread_mutex_unlock(&job->lock);
-}
-
-static void pass_turn(struct job *job)
-{
-    pthread_mutex_lock(&job->lock);
-    job->turn++;
-    pthread_cond_broadcast(&job->turn_passed);
-    pthread_mutex_unlock(&job->lock);
-}
-
-static void run_in_turns(struct job *job, size_t count, void (*run)(void *job, size_t index))
-{
-    job->turn = 0;
-    workers_run(count, run, job);
 }
 
 static void open_source(struct kernel_context *kernel)
@@ -221,7 +196,7 @@ static void make_core(void *context, size_t index)
     bool read = !job->failed && core_output_read(&core, &job->kernel, survey->files, &error);
     bool written = read && core_output_write(&core, &job->kernel, name, &error);
 
-    await_turn(job, index);
+    turns_await(&job->turns, index);
     log_damage_add(&job->damage, &core.run.damage);
     if (core.run.has_endless_wait && !job->reported_wait)
         report_endless_wait(job, &core, name);
@@ -233,8 +208,8 @@ static void make_core(void *context, size_t index)
     } else if (!job->failed) {
         simulator_warn(job->kernel.request->warnings, "%s is left out. %s", name, error.text);
     }
-    pass_turn(job);
     core_output_free(&core);
+    turns_pass(&job->turns);
 }
 
 static void read_transfers(void *context, size_t index)
@@ -246,19 +221,21 @@ static void read_transfers(void *context, size_t index)
     struct error error;
     bool readable = throughput_read(&own, log, job->kernel.request->soc.megahertz, &damage, &error);
 
-    await_turn(job, index);
+    turns_await(&job->turns, index);
     if (!readable)
         simulator_warn(job->kernel.request->warnings, "The throughput lacks a core. %s",
                        error.text);
     log_damage_add(&job->damage, &damage);
     throughput_add(&job->throughput, &own);
-    pass_turn(job);
     throughput_free(&own);
+    turns_pass(&job->turns);
 }
 
 static void add_throughput(struct job *job)
 {
-    run_in_turns(job, job->files.count, read_transfers);
+    array_each (files, &job->files)
+        turns_add(&job->turns, files->logs[LOG_TRANSFERS].count ? files->bytes : 0);
+    turns_run(&job->turns, read_transfers, job);
     if (!job->throughput.buckets.count && job->kernel.request->throughput == THROUGHPUT_WANTED)
         simulator_warn(job->kernel.request->warnings,
                        "PMSampling has no waveform: no core<N>.mte_log.dump records a transfer.");
@@ -292,7 +269,9 @@ static bool write_results(struct job *job, struct error *error)
     out_init(&job->merged, write_merged, job);
     trace_write_head(&job->merged, MERGED_TRACE_SCHEMA, request->origin.software_device);
     job->table.capacity = job->cores.count;
-    run_in_turns(job, job->cores.count, make_core);
+    array_each (core, &job->cores)
+        turns_add(&job->turns, core->files->bytes);
+    turns_run(&job->turns, make_core, job);
 
     bool usable = !job->failed && job->summaries.count;
 
@@ -317,8 +296,6 @@ bool simulator_results_make(const struct results_request *request, struct error 
         .kernel.request = request,
         .origin = request->origin,
         .kernel.directory = xasprintf("%s/" SIMULATOR_DIRECTORY, request->kernel_directory),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .turn_passed = PTHREAD_COND_INITIALIZER,
     };
 
     text_copy(job.origin.soc, sizeof(job.origin.soc), request->soc.name);
