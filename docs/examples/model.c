@@ -2,6 +2,7 @@
  * A small classifier, argmax(relu(input * w1 + bias) * w2), run on one batch after another. One
  * stream uploads batches while a second computes, and the results are checked against the host's.
  * With --graph the layers are loaded once, and each batch is an iteration of that graph.
+ * With --no-ai-cpu the last layer runs on the AI Cores too.
  */
 #include "model_kernels.h"
 
@@ -44,11 +45,11 @@ struct pass {
     struct sim_node nodes[LAYERS];
 };
 
-static void load(struct model *model)
+static void load(struct model *model, bool uses_ai_cpu)
 {
     *model = (struct model){
         .layers = {matmul_operator("dense1/MatMul"), add_operator(), relu_operator("dense1/Relu"),
-                   matmul_operator("dense2/MatMul"), argmax_operator("head/ArgMax")},
+                   matmul_operator("dense2/MatMul"), argmax_operator("head/ArgMax", uses_ai_cpu)},
         .w1 = example_on_device(w1, MATRIX_LENGTH),
         .bias = example_on_device(bias, MATRIX_LENGTH),
         .w2 = example_on_device(w2, MATRIX_LENGTH),
@@ -183,13 +184,16 @@ int main(int argc, char **argv)
     unsigned device = 0;
     unsigned seed = 0;
     bool as_graph = false;
+    bool uses_ai_cpu = true;
     struct model model;
 
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--graph") == 0)
             as_graph = true;
+        else if (strcmp(argv[i], "--no-ai-cpu") == 0)
+            uses_ai_cpu = false;
         else if (!example_number(argv[i], "--device=", &device))
-            return example_usage("[--device=N] [--graph]");
+            return example_usage("[--device=N] [--graph] [--no-ai-cpu]");
     }
     example_fill(w1, MATRIX_LENGTH, ++seed);
     example_fill(bias, MATRIX_LENGTH, ++seed);
@@ -199,7 +203,7 @@ int main(int argc, char **argv)
 
     CHECK(aclInit(NULL));
     CHECK(aclrtSetDevice((int32_t)device));
-    load(&model);
+    load(&model, uses_ai_cpu);
     (as_graph ? run_as_graph : run_operator_by_operator)(&model);
     CHECK(aclrtSynchronizeDevice());
     unload(&model);

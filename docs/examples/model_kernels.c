@@ -72,30 +72,49 @@ struct sim_operator relu_operator(const char *name)
                                  .tensors = {matrix, matrix}};
 }
 
-/* An AI CPU is an ordinary processor: it reads device memory directly. */
-static void argmax_block(struct sim_core *core, const void *arguments)
+static void argmax_rows(struct sim_core *core, const float *scores, float *columns, size_t rows)
 {
-    const struct argmax_arguments *all = arguments;
-
-    for (size_t row = 0; row < SIDE; row++) {
-        const float *scores = all->scores + row * SIDE;
+    for (size_t row = 0; row < rows; row++, scores += SIDE) {
         size_t best = 0;
 
         for (size_t column = 1; column < SIDE; column++)
             best = scores[column] > scores[best] ? column : best;
-        all->columns[row] = (float)best;
+        columns[row] = (float)best;
         sim_scalar(core, SIDE);
     }
 }
 
-struct sim_operator argmax_operator(const char *name)
+/* An AI CPU is an ordinary processor: it reads device memory directly. */
+static void argmax_on_ai_cpu(struct sim_core *core, const void *arguments)
 {
-    static const struct sim_kernel kernel = {"argmax", SIM_AI_CPU, argmax_block};
+    const struct argmax_arguments *all = arguments;
+
+    argmax_rows(core, all->scores, all->columns, SIDE);
+}
+
+static void argmax_block(struct sim_core *core, const void *arguments)
+{
+    const struct argmax_arguments *all = arguments;
+    size_t first_row = sim_block_index(core) * BAND_ROWS;
+    float *scores = sim_alloc(core, SIM_UB, BAND_LENGTH);
+    float *columns = sim_alloc(core, SIM_UB, BAND_ROWS);
+
+    sim_copy(core, scores, all->scores + first_row * SIDE, BAND_LENGTH);
+    hand_over(core, SIM_PIPE_MTE2, SIM_PIPE_SCALAR);
+    argmax_rows(core, scores, columns, BAND_ROWS);
+    hand_over(core, SIM_PIPE_SCALAR, SIM_PIPE_MTE3);
+    sim_copy(core, all->columns + first_row, columns, BAND_ROWS);
+}
+
+struct sim_operator argmax_operator(const char *name, bool on_ai_cpu)
+{
+    static const struct sim_kernel for_ai_cpu = {"argmax", SIM_AI_CPU, argmax_on_ai_cpu};
+    static const struct sim_kernel for_cores = {"argmax", SIM_VECTOR_CORE, argmax_block};
 
     return (struct sim_operator){name,
                                  "ArgMax",
-                                 example_load(&kernel),
-                                 1,
+                                 example_load(on_ai_cpu ? &for_ai_cpu : &for_cores),
+                                 on_ai_cpu ? 1 : BANDS,
                                  .input_count = 1,
                                  .output_count = 1,
                                  .tensors = {matrix, {ACL_FLOAT, ACL_FORMAT_ND, {SIDE}}}};

@@ -30,4 +30,4 @@ struct argmax_arguments {
 
 struct sim_operator matmul_operator(const char *name);
 struct sim_operator relu_operator(const char *name);
-struct sim_operator argmax_operator(const char *name);
+struct sim_operator argmax_operator(const char *name, bool on_ai_cpu);
