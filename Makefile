@@ -3,6 +3,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build
+DEMO := $(BUILD)/demo
 SANITIZE ?=
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
@@ -80,9 +81,9 @@ all: $(PRODUCTS)
 demo:
 	@etc/install-packages build
 	@$(MAKE) -s -j$(JOBS) all
-	@rm -rf $(BUILD)/demo
-	$(BUILD)/bin/msprof --sim --output=$(BUILD)/demo $(BUILD)/examples/model
-	$(BUILD)/bin/msprof report $(BUILD)/demo
+	@rm -rf $(DEMO)/PROF_*
+	$(BUILD)/bin/msprof --sim --output=$(DEMO) $(BUILD)/examples/model
+	$(BUILD)/bin/msprof report $(DEMO)
 
 check:
 	@etc/install-packages build check
