@@ -63,7 +63,7 @@ def test_the_files_of_a_core(dump, export):
         "cycles": "597", "running_time(us)": "0.320000",
         "detail": "XD:X1=0x0,XN:X2=0x142f7e00,XM:X3=0x400020,id:7"}
     assert [int(row["cycles"]) for row in rows] == [597, 597, 597, 387, 135, 3, 3]
-    assert results.table("code") == []
+    assert results.table("code") == results.summary["losses"] == []
     assert f"{CORE:<20}{'0.64':<20}{'0.61':<20}" in results.console
     assert only(results.summary["cores"])["busy_cycles"] == {
         "SCALAR": 3, "VECTOR": 138, "MTE2": 597, "MTE3": 387}
@@ -373,7 +373,9 @@ def test_bad_lines_are_counted_and_reported_once(dump, export):
     for path in ends, other:
         path.write_text(path.read_text() + "segmentation fault\n")
     results = export()
-    assert results.files() == clean.files()
+    assert [name.name for name, data in results.files().items()
+            if data != clean.files()[name]] == ["summary.json"]
+    assert only(results.warnings).endswith(only(results.summary["losses"]))
     assert f"skipped: 6. The first is line 3 of {starts}" in only(results.warnings)
 
 

@@ -103,11 +103,11 @@ def test_double_buffering_overlaps_and_saves_cycles(site):
 
 
 def test_the_waveform_s_integral_is_the_bytes_moved(site):
-    results = simulate(site, "--aic-metrics=PMSampling", "--core-id=0", ADD)
+    results = simulate(site, "--aic-metrics=PMSampling", "--core-id=7", ADD)
     read, written = 2 * BLOCKS * BLOCK_BYTES, BLOCKS * BLOCK_BYTES
     assert results.waveform_bytes() == {"GM_TO_UB": read, "GM_TO_TOTAL": read, "GM_TO_L1": 0,
                                         "UB_TO_GM": written, "TOTAL_TO_GM": written, "L1_TO_GM": 0}
-    assert all(core.startswith("core0.") for core in results.cores)
+    assert results.cores == ["core7.veccore0"]
     assert sum(int(event["args"].get("process_bytes", 0))
                for event in results.events(results.cores[0])) == 3 * BLOCK_BYTES
 
@@ -190,6 +190,7 @@ def test_a_run_that_is_stopped_gives_what_there_is(site, how):
     assert ("The timeout has reached and the application will be forcibly killed." in console) == (
         how == "timeout")
     assert Results(job.root).cores == ["core0.veccore0"] and not list(job.root.rglob("tmp_dump"))
+    assert "did not run to its end" in only(Results(job.root).summary["losses"])
 
 
 SETTINGS = {

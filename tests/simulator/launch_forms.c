@@ -117,7 +117,9 @@ int main(int argc, char **argv)
     CHECK(aclInit(NULL));
     CHECK(aclrtSetDevice(0));
     CHECK(aclrtCreateStream(&stream));
-    values[1] = (uintptr_t)on_device(values, sizeof(values));
+    /* Of another size than the rest, so that no allocator gives the simulator the same address. */
+    CHECK(
+        aclrtMalloc((void **)&values[1], 16 * (size_t)ALLOCATION_BYTES, ACL_MEM_MALLOC_HUGE_FIRST));
     block.list.in_memory = on_device(values, sizeof(values));
     launch(argv[2], argv[4]);
     CHECK(aclrtSynchronizeStream(stream));

@@ -141,12 +141,13 @@ static void grant_claims(struct op_host *host)
     }
 }
 
-static void release_claim(struct op_host *host, struct host_guest *guest)
+static void release_claim(struct op_host *host, struct host_guest *guest, bool is_whole)
 {
     const struct dump *dump = guest->waits ? NULL : find_dump(host, guest->claim);
     struct error error;
 
-    if (dump && host->mode->end && !host->mode->end(host->mode->context, dump->path, &error))
+    if (dump && host->mode->end &&
+        !host->mode->end(host->mode->context, dump->path, is_whole, &error))
         stop_with(host, &error);
     guest->claim = 0;
     guest->waits = false;
@@ -181,7 +182,8 @@ static bool has_measured_all(const struct op_host *host, pid_t pid)
 static void take_done(struct op_host *host, struct host_guest *guest,
                       const struct replay_request *request, struct replay_answer *answer)
 {
-    release_claim(host, guest);
+    release_claim(host, guest, !guest->has_failed);
+    guest->has_failed = false;
     guest->open_tickets -= guest->open_tickets > 0;
     host->step_count = MAX_OF(host->step_count, request->step_count);
     answer->quit = host->kills && has_measured_all(host, guest->pid);
@@ -215,6 +217,7 @@ static bool take_text(struct op_host *host, struct host_guest *guest,
         warn(host, text);
         return false;
     case REPLAY_FAILURE:
+        guest->has_failed = true;
         error_format(&error, (enum error_code)request->error_code, "%s", text);
         op_host_fail(host, &error);
         return false;
@@ -247,7 +250,7 @@ static void see_off(struct op_host *host, struct host_guest *guest)
 
     if (dump && !host->stopped)
         log_warning("The application ended while %s was being measured.", dump->name);
-    release_claim(host, guest);
+    release_claim(host, guest, false);
     connection_close(&guest->connection);
 }
 

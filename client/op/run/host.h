@@ -16,6 +16,7 @@ struct host_guest {
     uint32_t open_tickets;
     uint32_t claim; /* the ticket for which it has the device, or waits for it */
     bool waits;
+    bool has_failed; /* since its last ticket ended */
 };
 
 /* The caller fills the first group and zeroes the rest, but for a listener of -1. */

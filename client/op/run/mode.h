@@ -23,10 +23,10 @@ struct op_mode {
 
     /*
      * Around a chosen launch, while the application waits and its device is idle. `end` also comes
-     * when the application was ended in between.
+     * when the application was ended in between, or the kernel failed: then it is not whole.
      */
     bool (*begin)(void *context, const char *dump, struct error *error);
-    bool (*end)(void *context, const char *dump, struct error *error);
+    bool (*end)(void *context, const char *dump, bool is_whole, struct error *error);
 
     /* After the application, before the tree is flattened: removes what `prepare` put into it. */
     void (*tidy)(void *context, const char *root);

@@ -19,6 +19,7 @@ void origin_from_json(struct origin *origin, const cJSON *object)
     text_copy(origin->soc, sizeof(origin->soc), metadata_text(object, "soc"));
     text_copy(origin->kernel, sizeof(origin->kernel), metadata_text(object, "kernel"));
     origin->software_device = cJSON_IsTrue(cJSON_GetObjectItem(object, "software_device"));
+    origin->unfinished = cJSON_IsTrue(cJSON_GetObjectItem(object, "unfinished"));
     origin->start_pc = strtoull(metadata_text(object, "start_pc"), NULL, 16);
 }
 
@@ -27,6 +28,7 @@ void origin_put_json(struct json_writer *json, const struct origin *origin)
     json_put_string(json, "kernel", origin->kernel);
     json_put_string(json, "soc", origin->soc);
     json_put_bool(json, "software_device", origin->software_device);
+    json_put_bool(json, "unfinished", origin->unfinished);
 }
 
 /* Its lines are a directory and the name. */

@@ -15,6 +15,7 @@ struct origin {
     char soc[ORIGIN_TEXT_SIZE]; /* "" if unknown, as is `kernel` */
     char kernel[ORIGIN_TEXT_SIZE];
     bool software_device;
+    bool unfinished;   /* the kernel was stopped, or failed */
     uint64_t start_pc; /* 0 unless the dump's own is a card's, which is elsewhere */
 };
 

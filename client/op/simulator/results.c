@@ -38,6 +38,7 @@ struct job {
     /* These belong to the worker whose turn it is. */
     struct error error;
     struct log_damage damage;
+    struct pool losses; /* the warnings that say what the results lack */
     bool reported_wait;
     struct result_file trace;
     struct visualize_writer visualize;
@@ -166,7 +167,7 @@ static void report_endless_wait(struct job *job, const struct core_output *core,
     char *place =
         frame ? xasprintf("%s:%u", frame->file, frame->line) : xasprintf("0x%" PRIx64, site->pc);
 
-    simulator_warn(job->kernel.request->warnings,
+    simulator_warn(&job->losses,
                    "%s was still waiting when its log ended: %s at %s, since cycle %" PRIu64 ".",
                    name, site_name(&core->run, site), place, wait->start);
     job->reported_wait = true;
@@ -206,7 +207,7 @@ static void make_core(void *context, size_t index)
         job->error = error;
         job->failed = true;
     } else if (!job->failed) {
-        simulator_warn(job->kernel.request->warnings, "%s is left out. %s", name, error.text);
+        simulator_warn(&job->losses, "%s is left out. %s", name, error.text);
     }
     core_output_free(&core);
     turns_pass(&job->turns);
@@ -223,8 +224,7 @@ static void read_transfers(void *context, size_t index)
 
     turns_await(&job->turns, index);
     if (!readable)
-        simulator_warn(job->kernel.request->warnings, "The throughput lacks a core. %s",
-                       error.text);
+        simulator_warn(&job->losses, "The throughput lacks a core. %s", error.text);
     log_damage_add(&job->damage, &damage);
     throughput_add(&job->throughput, &own);
     throughput_free(&own);
@@ -242,6 +242,15 @@ static void add_throughput(struct job *job)
     throughput_write(&job->merged, &job->throughput);
 }
 
+static void report_losses(struct job *job)
+{
+    log_damage_report(&job->damage, &job->losses);
+    if (job->origin.unfinished)
+        simulator_warn(&job->losses, "The kernel did not run to its end, so this is a part of it.");
+    for (string_id id = 0; id < pool_count(&job->losses); id++)
+        simulator_warn(job->kernel.request->warnings, "%s", pool_get(&job->losses, id).text);
+}
+
 static bool finish_files(struct job *job, struct error *error)
 {
     const struct results_request *request = job->kernel.request;
@@ -254,8 +263,8 @@ static bool finish_files(struct job *job, struct error *error)
     if (!traced)
         result_file_discard(&job->visualize.file);
     return traced && visualize_finish(&job->visualize, error) &&
-           simulation_summary_write(&job->summaries, &job->origin, request->soc.megahertz,
-                                    job->kernel.directory, error);
+           simulation_summary_write(&job->summaries, &job->origin, &job->losses,
+                                    request->soc.megahertz, job->kernel.directory, error);
 }
 
 static bool write_results(struct job *job, struct error *error)
@@ -279,7 +288,7 @@ static bool write_results(struct job *job, struct error *error)
         add_throughput(job);
     out_literal(&job->merged, TRACE_TAIL);
     out_finish(&job->merged);
-    log_damage_report(&job->damage, request->warnings);
+    report_losses(job);
     if (usable)
         return finish_files(job, error);
     result_file_discard(&job->trace);
@@ -311,6 +320,7 @@ bool simulator_results_make(const struct results_request *request, struct error 
 
     if (made && !request->warnings)
         simulation_summary_print(&job.summaries, &job.origin, request->soc.megahertz);
+    pool_free(&job.losses);
     throughput_free(&job.throughput);
     array_free(&job.summaries);
     instruction_table_free(&job.table);

@@ -145,10 +145,11 @@ static bool begin(void *context, const char *dump UNUSED, struct error *error)
 }
 
 /* While the application runs, `dump` is <kernel>/<i>/dump. */
-static bool end(void *context, const char *dump, struct error *error)
+static bool end(void *context, const char *dump, bool is_whole, struct error *error)
 {
     const struct simulator_run *run = context;
-    struct origin origin = {.software_device = run->installation.is_software_device,
+    struct origin origin = {.unfinished = !is_whole,
+                            .software_device = run->installation.is_software_device,
                             .start_pc = run->board_directory ? source_start_pc(dump) : 0};
     char *parents = xstrdup(dump);
     char *target = dump_in(run, dirname(parents));

@@ -124,6 +124,7 @@ static cJSON *load_summary(struct saved_simulation *simulation, const char *kern
     struct error error;
     struct origin origin;
     cJSON *summary = json_read_file(AT_FDCWD, path, &error);
+    const cJSON *losses = cJSON_GetObjectItem(summary, "losses"), *loss;
 
     if (summary)
         origin_from_json(&origin, summary);
@@ -132,6 +133,10 @@ static cJSON *load_summary(struct saved_simulation *simulation, const char *kern
     simulation->kernel = pool_add_cstr(&simulation->strings, origin.kernel);
     simulation->soc = pool_add_cstr(&simulation->strings, origin.soc);
     simulation->software_device = origin.software_device;
+    cJSON_ArrayForEach (loss, losses)
+        if (cJSON_IsString(loss))
+            *array_push(&simulation->losses) =
+                pool_add_cstr(&simulation->strings, loss->valuestring);
     free(dump);
     free(path);
     return summary;
@@ -184,5 +189,6 @@ void saved_simulation_free(struct saved_simulation *simulation)
         array_free(&core->lines);
     }
     array_free(&simulation->cores);
+    array_free(&simulation->losses);
     pool_free(&simulation->strings);
 }

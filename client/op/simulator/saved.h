@@ -39,6 +39,7 @@ struct saved_simulation {
     string_id kernel; /* "" if unknown, as is `soc` */
     string_id soc;
     bool software_device;                     /* the model was ours, not the vendor's */
+    struct row_list losses;                   /* string ids: what the results lack, in sentences */
     struct ARRAY_OF(struct saved_core) cores; /* by block, the cube core first */
 };
 

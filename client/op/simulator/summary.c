@@ -41,7 +41,8 @@ static void put_core(struct json_writer *json, const struct core_summary *core)
 }
 
 bool simulation_summary_write(const struct core_summaries *cores, const struct origin *origin,
-                              uint32_t megahertz, const char *directory, struct error *error)
+                              const struct pool *losses, uint32_t megahertz, const char *directory,
+                              struct error *error)
 {
     struct result_file file;
     struct json_writer json = {.out = result_file_create(&file, directory, SIMULATION_SUMMARY_NAME),
@@ -50,6 +51,10 @@ bool simulation_summary_write(const struct core_summaries *cores, const struct o
     json_open(&json, NULL, '{');
     origin_put_json(&json, origin);
     json_put_int(&json, "megahertz", megahertz);
+    json_open(&json, "losses", '[');
+    for (string_id id = 0; id < pool_count(losses); id++)
+        json_put_string(&json, NULL, pool_get(losses, id).text);
+    json_close(&json, ']');
     json_open(&json, "cores", '[');
     array_each (core, cores)
         put_core(&json, core);

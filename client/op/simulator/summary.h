@@ -16,4 +16,5 @@ struct core_summaries ARRAY_OF(struct core_summary);
 void simulation_summary_print(const struct core_summaries *cores, const struct origin *origin,
                               uint32_t megahertz);
 bool simulation_summary_write(const struct core_summaries *cores, const struct origin *origin,
-                              uint32_t megahertz, const char *directory, struct error *error);
+                              const struct pool *losses, uint32_t megahertz, const char *directory,
+                              struct error *error);
