@@ -293,7 +293,7 @@ static int exit_status(const struct op_run *run)
 
 static void collect(struct op_run *run)
 {
-    struct error error = {ERROR_NONE};
+    struct error error = {0};
 
     if (await_start(run, &error))
         run_application(run);
