@@ -55,7 +55,7 @@ const struct option_row op_option_table[] = {
      "The chip to simulate, such as Ascend910B1. Default: the simulator in LD_LIBRARY_PATH."},
     {"timeout", OPTION_NUMBER, FIELD(op.timeout_minutes), MODE_OP_SIMULATOR, "MINUTES",
      "End the application after this long, and parse what there is.", 1, 2880},
-    {"core-id", OPTION_TEXT, FIELD(op.core_id_text), MODES_OP, "0|31",
+    {"core-id", OPTION_TEXT, FIELD(op.core_id_text), MODE_OP, "0|31",
      "With TimelineDetail: only these cores, from 0 to 49."},
     {"core-id", OPTION_TEXT, FIELD(op.core_id_text), MODES_OP_SIMULATOR, "0|31",
      "Parse only these cores, from 0 to 49. PMSampling always takes all."},

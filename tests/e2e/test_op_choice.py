@@ -60,6 +60,11 @@ def test_kill_ends_the_application_after_the_last_launch(site):
     assert "between" in job.console and "after\n" not in job.console and len(job.places) == 2
 
 
+def test_kill_waits_for_every_device_in_use(site):
+    job = finished(site, [site.tree / "examples/matmul_all_reduce"], "--kill=on", *QUICK)
+    assert "ranks match" not in job.console and len(job.places) == 2
+
+
 def test_the_single_operator_call(site):
     job = finished(site, "aclnn z", "--aic-metrics=Memory")
     assert "z is [3.0]" in job.console

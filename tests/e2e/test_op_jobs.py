@@ -1,6 +1,8 @@
 """`msprof op` as a job of profd, and what a signal or a fault leaves of its results."""
+import fcntl
 import os
 import signal
+import termios
 import time
 
 import pytest
@@ -49,6 +51,15 @@ def test_cancel_ends_the_measuring_and_not_the_application(site):
     assert "z is [2.0]" in job.end(None) and job.places == ["."]
 
 
+def test_the_application_and_the_results_outlive_profd(site):
+    daemon = site.serve()
+    job = op(site, "accumulate say=ready wait-stdin accumulate z", "--launch-count=2", *QUICK)
+    job.wait_for("ready")
+    daemon.kill_group()
+    job.wait_for("profd went away")
+    assert "z is [2.0]" in job.end(255) and job.places == ["."]
+
+
 def test_a_device_drains_until_the_pass_of_a_killed_job_has_stopped(site):
     site.serve()
     site.inject(0, "hang=prof_stop")
@@ -80,6 +91,22 @@ def test_one_interrupt_writes_what_there_is(site):
     job.signal(signal.SIGTERM)
     job.popen.wait(TIMEOUT)
     job.end(128 + signal.SIGTERM)
+    assert column(job.root, "OpBasicInfo", "Block Dim") == [8]
+
+
+def test_ctrl_c_on_a_terminal_writes_what_there_is(site):
+    keyboard, terminal = os.openpty()
+
+    def take_terminal():
+        hear_interrupts()
+        fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+
+    with open(keyboard, "wb", buffering=0) as keys, open(terminal):
+        job = op(site, "accumulate say=ready wait-stdin", "--launch-count=2", *QUICK,
+                 preexec_fn=take_terminal).wait_for("ready")
+        keys.write(b"\x03")
+        job.popen.wait(TIMEOUT)
+    assert job.end(128 + signal.SIGINT).count("KeyboardInterrupt") == 1
     assert column(job.root, "OpBasicInfo", "Block Dim") == [8]
 
 
