@@ -10,6 +10,10 @@ from service import moved_tree, temporary_site  # noqa: E402
 for variable in ("PROFD_SOCKET", "PROFD_CONFIG", "ASCEND_RT_VISIBLE_DEVICES", "ASCEND_WORK_PATH"):
     os.environ.pop(variable, None)
 
+# The leak check can crash on the thread-local data of a library that was opened with dlopen.
+if os.environ.get("MSPROF_SANITIZE"):
+    os.environ["ASAN_OPTIONS"] = "intercept_tls_get_addr=0:" + os.environ.get("ASAN_OPTIONS", "")
+
 
 @pytest.fixture(scope="session")
 def tree():
