@@ -62,8 +62,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 # In dependency order: a rule's prerequisites are expanded as it is read.
 include $(wildcard common/build.mk proto/build.mk hal/build.mk hal/sim/build.mk daemon/build.mk \
-	client/build.mk client/probe/build.mk client/probe/*/build.mk docs/*/build.mk \
-	tests/build.mk) $(sort $(wildcard tests/*/*.mk)) $(wildcard etc/*.mk etc/*/build.mk)
+	client/build.mk client/probe/build.mk client/probe/*/build.mk client/mspti/build.mk \
+	docs/*/build.mk tests/build.mk) $(sort $(wildcard tests/*/*.mk)) $(wildcard etc/*.mk etc/*/build.mk)
 
 $(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)

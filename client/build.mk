@@ -1,5 +1,5 @@
 LAUNCHER_SOURCES := client/op/run/launcher_main.c client/op/run/restored_launch.c
-CLIENT_SOURCES := $(filter-out client/probe/% client/cli/main.c $(LAUNCHER_SOURCES),\
+CLIENT_SOURCES := $(filter-out client/probe/% client/mspti/% client/cli/main.c $(LAUNCHER_SOURCES),\
 	$(call sources,client))
 CLIENT_ARCHIVE := $(BUILD)/obj/libclient.a
 CLIENT_LIBS := -lprotobuf-c -lsqlite3 -lcjson -ldw -lelf -lz -lm -ldl

@@ -37,7 +37,8 @@ static void destroy(struct job *job)
             event_free(events[i]);
     }
     TAILQ_REMOVE(&jobs, job, link);
-    account_close(job->account, job->directory_fd);
+    if (!job->lease_only)
+        account_close(job->account, job->directory_fd);
     account_add(job->account, RESOURCE_JOBS, -1);
     account_release(job->account);
     identity_release(&job->identity);
@@ -91,7 +92,8 @@ static void on_settling(evutil_socket_t fd UNUSED, short what UNUSED, void *argu
 {
     struct job *job = argument;
 
-    if (job->state == JOB_RUNNING && job->application_ended && !process_any_connected(job))
+    if (job->state == JOB_RUNNING && (job->application_ended || job->lease_only) &&
+        !process_any_connected(job))
         drain(job);
     process_retire_finished(job);
     bool holds_devices = job->state >= JOB_DRAINING && device_release_idle(job);
@@ -170,7 +172,7 @@ void job_grant(struct job *job)
     Profd__JobGranted granted = PROFD__JOB_GRANTED__INIT;
 
     job->state = JOB_RUNNING;
-    job->holds_directory = true;
+    job->holds_directory = !job->lease_only;
     job->record.started = time(NULL);
     event_del(job->deadline);
     uint64_t seconds = job->duration_seconds ? job->duration_seconds : job->longest_seconds;
@@ -179,6 +181,10 @@ void job_grant(struct job *job)
     counters.jobs_started++;
     journal_put(&job->record);
     log_info("Job %" PRIu64 " of user %s started.", job->record.id, job->record.user);
+    if (job->lease_only) {
+        process_from_client(job);
+        return;
+    }
     granted.job = job->record.id;
     granted.token = job->token;
     peer_send(job->client, PROTOCOL_REPLY(JOB_GRANTED, job_granted, &granted));
@@ -257,8 +263,8 @@ static void examine(struct task *task)
 {
     struct job *job = CONTAINER_OF(task, struct job, examination);
 
-    if (directory_examine(job->directory_fd, &job->identity, &job->directory,
-                          &job->examination_error))
+    if (job->lease_only || directory_examine(job->directory_fd, &job->identity, &job->directory,
+                                             &job->examination_error))
         identity_user_name(job->identity.uid, job->record.user);
 }
 
@@ -278,7 +284,7 @@ static void examined(struct task *task)
         job->record.id = journal_next_id();
         job->state = JOB_WAITING;
         event_del(job->deadline);
-        queue_enter(job);
+        (job->lease_only ? job_grant : queue_enter)(job);
         if (job->state == JOB_WAITING)
             journal_put(&job->record);
     }
@@ -303,7 +309,7 @@ static void take_terms(struct job *job, const Profd__StartJob *request)
     text_printable(job->record.command, sizeof(job->record.command), request->command);
     text_printable(job->record.output, sizeof(job->record.output), request->output);
     job->wait_when_full = request->settings->wait_when_full;
-    job->process_channels = device_channels_in_process();
+    job->process_channels = job->lease_only || device_channels_in_process();
     job->allowed_devices = policy_devices(&job->identity, RIGHT_PROFILE);
     job->sampled_devices = policy_devices(&job->identity, RIGHT_SAMPLE_DEVICE);
     job->without_application = request->without_application;
@@ -347,11 +353,13 @@ bool job_submit(struct peer *client, const Profd__StartJob *request, int directo
     struct job *job = calloc(1, sizeof(*job));
 
     if (!job) {
-        account_close(client->account, directory_fd);
+        if (directory_fd >= 0)
+            account_close(client->account, directory_fd);
         return error_errno(error, "profd cannot start a job");
     }
     TAILQ_INSERT_TAIL(&jobs, job, link);
     job->directory_fd = directory_fd;
+    job->lease_only = directory_fd < 0;
     job->account = account_retain(client->account);
     account_add(job->account, RESOURCE_JOBS, 1);
     job->deadline = evtimer_new(loop, on_deadline, job);
@@ -374,6 +382,17 @@ bool job_submit(struct peer *client, const Profd__StartJob *request, int directo
     return true;
 }
 
+bool job_submit_lease(struct peer *client, const Profd__Lease *request, struct error *error)
+{
+    Profd__Settings settings = PROFD__SETTINGS__INIT;
+    Profd__StartJob start = PROFD__START_JOB__INIT;
+
+    settings.task_level = PROFD__TASK_LEVEL__TASK_LEVEL_L0;
+    start.settings = &settings;
+    start.command = request->command;
+    return job_submit(client, &start, -1, error);
+}
+
 struct job *job_find(uint64_t id)
 {
     struct job *job;
@@ -391,7 +410,8 @@ struct job *job_find_token(const char *token, uid_t uid)
 
     /* The uid is tested first, so the comparison's timing tells other users nothing. */
     TAILQ_FOREACH (job, &jobs, link) {
-        if (job->identity.uid == uid && job->state == JOB_RUNNING && text_equal(job->token, token))
+        if (job->identity.uid == uid && job->state == JOB_RUNNING && !job->lease_only &&
+            text_equal(job->token, token))
             break;
     }
     return job;

@@ -35,6 +35,7 @@ struct job {
     bool process_channels;
     uint64_t allowed_devices;
     bool without_application;
+    bool lease_only;          /* its client becomes its one process, and it has no directory */
     uint64_t sampled_devices; /* those that it may sample as a whole */
     uint64_t longest_seconds;
     uint64_t duration_seconds; /* 0, or at most the longest */
@@ -75,6 +76,8 @@ extern struct job_list jobs;
 /* Takes `directory_fd`. The answer is sent later, unless this fails. */
 bool job_submit(struct peer *client, const Profd__StartJob *request, int directory_fd,
                 struct error *error);
+
+bool job_submit_lease(struct peer *client, const Profd__Lease *request, struct error *error);
 
 /* For the queue: the job now has its directory and named devices, or will not get them. */
 void job_grant(struct job *job);

@@ -6,9 +6,9 @@
 #include "common/ascend/sample_layouts.h"
 #include "common/clock.h"
 #include "common/text.h"
+#include "hal/task_channels.h"
 
 enum {
-    TS_TRACK_PERIOD_MS = 10,
     AI_CPU_PERIOD_MS = 10,
     FREQUENCY_PERIOD_MS = 100,
     FREQUENCY_VERSION = 1,
@@ -94,40 +94,11 @@ struct planner {
 static void add_channel(const struct planner *planner, enum channel_id id, uint32_t period_ms,
                         uint32_t record_size, const void *user_data, size_t size)
 {
-    if (!channel_exists_on(id, planner->chip))
-        return;
-    struct hal_channel *channel = &planner->plan->channels[planner->plan->channel_count++];
+    struct plan *plan = planner->plan;
 
-    *channel = (struct hal_channel){.id = id,
-                                    .peripheral = channel_type_find(id)->peripheral,
-                                    .period_ms = period_ms,
-                                    .record_size = record_size,
-                                    .user_data_size = (uint32_t)size};
-    if (size > 0)
-        memcpy(channel->user_data, user_data, size);
-}
-
-/* Markers on streams come through this channel too. */
-static void add_ts_track(const struct planner *planner)
-{
-    struct channel_ts_track track = {.period = TS_TRACK_PERIOD_MS,
-                                     .key_points = CHANNEL_SWITCH_ON,
-                                     .task_states = CHANNEL_STATES_AI_CPU | CHANNEL_STATES_COPY,
-                                     .block_dim = CHANNEL_SWITCH_ON};
-
-    add_channel(planner, CHANNEL_TS_TRACK, TS_TRACK_PERIOD_MS, DEVICE_TRACK_SIZE, &track,
-                sizeof(track));
-}
-
-static void add_task_times(const struct planner *planner)
-{
-    struct channel_stars_log stars = {.tasks = CHANNEL_SWITCH_ON, .sub_tasks = CHANNEL_SWITCH_ON};
-    struct channel_hwts_log hwts = {0};
-    uint32_t log_size = planner->chip->task_log_size;
-
-    add_ts_track(planner);
-    add_channel(planner, CHANNEL_HWTS_LOG, 0, log_size, &hwts, sizeof(hwts));
-    add_channel(planner, CHANNEL_STARS_LOG, 0, log_size, &stars, sizeof(stars));
+    plan->channel_count +=
+        task_channels_describe(planner->chip, id, period_ms, record_size, user_data, size,
+                               &plan->channels[plan->channel_count]);
 }
 
 /* Only a sampler names cores, and it can name the first 32. */
@@ -295,9 +266,9 @@ bool plan_make(const struct plan_settings *settings, const struct hal_device *de
         return false;
 
     if (settings->task_level != PROFD__TASK_LEVEL__TASK_LEVEL_OFF)
-        add_task_times(&planner);
+        plan->channel_count = task_channels_for_times(planner.chip, plan->channels);
     else if (settings->switches & PROFAPI_MSPROFTX)
-        add_ts_track(&planner);
+        plan->channel_count = task_channels_for_markers(planner.chip, plan->channels);
     if (settings->ai_core)
         add_counters(&planner);
     add_task_details(&planner);

@@ -113,12 +113,41 @@ static struct process *create(struct job *job, struct error *error)
     return NULL;
 }
 
-bool process_join(struct peer *peer, const Profd__Join *request, struct error *error)
+static void welcome(struct process *process, struct peer *peer)
 {
     static const struct peer_role role = {.closed = on_probe_closed};
+    Profd__Joined joined = PROFD__JOINED__INIT;
+    struct job *job = process->job;
+
+    process->peer = peer;
+    peer->phase = PEER_PROBE;
+    peer->role = &role;
+    peer->owner = process;
+    joined.wait_when_full = job->wait_when_full;
+    joined.markers = job->markers.on;
+    joined.marker_domains = job->markers.domains;
+    joined.exclude_domains = job->markers.exclude;
+    joined.driver_timeout_ms = (uint32_t)job->driver_timeout_ms;
+    peer_send(peer, PROTOCOL_REPLY(JOINED, joined, &joined));
+}
+
+void process_from_client(struct job *job)
+{
+    struct error error;
+    struct process *process = create(job, &error);
+
+    if (!process) {
+        job_refuse(job, &error);
+        return;
+    }
+    welcome(process, job->client);
+    job->client = NULL;
+}
+
+bool process_join(struct peer *peer, const Profd__Join *request, struct error *error)
+{
     struct job *job = job_find_token(request->token, peer->identity.uid);
     Profd__ProcessJoined announcement = PROFD__PROCESS_JOINED__INIT;
-    Profd__Joined joined = PROFD__JOINED__INIT;
     char name[PROCESS_NAME_SIZE];
 
     if (!job)
@@ -130,24 +159,14 @@ bool process_join(struct peer *peer, const Profd__Join *request, struct error *e
         job_notify(job, 0, PROFD__SEVERITY__SEVERITY_LOSS, error);
         return false;
     }
-    process->peer = peer;
     process->pid = request->pid;
-    peer->phase = PEER_PROBE;
-    peer->role = &role;
-    peer->owner = process;
-
     text_printable(name, sizeof(name), request->name);
     announcement.process = process->serial;
     announcement.pid = request->pid;
     announcement.name = name;
     announcement.rank = strlen(request->rank) < PROCESS_NAME_SIZE ? request->rank : NULL;
     peer_send(job->client, PROTOCOL_REPLY(PROCESS_JOINED, process_joined, &announcement));
-    joined.wait_when_full = job->wait_when_full;
-    joined.markers = job->markers.on;
-    joined.marker_domains = job->markers.domains;
-    joined.exclude_domains = job->markers.exclude;
-    joined.driver_timeout_ms = (uint32_t)job->driver_timeout_ms;
-    peer_send(peer, PROTOCOL_REPLY(JOINED, joined, &joined));
+    welcome(process, peer);
     return true;
 }
 

@@ -48,6 +48,9 @@ bool process_open_device(struct process *process, const Profd__OpenDevice *reque
 bool process_close_device(struct process *process, uint32_t device, struct error *error);
 void process_relay_notice(struct process *process, const Profd__Notice *notice);
 
+/* For a lease: the job's client becomes its process. */
+void process_from_client(struct job *job);
+
 /* For a job without an application: a process with no probe opens the named devices. */
 void process_start_sampling(struct job *job);
 

@@ -22,7 +22,7 @@ static const struct {
     [BODY(CLOSE_DEVICE)] = {PEER_PROBE, false}, [BODY(NOTICE)] = {PEER_PROBE, false},
     [BODY(STATUS)] = {PEER_GREETED, false},     [BODY(LIST_JOBS)] = {PEER_GREETED, false},
     [BODY(CANCEL)] = {PEER_GREETED, false},     [BODY(START_TRACE)] = {PEER_GREETED, true},
-    [BODY(STOP_TRACE)] = {PEER_TRACE, false},
+    [BODY(STOP_TRACE)] = {PEER_TRACE, false},   [BODY(LEASE)] = {PEER_GREETED, false},
 };
 
 static bool greet(struct peer *peer, const Profd__Hello *hello, struct error *error)
@@ -79,6 +79,10 @@ static bool dispatch(struct peer *peer, const Profd__Request *request, int fd, s
         return greet(peer, request->hello, error);
     case BODY(START_JOB):
         if (!job_submit(peer, request->start_job, fd, error))
+            peer_send_refusal(peer, error);
+        return true;
+    case BODY(LEASE):
+        if (!job_submit_lease(peer, request->lease, error))
             peer_send_refusal(peer, error);
         return true;
     case BODY(FINISH_JOB):

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define PROTOCOL_DEFAULT_SOCKET "/run/profd/profd.sock"
+#define PROTOCOL_CHOSEN_SOCKET_VARIABLE "PROFD_SOCKET"
 
 /* How msprof tells the probe which job to join. */
 #define PROTOCOL_SOCKET_VARIABLE "MSPROF_JOB_SOCKET"
@@ -31,7 +32,8 @@
 
 enum {
     PROTOCOL_VERSION = 1,
-    PROTOCOL_FEATURES = 0,
+    PROTOCOL_FEATURE_LEASE = 1 << 0,
+    PROTOCOL_FEATURES = PROTOCOL_FEATURE_LEASE,
     PROTOCOL_TOKEN_LENGTH = 32,
     PROTOCOL_SIM_MACHINE_FD = 4,
     PROTOCOL_MAX_TEXT = 2048, /* longer commands, paths and notices are cut */

@@ -25,7 +25,7 @@ enum {
 
 const char *daemon_link_named_socket(const char *option)
 {
-    const char *named = option ? option : getenv("PROFD_SOCKET");
+    const char *named = option ? option : getenv(PROTOCOL_CHOSEN_SOCKET_VARIABLE);
 
     return named && *named ? named : NULL;
 }

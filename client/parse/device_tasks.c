@@ -6,7 +6,6 @@
 #include "common/ascend/host_records.h"
 
 #define UNFINISHED (-1)
-#define SQE_AI_CPU 1
 
 static const struct finding_kind lone_start = {"start_without_end", "tasks",
                                                "skipped for a start with no end", true};
@@ -44,15 +43,9 @@ static void add_edge(struct device_parser *parser, const struct device_edge *edg
 
 static void add_task_state(struct device_parser *parser, const struct device_track *track)
 {
-    struct device_edge edge = {.ticks = track->ticks,
-                               .ids = track->ids,
-                               .context = DEVICE_NO_CONTEXT,
-                               .type = SQE_AI_CPU,
-                               .is_end = track->value == DEVICE_TASK_ENDED};
+    struct device_edge edge;
 
-    if (parser->names && parser->dialect.chip->tracks_ai_cpu &&
-        track->task_type == HOST_TASK_KERNEL_AICPU &&
-        (edge.is_end || track->value == DEVICE_TASK_STARTED))
+    if (parser->names && device_track_edge(parser->dialect.chip, track, &edge))
         add_edge(parser, &edge);
 }
 

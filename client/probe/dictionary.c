@@ -8,15 +8,17 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    FIRST_BUCKET_COUNT = 1024
+    FIRST_BUCKET_COUNT = 1024,
+    RECENT_COUNT = 1024,
 };
 
-/* `key` and `text` together are the record's payload. */
+/* `key` and `text` together are the record's payload. A NUL follows it. */
 struct entry {
     struct entry *next_added;
     struct entry *next_in_bucket;
@@ -34,10 +36,17 @@ static uint32_t sent_in_generation;
 static struct entry **buckets;
 static size_t bucket_count;
 static size_t entry_count;
+/* Read without the lock, which is safe since an entry is never changed or freed. */
+static const struct entry *_Atomic recent[RECENT_COUNT];
+
+static size_t spread(uint64_t key)
+{
+    return key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
 
 static struct entry **bucket_of(uint64_t key)
 {
-    return &buckets[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (bucket_count - 1)];
+    return &buckets[spread(key) & (bucket_count - 1)];
 }
 
 static void insert(struct entry *entry)
@@ -71,6 +80,20 @@ static const struct entry *find(enum record_kind kind, uint64_t key)
     return entry;
 }
 
+static const struct entry *find_recent(enum record_kind kind, uint64_t key)
+{
+    const struct entry *entry =
+        atomic_load_explicit(&recent[spread(key) % RECENT_COUNT], memory_order_acquire);
+
+    return entry && entry->key == key && entry->kind == kind ? entry : NULL;
+}
+
+static void make_recent(const struct entry *entry)
+{
+    if (entry)
+        recent[spread(entry->key) % RECENT_COUNT] = entry;
+}
+
 static bool holds(const struct entry *entry, const char *text, size_t length)
 {
     return entry && entry->length == length && memcmp(entry->text, text, length) == 0;
@@ -94,12 +117,14 @@ static void add(enum record_kind kind, uint64_t key, const char *text, size_t le
     if (entry_count >= bucket_count)
         grow();
 
-    struct entry *entry = buckets ? malloc(sizeof(*entry) + length) : NULL;
+    struct entry *entry = buckets ? malloc(sizeof(*entry) + length + 1) : NULL;
     if (!entry)
         return;
     *entry = (struct entry){.kind = kind, .length = (uint32_t)length, .key = key};
     memcpy(entry->text, text, length);
+    entry->text[length] = '\0';
     insert(entry);
+    make_recent(entry);
     entry_count++;
     *end = entry;
     end = &entry->next_added;
@@ -122,12 +147,15 @@ static uint64_t intern(enum record_kind kind, const char *text, size_t length)
     uint64_t id = profapi_hash(text, length);
     const struct entry *entry;
 
+    if (holds(find_recent(kind, id), text, length))
+        return id;
     session_watch_forks();
     dictionary_lock();
     while ((entry = find(kind, id)) && !holds(entry, text, length))
         id++;
     if (!entry)
         add(kind, id, text, length);
+    make_recent(entry);
     dictionary_unlock();
     return id;
 }
@@ -160,6 +188,18 @@ void dictionary_add_type(uint32_t level, uint32_t type, const char *name, size_t
     if (!holds(find(RECORD_TYPE_NAME, key), name, length))
         add(RECORD_TYPE_NAME, key, name, length);
     dictionary_unlock();
+}
+
+const char *dictionary_find(enum record_kind kind, uint64_t key)
+{
+    const struct entry *entry = find_recent(kind, key);
+
+    if (!entry) {
+        dictionary_lock();
+        make_recent(entry = find(kind, key));
+        dictionary_unlock();
+    }
+    return entry ? entry->text : NULL;
 }
 
 void dictionary_flush(void)

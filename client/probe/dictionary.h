@@ -4,10 +4,12 @@
  */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "common/record.h"
 
 void dictionary_add_type(uint32_t level, uint32_t type, const char *name, size_t length);
+
+/* A RECORD_STRING by its id or a RECORD_TYPE_NAME by its key, or NULL. It is never freed. */
+const char *dictionary_find(enum record_kind kind, uint64_t key);
 
 /* Sends what the present job has not had. */
 void dictionary_flush(void);

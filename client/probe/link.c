@@ -33,16 +33,11 @@ static void disconnect(void)
     dead = true;
 }
 
-static bool join(const char *token, struct error *error)
+static bool join(const Profd__Request *request, struct error *error)
 {
-    Profd__Join request = PROFD__JOIN__INIT;
+    Profd__Reply *reply = connection_call(&connection, request, -1, PROFD__REPLY__BODY_JOINED,
+                                          CONNECTION_TIMEOUT_MS, error);
 
-    request.token = (char *)token;
-    request.pid = (uint32_t)getpid();
-    request.name = program_invocation_short_name;
-    request.rank = getenv("RANK_ID");
-    Profd__Reply *reply = connection_call(&connection, PROTOCOL_REQUEST(JOIN, join, &request), -1,
-                                          PROFD__REPLY__BODY_JOINED, CONNECTION_TIMEOUT_MS, error);
     if (!reply)
         return false;
     const Profd__Joined *terms = reply->joined;
@@ -54,21 +49,58 @@ static bool join(const char *token, struct error *error)
     return true;
 }
 
-bool link_open(const char *socket_path, const char *token, struct error *error)
+static bool connect_to(const char *socket_path, struct error *error)
 {
-    pthread_mutex_lock(&lock);
-    bool joined = connection_open(&connection, socket_path, error);
-    if (joined) {
-        io_move_high(&connection.fd);
-        socket_inode = io_socket_inode(connection.fd);
-        out_of_step = false;
-        joined = join(token, error);
-        dead = false;
-    }
+    if (!connection_open(&connection, socket_path, error))
+        return false;
+    io_move_high(&connection.fd);
+    socket_inode = io_socket_inode(connection.fd);
+    out_of_step = false;
+    dead = false;
+    return true;
+}
+
+static bool unlock_after_opening(bool joined)
+{
     if (!joined)
         disconnect();
     pthread_mutex_unlock(&lock);
     return joined;
+}
+
+bool link_open(const char *socket_path, const char *token, struct error *error)
+{
+    Profd__Join request = PROFD__JOIN__INIT;
+
+    request.token = (char *)token;
+    request.pid = (uint32_t)getpid();
+    request.name = program_invocation_short_name;
+    request.rank = getenv("RANK_ID");
+    pthread_mutex_lock(&lock);
+    return unlock_after_opening(connect_to(socket_path, error) &&
+                                join(PROTOCOL_REQUEST(JOIN, join, &request), error));
+}
+
+static bool check_offers_leases(const char *socket_path, bool simulated, struct error *error)
+{
+    if (simulated != (*connection.welcome->sim_machine != '\0'))
+        return error_set(error, ERROR_NOT_FOUND, "The profd at %s has no %s devices.", socket_path,
+                         simulated ? "software" : "real");
+    return connection.welcome->features & PROTOCOL_FEATURE_LEASE ||
+           error_set(error, ERROR_PROTOCOL, "The profd at %s is too old for msPTI. Upgrade it.",
+                     socket_path);
+}
+
+bool link_open_lease(const char *socket_path, const char *command, bool simulated,
+                     struct error *error)
+{
+    Profd__Lease request = PROFD__LEASE__INIT;
+
+    request.command = (char *)command;
+    pthread_mutex_lock(&lock);
+    return unlock_after_opening(connect_to(socket_path, error) &&
+                                check_offers_leases(socket_path, simulated, error) &&
+                                join(PROTOCOL_REQUEST(LEASE, lease, &request), error));
 }
 
 void link_close(void)

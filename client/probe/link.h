@@ -14,6 +14,11 @@ struct link_terms {
 extern struct link_terms link_terms;
 
 bool link_open(const char *socket_path, const char *token, struct error *error);
+
+/* As a job of its own. ERROR_NOT_FOUND if no profd there has devices of this kind. */
+bool link_open_lease(const char *socket_path, const char *command, bool simulated,
+                     struct error *error);
+
 void link_close(void);
 
 /* In a forked child, which must not keep its parent's connection alive. */

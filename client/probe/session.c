@@ -9,6 +9,7 @@
 #include "client/probe/recorder.h"
 #include "client/probe/rings.h"
 #include "client/probe/standby.h"
+#include "client/probe/tap.h"
 #include "client/probe/torch/registry.h"
 #include "common/clock.h"
 #include "common/log.h"
@@ -210,6 +211,7 @@ static void start_child_afresh(void)
     pthread_mutex_init(&lock, NULL);
     pthread_cond_init(&left, NULL);
     devices_forget();
+    tap_forget();
     rings_forget();
     link_forget();
     standby_forget();

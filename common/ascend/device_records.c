@@ -1,6 +1,7 @@
 #include "common/ascend/device_records.h"
 
 #include "common/ascend/device_layouts.h"
+#include "common/ascend/host_records.h"
 #include "common/bytes.h"
 
 #include <stddef.h>
@@ -227,4 +228,17 @@ enum device_decoded device_decode_track(struct device_dialect dialect, const voi
     bool wide = dialect.expanded_ids || dialect.chip->family == CHIP_FAMILY_V6;
     track->ids.stream &= wide ? EXPANDED_STREAM_MASK : PLAIN_STREAM_MASK;
     return DEVICE_DECODED;
+}
+
+bool device_track_edge(const struct chip *chip, const struct device_track *track,
+                       struct device_edge *edge)
+{
+    *edge = (struct device_edge){.ticks = track->ticks,
+                                 .ids = track->ids,
+                                 .context = DEVICE_NO_CONTEXT,
+                                 .type = SQE_AI_CPU,
+                                 .is_end = track->value == DEVICE_TASK_ENDED};
+    return chip->tracks_ai_cpu && track->tag == DEVICE_TRACK_TASK_STATE &&
+           track->task_type == HOST_TASK_KERNEL_AICPU &&
+           (edge->is_end || track->value == DEVICE_TASK_STARTED);
 }

@@ -131,3 +131,7 @@ struct device_track {
 
 enum device_decoded device_decode_track(struct device_dialect dialect, const void *record,
                                         struct device_track *track);
+
+/* True if the record is the start or end of an AI CPU task, on a chip that times those there. */
+bool device_track_edge(const struct chip *chip, const struct device_track *track,
+                       struct device_edge *edge);

@@ -6,6 +6,7 @@
 #include "common/ascend/channels.h"
 #include "common/clock.h"
 #include "common/service_thread.h"
+#include "hal/task_channels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@ struct device_channels {
     bool busy;
     bool given_up; /* nobody waits for the call, so what it starts must stop again */
     struct hal_device device;
+    struct hal_sink sink;
     struct hal_channel *wanted;
     size_t wanted_count;
     struct hal_capture *capture;
@@ -57,7 +59,7 @@ static void *call_driver(void *argument)
     if (starting)
         channels->capture =
             hal_capture_start(&channels->device, channels->wanted, channels->wanted_count,
-                              (struct hal_sink){deliver, fail, channels}, &channels->error);
+                              channels->sink, &channels->error);
     free(channels->wanted);
     channels->wanted = NULL;
 
@@ -125,12 +127,29 @@ static struct hal_channel *copy_channels(const Profd__DeviceGranted *grant)
     return copies;
 }
 
+static void choose_channels(struct device_channels *channels, const Profd__DeviceGranted *grant)
+{
+    channels->wanted =
+        grant ? copy_channels(grant) : calloc(HAL_MAX_CHANNELS, sizeof(struct hal_channel));
+    if (channels->wanted)
+        channels->wanted_count =
+            grant ? grant->n_channels
+                  : task_channels_for_times(chip_find(channels->device.chip), channels->wanted);
+}
+
 bool channels_start(const struct hal_device *device, const Profd__DeviceGranted *grant,
                     struct error *error)
 {
+    return channels_start_into((struct hal_sink){deliver, fail, &devices[device->index]}, device,
+                               grant, error);
+}
+
+bool channels_start_into(struct hal_sink sink, const struct hal_device *device,
+                         const Profd__DeviceGranted *grant, struct error *error)
+{
     struct device_channels *channels = &devices[device->index];
 
-    if (grant->n_channels == 0)
+    if (grant && grant->n_channels == 0)
         return true;
     pthread_mutex_lock(&lock);
     bool hung = channels->busy;
@@ -138,8 +157,8 @@ bool channels_start(const struct hal_device *device, const Profd__DeviceGranted 
     if (hung)
         return explain_hang(device->physical, error);
     channels->device = *device;
-    channels->wanted_count = grant->n_channels;
-    channels->wanted = copy_channels(grant);
+    channels->sink = sink;
+    choose_channels(channels, grant);
     if (channels->wanted)
         return call_in_time(channels, error);
     hand_back(device->physical);
@@ -154,6 +173,11 @@ bool channels_stop(const struct hal_device *device, struct error *error)
         return call_in_time(channels, error);
     hand_back(device->physical);
     return true;
+}
+
+void channels_flush(const struct hal_device *device)
+{
+    hal_capture_flush(devices[device->index].capture);
 }
 
 void channels_await_idle(void)

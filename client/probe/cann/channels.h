@@ -12,6 +12,13 @@ bool channels_start(const struct hal_device *device, const Profd__DeviceGranted 
                     struct error *error);
 bool channels_stop(const struct hal_device *device, struct error *error);
 
+/* For a reader other than the job. With no grant, starts those that time tasks on a known chip. */
+bool channels_start_into(struct hal_sink sink, const struct hal_device *device,
+                         const Profd__DeviceGranted *grant, struct error *error);
+
+/* Of a device whose channels run: returns when all that it has recorded is delivered. */
+void channels_flush(const struct hal_device *device);
+
 /* Returns once no driver call is left, however long that takes. */
 void channels_await_idle(void);
 

@@ -1,6 +1,7 @@
 #include "client/probe/cann/components.h"
 
 #include "client/probe/recorder.h"
+#include "client/probe/symbols.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -47,6 +48,26 @@ bool components_add(uint32_t module, profapi_handler handler)
 bool components_exist(void)
 {
     return count > 0;
+}
+
+/* libprofapi passes a command on only where the vendor's collector loads. */
+static int32_t command_by_name(uint32_t kind UNUSED, void *data, uint32_t length)
+{
+    __typeof__(profSetProfCommand) *all = symbols_find_profapi("profSetProfCommand");
+    __typeof__(profSetProfCommand) *runtime = symbols_find_runtime("rtProfSetProSwitch");
+
+    if (all && all(data, length) == 0)
+        return 0;
+    return runtime ? runtime(data, length) : -1;
+}
+
+void components_reach_missed(void)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (components[i].module == PROFAPI_MODULE_RUNTIME)
+            return;
+    }
+    components_add(PROFAPI_MODULE_RUNTIME, command_by_name);
 }
 
 static int32_t command(const struct component *component, enum profapi_action action,
@@ -100,6 +121,13 @@ void components_start(uint32_t device, uint64_t switches)
         }
     }
     components_start_late(device, switches);
+}
+
+void components_start_again(uint32_t device, uint64_t switches)
+{
+    for (size_t i = 0; i < count; i++)
+        components[i].started &= ~(UINT64_C(1) << device);
+    components_start(device, switches);
 }
 
 void components_stop(uint32_t device, uint64_t switches)

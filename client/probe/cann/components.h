@@ -14,3 +14,9 @@ void components_stop(uint32_t device, uint64_t switches);
 
 /* To the components that were added after components_start. */
 void components_start_late(uint32_t device, uint64_t switches);
+
+/* Also to those that are started already, which adds to their switches. */
+void components_start_again(uint32_t device, uint64_t switches);
+
+/* Once a device is open: if the runtime registered before we were loaded, finds another way. */
+void components_reach_missed(void);

@@ -6,6 +6,7 @@
 #include "client/probe/recorder.h"
 #include "client/probe/rings.h"
 #include "client/probe/session.h"
+#include "client/probe/tap.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -26,21 +27,31 @@ static void report_unprofiled(struct error *error)
     session_fail(error);
 }
 
-/* profd tells msprof of its own refusals. */
-static Profd__Reply *lease(const struct hal_device *device)
+void devices_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void devices_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+uint64_t devices_open(void)
+{
+    return open_devices;
+}
+
+Profd__Reply *devices_lease(const struct hal_device *device, struct error *error)
 {
     Profd__OpenDevice request = PROFD__OPEN_DEVICE__INIT;
-    struct error error;
 
     request.device = device->physical;
     request.logical_id = device->index;
     request.simulated = device->simulated;
-    Profd__Reply *reply = link_call(PROTOCOL_REQUEST(OPEN_DEVICE, open_device, &request), -1,
-                                    PROFD__REPLY__BODY_DEVICE_GRANTED,
-                                    link_terms.driver_timeout_ms + CONNECTION_TIMEOUT_MS, &error);
-    if (!reply && error.code == ERROR_PROTOCOL)
-        report_unprofiled(&error);
-    return reply;
+    return link_call(PROTOCOL_REQUEST(OPEN_DEVICE, open_device, &request), -1,
+                     PROFD__REPLY__BODY_DEVICE_GRANTED,
+                     link_terms.driver_timeout_ms + CONNECTION_TIMEOUT_MS, error);
 }
 
 static void stop_channels(uint32_t index)
@@ -90,9 +101,13 @@ static void start(uint32_t index)
         report_unprofiled(&error);
         return;
     }
-    Profd__Reply *reply = lease(&facts[index]);
-    if (!reply)
+    Profd__Reply *reply = devices_lease(&facts[index], &error);
+    if (!reply) {
+        /* profd tells msprof of its own refusals. */
+        if (error.code == ERROR_PROTOCOL)
+            report_unprofiled(&error);
         return;
+    }
     if (start_channels(&facts[index], reply->device_granted, &error)) {
         exit_watched = exit_watched || atexit(stop_channels_at_exit) == 0;
         profiled |= device_bit(index);
@@ -112,7 +127,9 @@ void devices_announce(uint32_t index, bool open)
     pthread_mutex_lock(&lock);
     if (open != ((open_devices & device_bit(index)) != 0)) {
         open_devices ^= device_bit(index);
-        if (open) {
+        if (tap_get()) {
+            tap_announce(index, open);
+        } else if (open) {
             start(index);
         } else if (profiled & device_bit(index)) {
             components_stop(index, switches[index]);
@@ -130,6 +147,7 @@ void devices_start_late_components(void)
 
         components_start_late(index, switches[index]);
     }
+    tap_start_late_components();
     pthread_mutex_unlock(&lock);
 }
 

@@ -1,8 +1,18 @@
 /* The devices that the application has open, and which of them are being profiled. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "hal/hal.h"
+#include "proto/protocol.h"
+
+/* Recursive. Announcements and the components' commands come under it. */
+void devices_lock(void);
+void devices_unlock(void);
+
+/* Under that lock: a bit for each open device, by the driver's ids. */
+uint64_t devices_open(void);
+
+/* Asks profd for the device. The reply is a DeviceGranted. */
+Profd__Reply *devices_lease(const struct hal_device *device, struct error *error);
 
 /* CANN's announcement, which it may repeat. An open returns once the channels are armed. */
 void devices_announce(uint32_t index, bool open);

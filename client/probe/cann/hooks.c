@@ -6,6 +6,7 @@
 #include "client/probe/rings.h"
 #include "client/probe/session.h"
 #include "client/probe/symbols.h"
+#include "client/probe/tap.h"
 #include "common/ascend/host_records.h"
 #include "common/ascend/profapi_abi.h"
 
@@ -13,6 +14,11 @@
 #include <string.h>
 
 static atomic_bool installed;
+static _Atomic enum route {
+    ROUTE_NOWHERE,
+    ROUTE_TO_JOB,
+    ROUTE_TO_TAP,
+} routed;
 
 static uint8_t aging_flag(uint32_t aging)
 {
@@ -79,27 +85,41 @@ static bool watch_devices(__typeof__(MsprofRegisterProfileCallback) *install)
            (older && older(take_device_state) == 0);
 }
 
-void hooks_install(void)
+static bool route_records(__typeof__(MsprofRegisterProfileCallback) *install)
 {
-    static const struct {
+    const struct tap *tap = tap_get();
+    const struct {
         enum profapi_hook id;
         void *function;
     } hooks[] = {
-        {PROFAPI_HOOK_HASH, recorder_intern}, {PROFAPI_HOOK_TYPE_NAME, take_type_name},
-        {PROFAPI_HOOK_API, take_call},        {PROFAPI_HOOK_EVENT, take_call},
-        {PROFAPI_HOOK_COMPACT, take_compact}, {PROFAPI_HOOK_ADDITIONAL, take_additional},
+        {PROFAPI_HOOK_API, tap ? tap->take_call : take_call},
+        {PROFAPI_HOOK_COMPACT, tap ? tap->take_compact : take_compact},
+        {PROFAPI_HOOK_EVENT, take_call},
+        {PROFAPI_HOOK_ADDITIONAL, take_additional},
     };
+    bool wanted = tap || !hooks_yield_when_idle || session_is_steered();
+    enum route route = tap ? ROUTE_TO_TAP : wanted ? ROUTE_TO_JOB : ROUTE_NOWHERE;
+    bool whole = true;
+
+    if (atomic_exchange(&routed, route) == route)
+        return true;
+    for (size_t i = 0; whole && i < COUNT_OF(hooks); i++)
+        whole = install(hooks[i].id, wanted ? hooks[i].function : NULL, sizeof(void *)) == 0;
+    if (whole)
+        install(PROFAPI_HOOK_COUNTER_TICKS, wanted ? use_counter_ticks : NULL, sizeof(void *));
+    return whole;
+}
+
+void hooks_install(void)
+{
+    __typeof__(MsprofRegisterProfileCallback) *install =
+        symbols_find_profapi("MsprofRegisterProfileCallback");
+    bool whole = install && route_records(install);
 
     if (atomic_exchange(&installed, true))
         return;
-    __typeof__(MsprofRegisterProfileCallback) *install =
-        symbols_find_profapi("MsprofRegisterProfileCallback");
-    bool whole = install != NULL;
-
-    for (size_t i = 0; whole && i < COUNT_OF(hooks); i++)
-        whole = install(hooks[i].id, hooks[i].function, sizeof(void *)) == 0;
-    if (whole)
-        install(PROFAPI_HOOK_COUNTER_TICKS, use_counter_ticks, sizeof(void *));
+    whole = whole && install(PROFAPI_HOOK_HASH, recorder_intern, sizeof(void *)) == 0 &&
+            install(PROFAPI_HOOK_TYPE_NAME, take_type_name, sizeof(void *)) == 0;
     if ((!whole || !watch_devices(install)) && recorder_ready())
         session_fail(&(struct error){ERROR_DEVICE, "This CANN's libprofapi lacks the hooks that "
                                                    "msprof needs. Use CANN 8.1 or later."});

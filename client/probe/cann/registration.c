@@ -1,13 +1,16 @@
 /*
- * The way into CANN. Without the vendor's collector nothing ever calls the handlers that components
+ * Without the vendor's collector nothing ever calls the handlers that components
  * register, so the probe takes them by name and calls them itself.
  */
+#include "client/probe/cann/registration.h"
+
 #include "client/probe/cann/components.h"
 #include "client/probe/cann/devices.h"
 #include "client/probe/cann/hooks.h"
 #include "client/probe/embedded/owner.h"
 #include "client/probe/rings.h"
 #include "client/probe/symbols.h"
+#include "client/probe/tap.h"
 #include "common/clock.h"
 #include "common/service_thread.h"
 
@@ -33,11 +36,11 @@ static void start_late_component(void)
         pthread_detach(thread);
 }
 
-int32_t MsprofRegisterCallback(uint32_t module, profapi_handler handler)
+int32_t registration_add(uint32_t module, profapi_handler handler)
 {
-    __typeof__(MsprofRegisterCallback) *original = symbols_find_profapi(__func__);
+    __typeof__(MsprofRegisterCallback) *original = symbols_find_profapi("MsprofRegisterCallback");
     int32_t result = original ? original(module, handler) : 0;
-    bool in_job = rings_generation() != 0;
+    bool in_job = rings_generation() != 0 || tap_get();
 
     if (!components_add(module, handler))
         return result;

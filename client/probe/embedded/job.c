@@ -71,7 +71,7 @@ static void propose(const Profd__OwnJob *settings, struct proposal *proposal)
     profd__own_answer__free_unpacked(answer, NULL);
 }
 
-static void read_command_line(char command[PROTOCOL_MAX_TEXT])
+void job_read_command_line(char command[PROTOCOL_MAX_TEXT])
 {
     int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
     ssize_t length = fd < 0 ? 0 : read(fd, command, PROTOCOL_MAX_TEXT - 1);
@@ -89,7 +89,7 @@ void job_propose(const Profd__OwnJob *settings, struct proposal *proposal)
     char program[PATH_MAX] = "";
     Profd__OwnJob whole = *settings;
 
-    read_command_line(command);
+    job_read_command_line(command);
     if (readlink("/proc/self/exe", program, sizeof(program) - 1) > 0)
         whole.program = program;
     whole.command = command;

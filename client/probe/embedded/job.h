@@ -22,6 +22,9 @@ struct proposal {
     bool wanted;
 };
 
+/* The process's, into a buffer of zeros. Needs no lock. */
+void job_read_command_line(char command[PROTOCOL_MAX_TEXT]);
+
 /* Adds to `settings` what they must say of the process. */
 void job_propose(const Profd__OwnJob *settings, struct proposal *proposal);
 void job_withdraw(struct proposal *proposal);

@@ -3,6 +3,7 @@
 #include "client/probe/embedded/job.h"
 #include "client/probe/recorder.h"
 #include "client/probe/session.h"
+#include "client/probe/tap.h"
 #include "common/log.h"
 
 #include <errno.h>
@@ -99,12 +100,23 @@ static void tell_loser(Profd__Origin loser, const char *winner)
     tell(line.text);
 }
 
+static const char *name_above(Profd__Origin origin)
+{
+    return session_is_steered() ? "msprof's command line"
+           : owner_is_vendor()  ? "the vendor's msprof (PROFILER_SAMPLECONFIG)"
+           : tap_get()          ? "msPTI"
+           : owner > origin     ? names[owner]
+                                : NULL;
+}
+
+const char *owner_describe(void)
+{
+    return name_above(PROFD__ORIGIN__ORIGIN_NONE);
+}
+
 bool owner_allows(Profd__Origin origin)
 {
-    const char *winner = session_is_steered() ? "msprof's command line"
-                         : owner_is_vendor()  ? "the vendor's msprof (PROFILER_SAMPLECONFIG)"
-                         : owner > origin     ? names[owner]
-                                              : NULL;
+    const char *winner = name_above(origin);
 
     if (winner)
         tell_loser(origin, winner);

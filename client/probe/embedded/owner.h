@@ -1,6 +1,7 @@
 /*
  * Who decides how this process is profiled. msprof's command line outranks every Profd__Origin, and
- * those rank in their order. The one that loses is told once, and the verdict notes it.
+ * those rank in their order. The one that loses is told once, and the verdict notes it. msPTI
+ * begins only where there is no owner, and then outranks every origin.
  */
 #pragma once
 
@@ -17,6 +18,9 @@ bool owner_is_vendor(void);
 
 Profd__Origin owner_get(void);
 const char *owner_name(Profd__Origin origin);
+
+/* Who profiles this process, or NULL. */
+const char *owner_describe(void);
 
 /* False, and told, if another outranks `origin`. */
 bool owner_allows(Profd__Origin origin);

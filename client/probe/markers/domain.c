@@ -38,6 +38,11 @@ struct domain *domain_create(const char *name)
     return kept;
 }
 
+const char *domain_name(const struct domain *domain)
+{
+    return (domain ? domain : &default_domain)->name;
+}
+
 uint64_t domain_id(struct domain *domain)
 {
     domain = domain ? domain : &default_domain;

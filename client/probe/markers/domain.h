@@ -10,6 +10,7 @@
 struct domain;
 
 struct domain *domain_create(const char *name);
+const char *domain_name(const struct domain *domain);
 
 /* The id of its name in hash_dic. */
 uint64_t domain_id(struct domain *domain);

@@ -1,10 +1,12 @@
-/* The tool's side of mstx. The header, ours or the vendor's, calls InitInjectionMstx. */
+#include "client/probe/markers/mstx.h"
+
 #define MSTX_NO_IMPL
 #include "mstx/ms_tools_ext.h"
 
 #include "client/probe/markers/domain.h"
 #include "client/probe/markers/marker.h"
 #include "client/probe/markers/registry.h"
+#include "client/probe/tap.h"
 
 #include <stdlib.h>
 
@@ -31,8 +33,11 @@ static uint32_t describe(struct marker *marker, struct domain *domain)
 static void domain_mark(struct domain *domain, const char *message, void *stream)
 {
     struct marker marker = {MARK_EVENT_MARKER, .message = message, .stream = stream};
+    const struct tap *tap = tap_get();
 
-    if (describe(&marker, domain))
+    if (tap)
+        tap->mark(domain_name(domain), message, stream);
+    else if (describe(&marker, domain))
         marker_place(MARKER_INSTANT, marker_new_id(), &marker);
 }
 
@@ -50,8 +55,11 @@ static void remember(struct stream_range range)
 static uint64_t domain_range_start(struct domain *domain, const char *message, void *stream)
 {
     struct marker marker = {MARK_EVENT_START_END, .message = message, .stream = stream};
-    uint32_t generation = describe(&marker, domain);
+    const struct tap *tap = tap_get();
 
+    if (tap)
+        return tap->start_range(domain_name(domain), message, stream);
+    uint32_t generation = describe(&marker, domain);
     if (!generation)
         return 0;
     uint64_t id = marker_new_id();
@@ -62,7 +70,11 @@ static uint64_t domain_range_start(struct domain *domain, const char *message, v
 
 static void range_end(uint64_t id)
 {
-    if (id == 0)
+    const struct tap *tap = tap_get();
+
+    if (tap)
+        tap->end_range(id);
+    if (tap || id == 0)
         return;
 
     struct stream_range *range = registry_take(&stream_ranges, &id);
@@ -112,10 +124,8 @@ static const struct {
     {MSTX_API_MODULE_CORE_DOMAIN, MSTX_API_CORE2_DOMAIN_RANGE_END, domain_range_end},
 };
 
-EXPORTED int InitInjectionMstx(mstxGetModuleFuncTableFunc get_table);
-
 /* It binds with or without a job, since one may begin later. Older headers have fewer slots. */
-int InitInjectionMstx(mstxGetModuleFuncTableFunc get_table)
+int mstx_bind_tool(mstxGetModuleFuncTableFunc get_table)
 {
     if (!get_table)
         return MSTX_FAIL;

@@ -1,0 +1,107 @@
+#include "client/mspti/activity.h"
+
+#include "client/mspti/host.h"
+#include "common/log.h"
+
+#include <string.h>
+
+#define TASK_SWITCHES (PROFAPI_TASK_TIME_L0 | PROFAPI_RUNTIME_TRACE)
+#define NODE_SWITCHES (PROFAPI_TASK_TIME_L0 | PROFAPI_ACL_API)
+#define KIND(name) [MSPTI_ACTIVITY_KIND_##name]
+
+static const struct activity_kind kinds[] = {
+    KIND(MARKER) = {sizeof(msptiActivityMarker), .from_device = true},
+    KIND(KERNEL) = {sizeof(msptiActivityKernel), TASK_SWITCHES, .from_device = true},
+    KIND(API) = {sizeof(msptiActivityApi), .switches = NODE_SWITCHES},
+    KIND(HCCL) = {sizeof(msptiActivityHccl), .from_device = true, .needs_interposing = true},
+    KIND(MEMORY) = {sizeof(msptiActivityMemory), .needs_interposing = true},
+    KIND(MEMSET) = {sizeof(msptiActivityMemset), .needs_interposing = true},
+    KIND(MEMCPY) = {sizeof(msptiActivityMemcpy), .needs_interposing = true},
+    KIND(EXTERNAL_CORRELATION) = {.size = sizeof(msptiActivityExternalCorrelation)},
+    KIND(COMMUNICATION) = {sizeof(msptiActivityCommunication),
+                           TASK_SWITCHES | PROFAPI_HCCL | PROFAPI_ACL_API, .from_device = true},
+    KIND(ACL_API) = {sizeof(msptiActivityApi), .switches = PROFAPI_ACL_API},
+    KIND(NODE_API) = {sizeof(msptiActivityApi), .switches = NODE_SWITCHES},
+    KIND(RUNTIME_API) = {sizeof(msptiActivityApi), .switches = PROFAPI_RUNTIME_API},
+};
+
+static const char *const drop_reasons[DROP_CAUSE_COUNT] = {
+    [DROP_NO_CALLBACKS] = "msptiActivityRegisterCallbacks has not been called",
+    [DROP_NO_BUFFER] = "the request callback gave no buffer",
+    [DROP_SMALL_BUFFER] = "the request callback gave a buffer too small for one",
+    [DROP_SLOW_CLIENT] = "the buffer callbacks do not keep up",
+    [DROP_NO_MEMORY] = "it has no more memory for names or for what is under way",
+    [DROP_UNREPORTED] = "the device did not report them while it was profiled",
+    [DROP_NO_STREAM] = "the runtime refused to mark a stream",
+};
+
+_Atomic uint32_t activity_recorded;
+static _Atomic size_t dropped_records;
+static atomic_bool told[DROP_CAUSE_COUNT];
+
+const struct activity_kind *activity_kind_find(uint32_t kind)
+{
+    return kind < COUNT_OF(kinds) && kinds[kind].size ? &kinds[kind] : NULL;
+}
+
+void activity_drop(enum drop_cause cause, size_t count)
+{
+    dropped_records += count;
+    if (count > 0 && !atomic_exchange(&told[cause], true))
+        log_warning("msPTI drops records: %s. msptiActivityGetNumDroppedRecords counts them.",
+                    drop_reasons[cause]);
+}
+
+void activity_forget(void)
+{
+    activity_recorded = 0;
+    dropped_records = 0;
+}
+
+msptiResult msptiActivityGetNumDroppedRecords(size_t *dropped)
+{
+    if (!dropped)
+        return MSPTI_ERROR_INVALID_PARAMETER;
+    *dropped = dropped_records;
+    return MSPTI_SUCCESS;
+}
+
+/* 0 unless a whole record of a known kind is there. */
+static size_t size_at(const uint8_t *buffer, size_t size, size_t offset)
+{
+    uint32_t number;
+
+    if (size - offset < sizeof(number))
+        return 0;
+    memcpy(&number, buffer + offset, sizeof(number));
+    const struct activity_kind *kind = activity_kind_find(number);
+    return kind && kind->size <= size - offset ? kind->size : 0;
+}
+
+/*
+ * The vendor's library never reads *record, so programs also begin with whatever it happens to
+ * hold: a pointer to elsewhere, or the one on which their last walk ended.
+ */
+msptiResult msptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
+                                       msptiActivity **record)
+{
+    static PER_THREAD const msptiActivity *ended_on;
+    size_t size = validBufferSizeBytes;
+
+    if (!buffer || !record)
+        return MSPTI_ERROR_INVALID_PARAMETER;
+    size_t offset = (uintptr_t)*record - (uintptr_t)buffer;
+    size_t previous = offset < size && *record != ended_on ? size_at(buffer, size, offset) : 0;
+
+    offset = previous ? offset + previous : 0;
+    if (offset == size) {
+        ended_on = size ? *record : ended_on;
+        return MSPTI_ERROR_MAX_LIMIT_REACHED;
+    }
+    if (!size_at(buffer, size, offset))
+        return MSPTI_ERROR_INNER;
+    *record = (msptiActivity *)(buffer + offset);
+    if (*record == ended_on)
+        ended_on = NULL;
+    return MSPTI_SUCCESS;
+}

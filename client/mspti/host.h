@@ -1,0 +1,21 @@
+/* The collection code that works for this library: the probe's if that is loaded, else our copy. */
+#pragma once
+
+#include "client/probe/tap.h"
+
+/* A thread's own variable that costs no call to reach. */
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+
+const struct tap_host *host_get(void);
+
+/* As its attach, after checking that the two libraries are of one release. */
+bool host_attach(const struct tap *tap, struct error *error);
+
+/* Whether the application's runtime and HCCL calls pass through this library. */
+bool host_is_interposed(void);
+
+/* The process's id, without a system call. */
+uint32_t host_process_id(void);
+
+/* In a forked child. */
+void host_forget(void);

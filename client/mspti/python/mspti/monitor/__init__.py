@@ -1,0 +1,1 @@
+"""A monitor for each kind of record."""

@@ -1,0 +1,5 @@
+#!/bin/bash
+set -eu
+# shellcheck source=client/mspti/samples/common/run.sh
+source "$(dirname -- "$0")/../common/run.sh"
+build_and_run mspti_activity

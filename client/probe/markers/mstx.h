@@ -1,0 +1,7 @@
+/* The tool's side of mstx: what InitInjectionMstx does, which the header, ours or the vendor's,
+ * calls. */
+#pragma once
+
+#include "mstx/ms_tools_ext_tool.h"
+
+int mstx_bind_tool(mstxGetModuleFuncTableFunc get_table);
