@@ -30,6 +30,7 @@ static const char *const drop_reasons[DROP_CAUSE_COUNT] = {
     [DROP_NO_BUFFER] = "the request callback gave no buffer",
     [DROP_SMALL_BUFFER] = "the request callback gave a buffer too small for one",
     [DROP_SLOW_CLIENT] = "the buffer callbacks do not keep up",
+    [DROP_FEEDBACK] = "the buffer callbacks make as many as they take",
     [DROP_NO_MEMORY] = "it has no more memory for names or for what is under way",
     [DROP_UNREPORTED] = "the device did not report them while it was profiled",
     [DROP_NO_STREAM] = "the runtime refused to mark a stream",

@@ -17,6 +17,7 @@
 /* Past these, the application's threads wait for the client, until one has waited in vain. */
 #define QUEUED_BYTES_TO_WAIT (32 * MIB)
 #define SPILLED_BYTES_TO_WAIT (4 * MIB)
+#define FREE_FEEDBACK_BYTES (4 * KIB)
 #define PATIENCE_NS (2 * NS_PER_S)
 
 struct buffer {
@@ -42,6 +43,8 @@ static struct state {
     size_t queued_bytes;
     uint64_t retired;
     uint64_t completed;
+    uint64_t completed_bytes;
+    uint64_t feedback_bytes; /* what buffer callbacks have recorded themselves */
     bool requesting;
     bool completing;
     bool refill_wanted;
@@ -186,6 +189,7 @@ static void complete_first(void)
 
     state.first_full = buffer->next;
     state.queued_bytes -= sizeof(*buffer) + buffer->size;
+    state.completed_bytes += buffer->used;
     state.completing = true;
     begin_callback();
     give(buffer->data, buffer->size, buffer->used);
@@ -198,14 +202,25 @@ static void complete_first(void)
         wake_thread();
 }
 
-/* What a buffer callback records waits for the next occasion, or it could feed itself for ever. */
+/*
+ * Callbacks that record would feed themselves for ever. So their records wake nobody, and may make
+ * up only half of what is delivered.
+ */
+static bool admit_feedback(size_t size)
+{
+    if (state.feedback_bytes + size > FREE_FEEDBACK_BYTES + state.completed_bytes / 2)
+        return false;
+    state.feedback_bytes += size;
+    return true;
+}
+
 static void spill_record(const void *record, size_t size, bool may_ask)
 {
     while (may_ask && state.requesting && !state.stalled &&
            spill_bytes(&state.spill) > SPILLED_BYTES_TO_WAIT)
         await_client();
-    if (!request) {
-        activity_drop(DROP_NO_CALLBACKS, 1);
+    if (!request || (in_callback && !admit_feedback(size))) {
+        activity_drop(request ? DROP_FEEDBACK : DROP_NO_CALLBACKS, 1);
         return;
     }
     if (!spill_push(&state.spill, record, size))

@@ -2,16 +2,20 @@
 # Source this file in bash or zsh. It puts msprof and msPTI first on the search paths, and points
 # ASCEND_HOME_PATH at CANN or, where none is installed, at the software device.
 
-# Puts a directory first in a variable's list, and only once.
-_msprof_put_first() {
+# Takes a directory out of a variable's list.
+_msprof_remove() {
     local rest
     eval "rest=\":\${$1-}:\""
     while [ "${rest#*":$2:"}" != "$rest" ]; do
         rest="${rest%%":$2:"*}:${rest#*":$2:"}"
     done
     rest=${rest#:}
-    rest=${rest%:}
-    export "$1=$2${rest:+:$rest}"
+    export "$1=${rest%:}"
+}
+
+_msprof_put_first() {
+    _msprof_remove "$1" "$2"
+    eval "export $1=\"\$2\${$1:+:\$$1}\""
 }
 
 _msprof_find_cann() {
@@ -54,6 +58,7 @@ _msprof_set_env() {
     esac
     cann=$(_msprof_find_cann)
     if [ -n "$cann" ]; then
+        _msprof_remove LD_LIBRARY_PATH "$root/lib/msprof/sim/lib64"
         _msprof_use_cann "$cann"
     else
         export ASCEND_HOME_PATH=$root/lib/msprof/sim
@@ -68,4 +73,5 @@ _msprof_set_env() {
 }
 
 _msprof_set_env "${BASH_SOURCE[0]:-$0}"
-eval "unset -f _msprof_put_first _msprof_find_cann _msprof_use_cann _msprof_set_env; return $?"
+eval "unset -f _msprof_remove _msprof_put_first _msprof_find_cann _msprof_use_cann _msprof_set_env
+    return $?"

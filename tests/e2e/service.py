@@ -224,9 +224,10 @@ def moved_tree():
     """The built tree, where other users can run it, under a name with a space."""
     with public_directory() as root:
         moved = root / "moved tree"
-        for part in ("bin", "lib", "examples"):
+        for part in ("bin", "lib", "examples", "include", "tools"):
             shutil.copytree(BUILD / part, moved / part, symlinks=True)
         shutil.copytree(BUILD / "tests", moved / "tests", ignore=shutil.ignore_patterns("unit"))
+        shutil.copy(BUILD / "set_env.sh", moved)
         for path in (moved, *moved.rglob("*")):
             path.chmod(path.stat().st_mode | 0o555)
         yield moved
