@@ -192,6 +192,15 @@ function pressKey(event) {
     }
 }
 
+/** @param {PartEntry[]} parts */
+function dropCommonDirectories(parts) {
+    for (;;) {
+        const first = `${parts[0].name.split('/')[0]}/`;
+        if (parts.length < 2 || !parts.every(part => part.name.startsWith(first))) return;
+        parts.forEach(part => (part.name = part.name.slice(first.length)));
+    }
+}
+
 async function start() {
     const dark = matchMedia('(prefers-color-scheme: dark)');
 
@@ -200,6 +209,7 @@ async function start() {
     byId('theme').onclick = toggleTheme;
     byId('help-button').onclick = showHelp;
     contents = await readBlock('contents');
+    dropCommonDirectories(contents.parts);
     byId('version').textContent = `Made by msprof ${contents.version}`;
     addEventListener('keydown', pressKey);
     addEventListener('hashchange', () => showAddress().catch(presentFailure));

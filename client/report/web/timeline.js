@@ -228,7 +228,7 @@ export class Timeline {
     }
 
     /**
-     * Opens at the event that another view named by its start and length, if it did.
+     * Opens at the event that another view named by its start and length, or at the counters.
      * @param {URLSearchParams} wish
      */
     open(wish) {
@@ -244,6 +244,7 @@ export class Timeline {
             .map(lane => trace.nearest(lane, (start + end) / 2).bar)
             .sort((a, b) => misfit(a) - misfit(b));
 
+        if (wish.has('counters')) this.state.scroll = this.state.rowsHeight;
         if (bars.length) this.go(bars[0]);
         this.changed();
         return this.element;

@@ -91,7 +91,7 @@ function partsCard(parts) {
                     show: row =>
                         html(
                             'span',
-                            {class: 'legend', title: ''},
+                            {class: 'badges', title: ''},
                             ...partBadges(row),
                             !row.incomplete && badge('good', 'Complete'),
                         ),

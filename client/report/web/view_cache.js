@@ -151,7 +151,7 @@ export const cacheView = kernelView(
                         `${counted(hits, 'hit')}, ${counted(misses, 'miss', 'misses')}`,
                     ],
                     ['Sets used', fixed(sets.filter(accesses).length), `of ${fixed(sets.length)}`],
-                    ['Busiest set', fixed(busiest), 'accesses'],
+                    ['Busiest set', fixed(busiest), 'hits and misses'],
                 ]),
                 html(
                     'div',

@@ -49,6 +49,7 @@ class HotSpots {
         this.instructions = instructions;
         this.formats = lines ? lines['Files Dtype'].Lines : {};
         this.files = ((lines && lines.Files) || []).filter(file => file.Lines && file.Lines.length);
+        this.putHottestFileFirst();
         this.sources = sources;
         this.core = -1;
         this.file = 0;
@@ -56,6 +57,18 @@ class HotSpots {
         this.line = null;
         this.left = html('div', {class: 'listing'});
         this.right = html('div', {class: 'listing'});
+    }
+
+    putHottestFileFirst() {
+        const [first] = hotColumns(
+            this.formats,
+            this.files.flatMap(file => file.Lines),
+            -1,
+        );
+        /** @param {{Lines: HotRow[]}} file */
+        const heat = file => maxOf(file.Lines, row => Number(first.value(row)) || 0);
+
+        if (first) this.files.sort((a, b) => heat(b) - heat(a));
     }
 
     /** @param {HotRow | null} line */

@@ -72,7 +72,11 @@ export const throughputView = kernelView(
             const most = maxOf(all, series => series.most);
             const unused = all.filter(series => !(series.most > 0));
             /** @param {import('./trace.js').Series} series */
-            const pathOf = series => series.name.replace(/_TO_/, ' to ').replace('TOTAL', 'all');
+            const pathOf = series =>
+                series.name
+                    .replace(/_TO_/, ' to ')
+                    .replace(/^TOTAL/, 'Anywhere')
+                    .replace('TOTAL', 'anywhere');
             /** @param {import('./trace.js').Series} series */
             const mean = ({times, values}) =>
                 sumOf(times.keys(), at => (at ? values[at - 1] * (times[at] - times[at - 1]) : 0)) /
@@ -84,7 +88,10 @@ export const throughputView = kernelView(
                         'All cores together, in steps of 1 µs, on one scale. ',
                         'Blue is read from GM, orange is written to it.',
                     ),
-                    link('Zoom in on the pipeline', addressOf('instructions', part.number)),
+                    link(
+                        'Zoom in on the pipeline',
+                        addressOf('instructions', part.number, {counters: ''}),
+                    ),
                 ),
                 trace.thinned &&
                     notice(
