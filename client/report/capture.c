@@ -83,8 +83,8 @@ static void write_summary(struct contents *contents, const struct export *export
     json_open(json, NULL, '{');
     write_facts(json, export);
     put_window(json, export->request);
-    put_texts(json, "problems", verdict->problems.items, verdict->problems.count);
-    put_texts(json, "notes", verdict->notes.items, verdict->notes.count);
+    sentences_write_json(json, "problems", &verdict->problems);
+    sentences_write_json(json, "notes", &verdict->notes);
     json_open(json, "devices", '[');
     array_each (device, &export->capture->devices) {
         struct split split = split_of(device);

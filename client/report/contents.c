@@ -49,7 +49,7 @@ static void write_contents(const struct contents *contents)
         json_close(json, '}');
     }
     json_close(json, ']');
-    put_texts(json, "failures", contents->failures.items, contents->failures.count);
+    sentences_write_json(json, "failures", &contents->failures);
     json_close(json, '}');
     page_end_block(contents->page);
 }
@@ -80,14 +80,6 @@ bool contents_close(struct contents *contents, struct report_outcome *outcome, s
     array_free(&contents->parts);
     array_free(&contents->failures);
     return shown;
-}
-
-void put_texts(struct json_writer *json, const char *key, char *const *texts, size_t count)
-{
-    json_open(json, key, '[');
-    for (size_t i = 0; i < count; i++)
-        json_put_string(json, NULL, texts[i]);
-    json_close(json, ']');
 }
 
 void put_window(struct json_writer *json, const struct export_request *request)

@@ -1,7 +1,7 @@
 /* A page's parts, each a capture or a kernel, and the block "contents" that lists them. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/export/verdict.h"
 #include "client/report/page.h"
 #include "client/report/report.h"
 
@@ -29,7 +29,7 @@ struct contents {
     const char *root;
     size_t expected; /* parts, which share the budgets */
     struct ARRAY_OF(struct part) parts;
-    struct ARRAY_OF(char *) failures;
+    struct sentences failures;
     bool merged;
 };
 
@@ -55,6 +55,5 @@ void contents_add_failure(struct contents *contents, const struct error *error);
 /* Closes the page. With no part, it fails, for the one failure's reason if there is just one. */
 bool contents_close(struct contents *contents, struct report_outcome *outcome, struct error *error);
 
-void put_texts(struct json_writer *json, const char *key, char *const *texts, size_t count);
 /* The member "window" of a part's summary, if --time-range was given: its ends in nanoseconds. */
 void put_window(struct json_writer *json, const struct export_request *request);

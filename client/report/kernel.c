@@ -51,6 +51,21 @@ static void write_summary(const struct kernel_part *part)
     page_end_block(part->contents->page);
 }
 
+/* A parser's warnings hold its losses too. */
+static void drop_problems_from_notes(struct kernel_part *part)
+{
+    struct pool notes = {0};
+
+    for (string_id id = 0; id < pool_count(&part->notes); id++) {
+        struct string note = pool_get(&part->notes, id);
+
+        if (pool_find(&part->problems, note.text, note.length) == NO_ROW)
+            pool_add_cstr(&notes, note.text);
+    }
+    pool_free(&part->notes);
+    part->notes = notes;
+}
+
 /* With TimelineDetail, a board's kernel has a simulator's results too. */
 static bool write_kernel(struct kernel_part *part, struct error *error)
 {
@@ -66,6 +81,7 @@ static bool write_kernel(struct kernel_part *part, struct error *error)
     part->entry.kind = on_board ? "board" : "simulator";
     part->entry.simulated |= !on_board;
     part->entry.incomplete = pool_count(&part->problems) > 0;
+    drop_problems_from_notes(part);
     write_summary(part);
     contents_add(part->contents, place->directory, part->entry);
     return true;

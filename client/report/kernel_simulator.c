@@ -62,6 +62,8 @@ static bool write_results(struct kernel_part *part, const char *kernel_directory
 
     if (loaded) {
         write_cores(part, &simulation);
+        array_each (loss, &simulation.losses)
+            pool_add_cstr(&part->problems, pool_get(&simulation.strings, *loss).text);
         saved_simulation_free(&simulation);
     } else {
         pool_add_cstr(&part->problems, error->text);
