@@ -1,10 +1,8 @@
 #include "client/probe/markers/mstx.h"
 
-#define MSTX_NO_IMPL
-#include "mstx/ms_tools_ext.h"
-
 #include "client/probe/markers/domain.h"
 #include "client/probe/markers/marker.h"
+#include "client/probe/markers/offer.h"
 #include "client/probe/markers/registry.h"
 #include "client/probe/tap.h"
 
@@ -109,11 +107,7 @@ static void get_tool_id(uint64_t *id)
 }
 
 /* Slots that are left alone do nothing: destroying a domain, and the memory calls. */
-static const struct {
-    mstxFuncModule module;
-    unsigned slot;
-    void *function;
-} offers[] = {
+static const struct mstx_offer offers[] = {
     {MSTX_API_MODULE_CORE, MSTX_API_CORE_MARK_A, mark},
     {MSTX_API_MODULE_CORE, MSTX_API_CORE_RANGE_START_A, range_start},
     {MSTX_API_MODULE_CORE, MSTX_API_CORE_RANGE_END, range_end},
@@ -124,18 +118,8 @@ static const struct {
     {MSTX_API_MODULE_CORE_DOMAIN, MSTX_API_CORE2_DOMAIN_RANGE_END, domain_range_end},
 };
 
-/* It binds with or without a job, since one may begin later. Older headers have fewer slots. */
+/* It binds with or without a job, since one may begin later. */
 int mstx_bind_tool(mstxGetModuleFuncTableFunc get_table)
 {
-    if (!get_table)
-        return MSTX_FAIL;
-    for (size_t i = 0; i < COUNT_OF(offers); i++) {
-        mstxFuncTable table = NULL;
-        unsigned size = 0;
-
-        if (get_table(offers[i].module, &table, &size) == MSTX_SUCCESS && table &&
-            offers[i].slot < size && table[offers[i].slot])
-            *table[offers[i].slot] = offers[i].function;
-    }
-    return MSTX_SUCCESS;
+    return mstx_offer(get_table, offers, COUNT_OF(offers));
 }

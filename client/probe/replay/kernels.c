@@ -198,7 +198,7 @@ struct kernel kernels_find(struct kernel_key key)
     give_lock();
 
     kernel.object = object_of(kernel.binary);
-    if (by_key)
+    if (by_key && !kernel.name)
         kernel.name = name_by_tiling_key(kernel.binary, key.tiling_key);
     if (key.kind == KERNEL_BY_FUNCTION && !kernel.on_cpu)
         ask_runtime(&kernel, key.handle);

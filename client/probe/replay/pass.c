@@ -6,6 +6,7 @@
 #include "common/ascend/op_dump.h"
 #include "common/ascend/profapi_abi.h"
 #include "common/clock.h"
+#include "hal/task_channels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,17 +82,21 @@ static void route_stamps(const struct device *device, struct pass *pass)
     pthread_mutex_unlock(&stamps_lock);
 }
 
-static struct hal_channel channel_of(enum channel_id id, uint32_t record_size,
-                                     const void *user_data, size_t size)
-{
-    struct hal_channel channel = {
-        .id = id, .record_size = record_size, .user_data_size = (uint32_t)size};
+struct channel_list {
+    const struct chip *chip;
+    struct hal_channel items[HAL_MAX_CHANNELS];
+    size_t count;
+};
 
-    memcpy(channel.user_data, user_data, size);
-    return channel;
+/* One that the chip lacks is left out. */
+static void add_channel(struct channel_list *list, enum channel_id id, uint32_t period_ms,
+                        uint32_t record_size, const void *user_data, size_t size)
+{
+    list->count += task_channels_describe(list->chip, id, period_ms, record_size, user_data, size,
+                                          &list->items[list->count]);
 }
 
-static struct hal_channel counters_channel(const struct pass *pass, const struct chip *chip)
+static void add_counters(struct channel_list *list, const struct pass *pass)
 {
     struct channel_pmu_group group = {.scope = CHANNEL_PMU_PER_TASK | CHANNEL_PMU_PER_BLOCK,
                                       .core_mask = UINT32_MAX,
@@ -107,56 +112,49 @@ static struct hal_channel counters_channel(const struct pass *pass, const struct
         unified.events[slot] = split.cube.events[slot] = pass->events->events[CORE_CUBE][slot];
         split.vector.events[slot] = pass->events->events[CORE_VECTOR][slot];
     }
-    return chip->family == CHIP_FAMILY_HWTS
-               ? channel_of(CHANNEL_AI_CORE, chip->task_pmu_size, &unified, sizeof(unified))
-               : channel_of(CHANNEL_FFTS_TASK_PMU, chip->task_pmu_size, &split, sizeof(split));
+    add_channel(list, CHANNEL_AI_CORE, 0, list->chip->task_pmu_size, &unified, sizeof(unified));
+    add_channel(list, CHANNEL_FFTS_TASK_PMU, 0, list->chip->task_pmu_size, &split, sizeof(split));
 }
 
-static struct hal_channel task_log_channel(const struct chip *chip)
+static void add_task_log(struct channel_list *list)
 {
     struct channel_stars_log stars = {.tasks = CHANNEL_SWITCH_ON,
                                       .accelerator_pmu = CHANNEL_SWITCH_ON,
                                       .sub_tasks = CHANNEL_SWITCH_ON};
     struct channel_hwts_log hwts = {0};
 
+    add_channel(list, CHANNEL_HWTS_LOG, 0, list->chip->task_log_size, &hwts, sizeof(hwts));
     /* The short form, which the vendor's tool sends to these chips. */
-    return chip->family == CHIP_FAMILY_HWTS
-               ? channel_of(CHANNEL_HWTS_LOG, chip->task_log_size, &hwts, sizeof(hwts))
-               : channel_of(CHANNEL_STARS_LOG, chip->task_log_size, &stars,
-                            offsetof(struct channel_stars_log, tag));
+    add_channel(list, CHANNEL_STARS_LOG, 0, list->chip->task_log_size, &stars,
+                offsetof(struct channel_stars_log, tag));
 }
 
-static struct hal_channel l2_channel(const uint16_t *events)
+static void add_l2_cache(struct channel_list *list, const uint16_t *events)
 {
     struct channel_l2_cache cache = {.event_count = OP_PASS_SLOTS};
 
     for (size_t slot = 0; slot < OP_PASS_SLOTS; slot++)
         cache.events[slot] = events[slot];
-    return channel_of(CHANNEL_L2_CACHE, sizeof(struct op_l2_record), &cache, sizeof(cache));
+    add_channel(list, CHANNEL_L2_CACHE, 0, sizeof(struct op_l2_record), &cache, sizeof(cache));
 }
 
 bool pass_start(struct pass *pass, struct device *device, struct error *error)
 {
-    const struct chip *chip = chip_find(device->facts.chip);
-    struct hal_channel channels[PASS_SOURCE_COUNT];
-    size_t count = 0;
+    struct channel_list list = {.chip = chip_find(device->facts.chip)};
 
     pass->device = device;
-    if (!chip)
+    if (!list.chip)
         return error_set(error, ERROR_DEVICE, "Device %u is of the unknown chip %u.", device->index,
                          device->facts.chip);
     if (pass->events)
-        channels[count++] = counters_channel(pass, chip);
+        add_counters(&list, pass);
     if (pass->l2_events)
-        channels[count++] = l2_channel(pass->l2_events);
+        add_l2_cache(&list, pass->l2_events);
     if (pass->timed)
-        channels[count++] = task_log_channel(chip);
+        add_task_log(&list);
     if (pass->timed && pass->fusion == TICKET_MC2)
-        channels[count++] = (struct hal_channel){.id = CHANNEL_AI_CPU,
-                                                 .peripheral = true,
-                                                 .period_ms = AI_CPU_PERIOD_MS,
-                                                 .record_size = HOST_ADDITIONAL_SIZE};
-    pass->capture = hal_capture_start(&device->facts, channels, count,
+        add_channel(&list, CHANNEL_AI_CPU, AI_CPU_PERIOD_MS, HOST_ADDITIONAL_SIZE, NULL, 0);
+    pass->capture = hal_capture_start(&device->facts, list.items, list.count,
                                       (struct hal_sink){deliver, fail, pass}, error);
     if (pass->capture && pass->timed && pass->fusion != TICKET_ALONE)
         route_stamps(device, pass);
