@@ -62,10 +62,20 @@ static __attribute__((noinline)) void tell(struct call *call, msptiApiCallbackSi
     errno = cause;
 }
 
-void calls_enter(struct call *call)
+/* Field by field, since clearing the whole struct first costs a tenth of a record. */
+void calls_enter(struct call *call, msptiCallbackDomain domain, msptiCallbackId id,
+                 const char *name, const void *arguments, void *kernel)
 {
     msptiSubscriberHandle subscriber = calls_subscriber;
 
+    call->domain = domain;
+    call->id = id;
+    call->name = name;
+    call->arguments = arguments;
+    call->kernel = kernel;
+    call->result = 0;
+    call->correlation_data = 0;
+    call->told = NULL;
     call->correlation = correlation_begin_call(&call->outer);
     if (subscriber && subscriber->enabled[call->domain] >> call->id & 1 && subscriber->callback &&
         !in_callback) {

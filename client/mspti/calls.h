@@ -28,7 +28,8 @@ struct call {
     msptiSubscriberHandle told; /* of the entry */
 };
 
-void calls_enter(struct call *call);
+void calls_enter(struct call *call, msptiCallbackDomain domain, msptiCallbackId id,
+                 const char *name, const void *arguments, void *kernel);
 void calls_exit(struct call *call);
 
 /* CANN's function, remembered in `found`. NULL if no loaded library has it. */
@@ -89,9 +90,9 @@ int32_t calls_lacking(msptiCallbackDomain domain, const char *name);
         struct { \
             CALLS_EACH(CALLS_DECLARE, CALLS_SEMICOLON, __VA_ARGS__); \
         } arguments = {CALLS_ARGUMENTS(__VA_ARGS__)}; \
-        struct call call = {.domain = MSPTI_CB_DOMAIN_##DOMAIN, .id = MSPTI_CBID_##DOMAIN##_##ID, \
-                            .name = #function, .arguments = &arguments, .kernel = launched}; \
-        calls_enter(&call); \
+        struct call call; \
+        calls_enter(&call, MSPTI_CB_DOMAIN_##DOMAIN, MSPTI_CBID_##DOMAIN##_##ID, #function, \
+                    &arguments, launched); \
         before; \
         call.result = original(CALLS_ARGUMENTS(__VA_ARGS__)); \
         after; \

@@ -1,6 +1,8 @@
 #include "client/mspti/epoch.h"
 
+#include "client/mspti/host.h"
 #include "client/probe/symbols.h"
+#include "client/probe/torch/quick_clock.h"
 #include "common/clock.h"
 
 #include <pthread.h>
@@ -15,10 +17,18 @@ enum {
     READING_ATTEMPTS = 8
 };
 
+struct reading {
+    int64_t before_ns;
+    uint64_t ticks;
+    int64_t ns;
+};
+
 static _Atomic int64_t offset_ns;
+static PER_THREAD struct quick_clock own_clock;
 
 static struct {
-    atomic_bool is_raw;
+    atomic_bool is_known;
+    bool is_raw;
     uint64_t (*read)(void);
     uint64_t first_ticks;
     int64_t first_ns;
@@ -40,39 +50,73 @@ void epoch_adjust(void)
     }
 }
 
+int64_t epoch_raw_now(void)
+{
+    return quick_clock_ns(&own_clock);
+}
+
 uint64_t epoch_from_raw(int64_t raw_ns)
 {
     return (uint64_t)(raw_ns + atomic_load_explicit(&offset_ns, memory_order_relaxed));
 }
 
-/* CANN chooses its clock once, and may have chosen the processor's counter before we came. */
+static struct reading read_both_clocks(void)
+{
+    for (int attempt = 1;; attempt++) {
+        struct reading reading = {.before_ns = clock_raw_ns()};
+
+        reading.ticks = component_clock.read();
+        reading.ns = clock_raw_ns();
+        if (reading.ns - reading.before_ns < NS_PER_US || attempt == READING_ATTEMPTS)
+            return reading;
+    }
+}
+
+/* CANN chooses once between that clock and the processor's counter, perhaps before we came. */
 static void examine_component_clock(void)
 {
     component_clock.read = symbols_find_profapi("MsprofSysCycleTime");
-    int64_t before = clock_raw_ns();
-    component_clock.first_ticks = component_clock.read ? component_clock.read() : (uint64_t)before;
-    component_clock.first_ns = clock_raw_ns();
-    component_clock.is_raw = component_clock.first_ticks - (uint64_t)before <=
-                             (uint64_t)(component_clock.first_ns - before);
-    /* So that even the first record has a span to measure the counter's rate over. */
-    if (!component_clock.is_raw)
-        clock_sleep_ns(NS_PER_MS);
+
+    struct reading first = read_both_clocks();
+    component_clock.first_ticks = first.ticks;
+    component_clock.first_ns = first.ns;
+    component_clock.is_raw =
+        first.ticks - (uint64_t)first.before_ns <= (uint64_t)(first.ns - first.before_ns);
+    component_clock.is_known = true;
+}
+
+void epoch_meet_components(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (symbols_find_profapi("MsprofSysCycleTime"))
+        pthread_once(&once, examine_component_clock);
+}
+
+/* By the counter's rate since we first read it. */
+static int64_t convert_slowly(uint64_t time)
+{
+    struct reading now = read_both_clocks();
+    double ns_per_tick = (double)(now.ns - component_clock.first_ns) /
+                         (double)(now.ticks - component_clock.first_ticks);
+
+    return now.ns - (int64_t)((double)(int64_t)(now.ticks - time) * ns_per_tick);
 }
 
 int64_t epoch_raw_from_component(uint64_t time)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    if (UNLIKELY(!component_clock.is_raw))
-        pthread_once(&once, examine_component_clock);
-    if (LIKELY(component_clock.is_raw))
+    if (UNLIKELY(!component_clock.is_known))
+        epoch_meet_components();
+    if (!component_clock.is_known || component_clock.is_raw)
         return (int64_t)time;
+    if ((int64_t)(time - own_clock.anchor_ticks) >= (int64_t)own_clock.window_ticks)
+        quick_clock_anchor(&own_clock);
 
-    uint64_t ticks = component_clock.read();
-    int64_t now = clock_raw_ns();
-    double ns_per_tick =
-        (double)(now - component_clock.first_ns) / (double)(ticks - component_clock.first_ticks);
-    return now - (int64_t)((double)(int64_t)(ticks - time) * ns_per_tick);
+    int64_t ticks = (int64_t)(time - own_clock.anchor_ticks);
+    if (UNLIKELY((uint64_t)llabs(ticks) >= own_clock.window_ticks))
+        return convert_slowly(time);
+    return own_clock.anchor_ns +
+           (ticks * (int64_t)own_clock.ns_per_tick >> QUICK_CLOCK_FRACTION_BITS);
 }
 
 int64_t epoch_raw_from_ticks(const struct tap_device *device, uint64_t ticks)

@@ -8,7 +8,6 @@
 #include "client/mspti/texts.h"
 #include "client/probe/markers/registry.h"
 #include "client/probe/recorder.h"
-#include "common/clock.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -47,7 +46,7 @@ static bool place(enum point point, uint64_t id, const char *name, const char *d
     msptiActivityMarker record = {
         .kind = MSPTI_ACTIVITY_KIND_MARKER,
         .sourceKind = MSPTI_ACTIVITY_SOURCE_KIND_HOST,
-        .timestamp = epoch_from_raw(clock_raw_ns()),
+        .timestamp = epoch_from_raw(epoch_raw_now()),
         .id = id,
         .objectId.pt = {host_process_id(), recorder_thread_id()},
         .name = name,

@@ -24,10 +24,11 @@ struct setting {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct keyed allocations;
+static struct allocation *spare; /* saves a malloc where releases and allocations take turns */
 
 static struct setting setting_of(int64_t start, void *stream)
 {
-    uint64_t duration = (uint64_t)(clock_raw_ns() - start);
+    uint64_t duration = (uint64_t)(epoch_raw_now() - start);
     uint64_t since_epoch = epoch_from_raw(start);
     int32_t device;
     int32_t stream_id;
@@ -53,6 +54,10 @@ static void keep_size(const void *address, size_t size)
 {
     pthread_mutex_lock(&lock);
     struct allocation *allocation = keyed_take(&allocations, (uintptr_t)address);
+    if (!allocation) {
+        allocation = spare;
+        spare = NULL;
+    }
     if (allocation || (allocation = malloc(sizeof(*allocation)))) {
         *allocation = (struct allocation){{.key = (uintptr_t)address}, size};
         if (!keyed_add(&allocations, &allocation->item))
@@ -65,10 +70,12 @@ size_t memory_take_size(const void *address)
 {
     pthread_mutex_lock(&lock);
     struct allocation *allocation = keyed_take(&allocations, (uintptr_t)address);
-    pthread_mutex_unlock(&lock);
     size_t size = allocation ? allocation->size : 0;
-
-    free(allocation);
+    if (allocation) {
+        free(spare);
+        spare = allocation;
+    }
+    pthread_mutex_unlock(&lock);
     return size;
 }
 
@@ -163,4 +170,5 @@ void memory_forget(void)
 {
     pthread_mutex_init(&lock, NULL);
     allocations = (struct keyed){0};
+    spare = NULL;
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "client/mspti/calls.h"
-#include "common/clock.h"
+#include "client/mspti/epoch.h"
 
 /* The `start` of the calls below: 0 unless the kind is wanted. */
 static inline int64_t memory_start(uint32_t kind_bit)
 {
-    return activity_wants(kind_bit) ? clock_raw_ns() : 0;
+    return activity_wants(kind_bit) ? epoch_raw_now() : 0;
 }
 
 void memory_allocated(const struct call *call, int64_t start, void *const *address, size_t size);

@@ -59,6 +59,8 @@ static msptiResult attach(void)
     epoch_adjust();
     trouble = MSPTI_SUCCESS;
     attached = host_attach(&tap, &error);
+    if (attached)
+        epoch_meet_components();
     uint64_t refusal = attached ? 0 : profapi_hash(error.text, strlen(error.text));
     if (!attached && refusal != last_refusal)
         log_error("msPTI cannot start. %s", error.text);

@@ -10,6 +10,7 @@
 #include "client/probe/embedded/owner.h"
 #include "client/probe/lease.h"
 #include "client/probe/markers/mstx.h"
+#include "client/probe/replay/messages.h"
 #include "client/probe/session.h"
 #include "client/probe/symbols.h"
 #include "common/ascend/chips.h"
@@ -226,7 +227,7 @@ static void detach(void)
 
 static bool attach_as_owner(const struct tap *tap, struct error *error)
 {
-    const char *rival = owner_describe();
+    const char *rival = getenv(REPLAY_SOCKET_VARIABLE) ? "msprof op" : owner_describe();
     bool whole = true;
 
     if (rival)

@@ -10,6 +10,8 @@
 #include <mstx/ms_tools_ext.h>
 
 #include <dlfcn.h>
+#include <malloc.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,8 +21,8 @@
 /* A burst fits a stream, so no launch waits for the device. */
 enum {
     BURST = 1000,
-    BURSTS = 100,
-    BUFFER_SIZE = 2 << 20,
+    BURSTS = 50,
+    BUFFER_SIZE = 256 << 10,
 };
 
 static struct sim_operator op = {.name = "Idle", .type = "Idle", .blocks = 1};
@@ -99,6 +101,22 @@ static void time_bursts(void (*call)(void))
     }
 }
 
+/*
+ * With or without msPTI, the software device's thread would fight the caller for the runtime's lock
+ * from another core, and the heap would be given back and faulted in again. Both outweigh a call.
+ */
+static void hold_steady(void)
+{
+    cpu_set_t one;
+
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    CHECK(sched_setaffinity(0, sizeof(one), &one));
+    CHECK(sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}));
+    mallopt(M_MMAP_THRESHOLD, 4 * BUFFER_SIZE);
+    mallopt(M_TRIM_THRESHOLD, 256 * BUFFER_SIZE);
+}
+
 int main(int count, char **words)
 {
     static const struct sim_kernel kernel = {
@@ -111,6 +129,7 @@ int main(int count, char **words)
 
     if (count < 2)
         return example_usage("copy|allocate|launch|mark [KIND...]");
+    hold_steady();
     CHECK(aclInit(NULL));
     CHECK(aclrtSetDevice(0));
     CHECK(aclrtCreateStream(&stream));

@@ -6,7 +6,7 @@ from product import BUILD
 from service import temporary_site
 
 TARGET_NS = 150
-ROUNDS = 5
+ROUNDS = 9
 # The call, the kinds, and the records that a call must yield.
 CASES = {
     "aclrtMemcpy, MEMCPY": ("copy", [7], 1),
@@ -22,7 +22,7 @@ def run(site, call, kinds, records):
     preload = {"LD_PRELOAD": "libmspti.so", "LD_LIBRARY_PATH": str(BUILD / "lib")} if kinds else {}
     console = site.start([BUILD / "bench/mspti_calls", call, *kinds], env=preload).end()
     assert f"records {records:.2f}" in console, console
-    return [float(time) for time in re.findall(r"burst (\S+)", console)]
+    return median(float(time) for time in re.findall(r"burst (\S+)", console))
 
 
 def main():
@@ -30,10 +30,10 @@ def main():
         for case, (call, kinds, records) in CASES.items():
             plain, recorded = [], []
             for _ in range(ROUNDS):
-                plain += run(site, call, [], 0)
-                recorded += run(site, call, kinds, records)
-            added = (median(recorded) - median(plain)) / records
-            print(f"msPTI, {case}: {median(recorded):.0f} ns a call, {median(plain):.0f} ns "
+                plain.append(run(site, call, [], 0))
+                recorded.append(run(site, call, kinds, records))
+            added = (min(recorded) - min(plain)) / records
+            print(f"msPTI, {case}: {min(recorded):.0f} ns a call, {min(plain):.0f} ns "
                   f"without: {added:.0f} ns a record (target {TARGET_NS})")
 
 

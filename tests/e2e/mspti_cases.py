@@ -356,14 +356,27 @@ def case_fork():
     assert [each.kind for each in client.end()] == [pti.MARKER, pti.KERNEL, pti.KERNEL]
 
 
-def case_a_runtime_that_counts_ticks():
-    ticks = ctypes.CFUNCTYPE(ctypes.c_int8)(lambda: 1)
-    ok(c.MsprofRegisterProfileCallback(13, ticks, 8))
+def check_clocks_agree(counts_ticks):
+    choice = ctypes.CFUNCTYPE(ctypes.c_int8)(lambda: counts_ticks)
+    ok(c.MsprofRegisterProfileCallback(13, choice, 8))
     c.MsprofSysCycleTime()
-    device, client = Device(), Client(pti.API, pti.KERNEL)
-    device.add()
-    (call,), (kernel,) = client.end(pti.API), client.flush(pti.KERNEL)
-    assert abs(call.start - kernel.start) < 10 ** 9 and call.correlation == kernel.correlation
+    Device()
+    client = Client(pti.RUNTIME_API, pti.MEMORY)
+    for _ in range(300):
+        pti.allocate()
+        time.sleep(0.0001)
+    calls, uses = client.end(pti.RUNTIME_API), client.flush(pti.MEMORY)
+    # The runtime's call lies within ours. A step of the wall clock may upset a pair.
+    assert sum(use.start - 2000 < call.start < call.end < use.end + 2000
+               for call, use in zip(calls, uses)) >= 295
+
+
+def case_a_runtime_that_counts_ticks():
+    check_clocks_agree(1)
+
+
+def case_a_runtime_that_counts_nanoseconds():
+    check_clocks_agree(0)
 
 
 if __name__ == "__main__":

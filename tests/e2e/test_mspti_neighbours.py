@@ -160,3 +160,9 @@ def test_acl_json_comes_first(site):
                          ("libmspti.so", "libmsprof_probe.so")).end()
     assert "profiled by acl.json" in console
     assert len(summary(capture_in(site.path), "op_summary")) == 1
+
+
+def test_under_msprof_op_the_kernel_is_measured_and_mspti_is_refused(site):
+    console = site.start([site.tree / "bin/msprof", "op", "--sim", f"--output={site.path}",
+                          *python_command(REFUSED)], env=environment(site, "libmspti.so")).end()
+    assert "profiled by msprof op" in console and list(site.path.glob("OPPROF_*/OpBasicInfo*.csv"))

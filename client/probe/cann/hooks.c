@@ -7,6 +7,7 @@
 #include "client/probe/session.h"
 #include "client/probe/symbols.h"
 #include "client/probe/tap.h"
+#include "client/probe/torch/quick_clock.h"
 #include "common/ascend/host_records.h"
 #include "common/ascend/profapi_abi.h"
 
@@ -62,9 +63,13 @@ static int32_t take_type_name(uint16_t level, uint32_t type, const char *name, s
     return 0;
 }
 
+/*
+ * The counter is cheaper to read, but CANN keeps its first choice for good and jobs need
+ * nanoseconds. So it is only for a tap in a process without the probe.
+ */
 static int8_t use_counter_ticks(void)
 {
-    return false;
+    return (int8_t)(hooks_yield_when_idle && tap_get() && quick_clock_counter_is_steady());
 }
 
 static int32_t take_device_state(void *data, uint32_t length)

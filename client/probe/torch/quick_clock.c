@@ -2,6 +2,9 @@
 
 #include "common/clock.h"
 
+#include <stdio.h>
+#include <string.h>
+
 /*
  * The rate is measured over at least 100 windows, so its error adds a hundredth to an anchor's.
  * The window also bounds the harm if the counter differs from one processor to the next.
@@ -46,4 +49,15 @@ int64_t quick_clock_anchor(struct quick_clock *clock)
         clock->window_ticks =
             ((uint64_t)WINDOW_NS << QUICK_CLOCK_FRACTION_BITS) / clock->ns_per_tick;
     return ns;
+}
+
+bool quick_clock_counter_is_steady(void)
+{
+    FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
+    char name[32];
+    bool known = file && fgets(name, sizeof(name), file);
+
+    if (file)
+        fclose(file);
+    return known && (strcmp(name, "tsc\n") == 0 || strcmp(name, "arch_sys_counter\n") == 0);
 }

@@ -6,6 +6,7 @@
 
 #include "common/macros.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -34,6 +35,9 @@ static inline uint64_t quick_clock_ticks(void)
     return ticks;
 #endif
 }
+
+/* Whether the kernel keeps time by the counter, which then is the same on every processor. */
+bool quick_clock_counter_is_steady(void);
 
 /* Reads the real clock and makes that reading the anchor. */
 int64_t quick_clock_anchor(struct quick_clock *clock);
