@@ -81,28 +81,31 @@ static size_t size_at(const uint8_t *buffer, size_t size, size_t offset)
 
 /*
  * The vendor's library never reads *record, so programs also begin with whatever it happens to
- * hold: a pointer to elsewhere, or the one on which their last walk ended.
+ * hold: a pointer to elsewhere, or the one that the last walk left in the same variable.
  */
 msptiResult msptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
                                        msptiActivity **record)
 {
+    static PER_THREAD msptiActivity **ended_in;
     static PER_THREAD const msptiActivity *ended_on;
     size_t size = validBufferSizeBytes;
 
     if (!buffer || !record)
         return MSPTI_ERROR_INVALID_PARAMETER;
     size_t offset = (uintptr_t)*record - (uintptr_t)buffer;
-    size_t previous = offset < size && *record != ended_on ? size_at(buffer, size, offset) : 0;
+    bool is_left_over = record == ended_in && *record == ended_on;
+    size_t previous = offset < size && !is_left_over ? size_at(buffer, size, offset) : 0;
 
     offset = previous ? offset + previous : 0;
     if (offset == size) {
-        ended_on = size ? *record : ended_on;
+        ended_in = record;
+        ended_on = *record;
         return MSPTI_ERROR_MAX_LIMIT_REACHED;
     }
     if (!size_at(buffer, size, offset))
         return MSPTI_ERROR_INNER;
     *record = (msptiActivity *)(buffer + offset);
-    if (*record == ended_on)
-        ended_on = NULL;
+    if (record == ended_in)
+        ended_in = NULL;
     return MSPTI_SUCCESS;
 }

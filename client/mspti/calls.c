@@ -21,7 +21,10 @@ void *calls_look_up(void *_Atomic *found, const char *name)
 {
     void *function = symbols_find_runtime(name);
 
-    return *found = function ? function : symbols_find_in("libhccl.so", name);
+    if (!function)
+        function = symbols_find_in("libhccl.so", name);
+    *found = function;
+    return function;
 }
 
 int32_t calls_lacking(msptiCallbackDomain domain, const char *name)

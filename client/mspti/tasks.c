@@ -106,7 +106,7 @@ static void put_on_shelf(struct task *task, enum shelf shelf)
 {
     if (shelf_counts[shelf] == 0)
         TAILQ_INIT(&shelves[shelf]);
-    if (shelf_counts[shelf] == shelf_limits[shelf])
+    else if (shelf_counts[shelf] == shelf_limits[shelf])
         discard(TAILQ_FIRST(&shelves[shelf]));
     task->shelf = shelf;
     TAILQ_INSERT_TAIL(&shelves[shelf], task, link);

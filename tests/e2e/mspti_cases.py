@@ -1,5 +1,6 @@
 """Each case is an application of its own, with libmspti preloaded: `mspti_cases.py NAME`."""
 import ctypes
+import itertools
 import os
 import sys
 import threading
@@ -162,6 +163,8 @@ def case_abandoned_walks():
         next(pti.walk(buffer, used))
         walks.append(list(pti.walk(buffer, used)))
         walks.append([a for a, b in zip(pti.walk(buffer, used), pti.walk(buffer, used)) if a == b])
+        outer = itertools.islice(pti.walk(buffer, used), 9)
+        walks.append([each for each in outer if each in list(pti.walk(buffer, used))])
         record = c_void_p(12345)
         for _ in range(2):
             walks.append([])
@@ -172,7 +175,7 @@ def case_abandoned_walks():
     for text in "abc":
         mark(text)
     assert [marker.name for marker in client.end()] == ["a", "b", "c"]
-    assert len(walks[0]) == 3 and walks == [walks[0]] * 4
+    assert len(walks[0]) == 3 and walks == [walks[0]] * 5
 
 
 def case_markers_and_domains():

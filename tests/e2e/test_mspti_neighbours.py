@@ -166,3 +166,33 @@ def test_under_msprof_op_the_kernel_is_measured_and_mspti_is_refused(site):
     console = site.start([site.tree / "bin/msprof", "op", "--sim", f"--output={site.path}",
                           *python_command(REFUSED)], env=environment(site, "libmspti.so")).end()
     assert "profiled by msprof op" in console and list(site.path.glob("OPPROF_*/OpBasicInfo*.csv"))
+
+
+def test_subscriptions_come_and_go_while_threads_open_devices_and_launch(site):
+    site.serve()
+    run_python(site, """
+import threading
+done = threading.Event()
+
+def work(number):
+    while not done.is_set():
+        device = Device(number)
+        mark("busy", device.stream)
+        device.add(20)
+        ok(c.aclrtResetDevice(number))
+
+client = Client(KERNEL, API, MARKER, MEMORY, size=512)
+threads = [threading.Thread(target=work, args=[number], daemon=True) for number in (0, 1)]
+for thread in threads:
+    thread.start()
+for _ in range(20):
+    ok(c.msptiUnsubscribe(client.handle), c.msptiSubscribe(byref(client.handle), None, None))
+    client.flush()
+done.set()
+for thread in threads:
+    thread.join()
+Device().add()
+ids = [kernel.correlation for kernel in client.end(KERNEL)]
+assert len(ids) == len(set(ids)) > 0
+""").end()
+    wait_until(lambda: not site.status()["jobs"])

@@ -20,7 +20,7 @@ static int32_t keep(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, 
     return mock_result;
 }
 
-#define MOCK(name) EXPORTED __typeof__(keep) name __attribute__((alias("keep")))
+#define MOCK(name) EXPORTED __typeof__(keep)(name) __attribute__((alias("keep")))
 
 MOCK(aclrtLaunchKernelV2);
 MOCK(aclrtMallocCached);
