@@ -3,7 +3,6 @@
 
 #include "client/export/progress.h"
 #include "client/op/run/opprof_directory.h"
-#include "client/op/simulator/saved.h"
 #include "common/log.h"
 #include "common/xalloc.h"
 
@@ -70,8 +69,9 @@ static void drop_problems_from_notes(struct kernel_part *part)
 static bool write_kernel(struct kernel_part *part, struct error *error)
 {
     const struct kernel_place *place = part->place;
-    bool simulator = place->has_simulator_logs || saved_simulation_exists(place->directory);
-    bool on_board = kernel_write_board(part, error);
+    bool simulator =
+        place->has_simulator_logs || place->has_simulator_results || place->file_is_simulators;
+    bool on_board = !place->file_is_simulators && kernel_write_board(part, error);
     bool simulated = simulator && kernel_write_simulation(part, error);
 
     if (!on_board && !simulated)

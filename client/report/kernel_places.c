@@ -25,18 +25,36 @@ static bool holds(const char *directory, const char *name)
     return exists;
 }
 
+/* A board's always has the basic block. */
+static bool holds_simulators_file(const char *directory)
+{
+    char *path = xasprintf("%s/" VISUALIZE_FILE_NAME, directory);
+    struct visualize_file file;
+    struct error ignored;
+    bool opened = visualize_open(&file, path, &ignored);
+    bool simulators = opened && file.count && !visualize_find(&file, VISUALIZE_BASIC);
+
+    if (opened)
+        visualize_close(&file);
+    free(path);
+    return simulators;
+}
+
 static bool add_place(struct kernel_places *places, const char *directory, const char *dump)
 {
-    struct kernel_place place = {.has_board_dump = holds(dump, OP_DUMP_DURATION) ||
-                                                   holds(dump, "DeviceProf1.bin"),
-                                 .has_simulator_logs = simulator_logs_exist(dump)};
+    struct kernel_place place = {
+        .has_board_dump = holds(dump, OP_DUMP_DURATION) || holds(dump, "DeviceProf1.bin"),
+        .has_simulator_logs = simulator_logs_exist(dump),
+        .has_simulator_results = saved_simulation_exists(directory) ||
+                                 holds(directory, SIMULATOR_DIRECTORY "/" VISUALIZE_FILE_NAME)};
 
     /* A run that was cut short may have left nothing else. */
     place.has_board_dump |= !place.has_simulator_logs && holds(dump, OP_DUMP_BASIC_INFO) &&
-                            !saved_simulation_exists(directory);
+                            !place.has_simulator_results;
     if (!place.has_board_dump && !place.has_simulator_logs &&
-        !holds(directory, VISUALIZE_FILE_NAME) && !saved_simulation_exists(directory))
+        !holds(directory, VISUALIZE_FILE_NAME) && !place.has_simulator_results)
         return false;
+    place.file_is_simulators = !place.has_board_dump && holds_simulators_file(directory);
     place.directory = xstrdup(directory);
     place.dump = xstrdup(dump);
     *array_push(places) = place;

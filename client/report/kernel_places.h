@@ -10,6 +10,8 @@ struct kernel_place {
     char *dump;
     bool has_board_dump;
     bool has_simulator_logs;
+    bool has_simulator_results; /* in simulator/ */
+    bool file_is_simulators;    /* its visualize_data.bin was copied out of a simulator/ */
 };
 
 struct kernel_places ARRAY_OF(struct kernel_place);

@@ -55,9 +55,11 @@ static void write_cores(struct kernel_part *part, const struct saved_simulation 
 static bool write_results(struct kernel_part *part, const char *kernel_directory,
                           struct error *error)
 {
-    char *directory = xasprintf("%s/" SIMULATOR_DIRECTORY, kernel_directory);
+    char *directory = xasprintf("%s/%s", kernel_directory,
+                                part->place->file_is_simulators ? "." : SIMULATOR_DIRECTORY);
     struct saved_simulation simulation;
-    bool loaded = saved_simulation_load(&simulation, kernel_directory, error);
+    bool has_cores = saved_simulation_exists(kernel_directory);
+    bool loaded = has_cores && saved_simulation_load(&simulation, kernel_directory, error);
     uint32_t written = 0;
 
     if (loaded) {
@@ -65,7 +67,7 @@ static bool write_results(struct kernel_part *part, const char *kernel_directory
         array_each (loss, &simulation.losses)
             pool_add_cstr(&part->problems, pool_get(&simulation.strings, *loss).text);
         saved_simulation_free(&simulation);
-    } else {
+    } else if (has_cores) {
         pool_add_cstr(&part->problems, error->text);
     }
     if (!kernel_write_file(part, ORIGIN, directory, &written, error))
@@ -90,7 +92,7 @@ bool kernel_write_simulation(struct kernel_part *part, struct error *error)
 {
     char *last_written =
         xasprintf("%s/" SIMULATOR_DIRECTORY "/" VISUALIZE_FILE_NAME, part->place->directory);
-    bool finished = access(last_written, F_OK) == 0;
+    bool finished = part->place->file_is_simulators || access(last_written, F_OK) == 0;
 
     free(last_written);
     return !finished && part->place->has_simulator_logs

@@ -219,12 +219,20 @@ def test_simulator_logs_give_a_pipeline_with_arrows_from_set_to_wait(tmp_path):
     assert summary["problems"] and not set(summary["problems"]) & set(summary["notes"])
 
 
+@pytest.mark.parametrize("folder", [".", "simulator"])
+def test_a_simulators_file_alone_is_still_marked_simulated(tmp_path, folder):
+    write_visualize(tmp_path / folder, [(2, [{"name": "VADD", "ph": "X", "ts": 1, "dur": 1}])])
+    page = report(tmp_path, "--strict")
+    assert only(page["contents"]["parts"])["simulated"]
+    assert only(page.bars("0-simulator")).name == "VADD"
+
+
 def test_a_cut_trace_shows_what_comes_before_the_cut(tmp_path):
     events = [{"name": f"op{n}", "ph": "X", "pid": 1, "tid": "a", "ts": n, "dur": 1}
               for n in range(3)]
     write_visualize(tmp_path, [(2, json.dumps({"traceEvents": events}, indent=1)[:-20])])
     page = report(tmp_path)
-    assert [bar.name for bar in page.bars("0-board")] == ["op0", "op1"]
+    assert [bar.name for bar in page.bars("0-simulator")] == ["op0", "op1"]
     assert "cut or damaged" in only(page["0-summary"]["problems"])
 
 
@@ -232,8 +240,8 @@ def test_thinned_counters_keep_their_peaks(tmp_path):
     events = [{"name": "rate", "ph": "C", "pid": 1, "ts": n,
                "args": {"MB/s": {1234: 99, 2345: -7}.get(n, n % 5)}} for n in range(5000)]
     for number in range(CROWD + 1):
-        write_visualize(tmp_path / str(number), [(2, events) if number == 0 else (6, {})])
-    trace = report(tmp_path)["0-board-trace"]
+        write_visualize(tmp_path / str(number), [(2, events) if number == 0 else (5, {})])
+    trace = report(tmp_path)["0-simulator-trace"]
     values = only(trace["counters"])["samples"][1::2]
     assert trace["thinned"] and len(values) <= CROWDED_BARS
     assert (min(values), max(values)) == (-7, 99)

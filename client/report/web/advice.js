@@ -35,7 +35,11 @@ export function adviceCard({findings, unchecked}) {
         findings.length > 0 && 'ranked by the time at stake',
         ...findings.map(findingBox),
         !findings.length &&
-            notice('good', 'No findings.', 'None of the rules that could be checked applies.'),
+            notice(
+                unchecked.length ? 'info' : 'good',
+                'No findings.',
+                'None of the rules that could be checked applies.',
+            ),
         unchecked.length > 0 &&
             html(
                 'details',

@@ -15,7 +15,7 @@ async function unpack(name) {
     if (!element)
         throw new Error('The file is cut short. Copy it again, or run msprof report once more.');
     if (!('DecompressionStream' in window))
-        throw new Error('It needs Chrome or Edge 111, Firefox 113, Safari 16.4, or a later one.');
+        throw new Error('It needs Chrome or Edge 111, Firefox 121, Safari 16.4, or a later one.');
 
     const text = atob(element.textContent || '');
     const bytes = new Uint8Array(text.length);

@@ -32,7 +32,11 @@ export function linearAxis(title, from, to, count) {
         title,
         share: value => (value - from) / length,
         ticks,
-        text: value => value.toLocaleString('en-US', {maximumFractionDigits: 9}),
+        text: value =>
+            value.toLocaleString('en-US', {
+                maximumFractionDigits: 9,
+                notation: step < 1e5 ? 'standard' : 'compact',
+            }),
     };
 }
 
@@ -104,7 +108,7 @@ export function coreChart(title, cores) {
     const {element, x, y, left, right, bottom} = plot(
         1300,
         280,
-        {...linearAxis('Core', 0, cores.length, 1), ticks: []},
+        {...linearAxis('Block or core', 0, cores.length, 1), ticks: []},
         up,
     );
     const slot = x(1) - x(0),

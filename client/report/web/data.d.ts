@@ -227,6 +227,7 @@ interface MemoryTables {
 }
 
 interface Occupancy {
+    op_type: string;
     advice: string;
     op_detail: {
         core_id: number;

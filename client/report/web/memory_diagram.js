@@ -5,7 +5,8 @@ import {heatColour} from './heat.js';
 import {numberOf} from './kernel.js';
 import {withTooltip} from './tooltip.js';
 
-const DIAGRAM_WIDTH = 1180;
+const CUBE_WIDTH = 1180;
+const VECTOR_WIDTH = 980;
 const CUBE_HEIGHT = 300;
 const VECTOR_HEIGHT = 116;
 /** The ends of paths between memory and L2 lie around the middle of the whole. */
@@ -92,8 +93,9 @@ function unitBox(name, [x, y, width, height], figure = '', computes = false) {
  * @param {MemoryMap} map
  * @param {number} band
  * @param {number} top
+ * @param {number} width
  */
-function coreBand(map, band, top) {
+function coreBand(map, band, top, width) {
     const unit = [map.Cube, map.Vector, map.Vector1][band];
     const busy = unit ? `${percent(numberOf(unit.ratio))} busy` : '';
     const name = band ? `Vector${map.Vector1 ? ` ${band - 1}` : ''}` : 'Cube';
@@ -114,7 +116,7 @@ function coreBand(map, band, top) {
             class: 'core',
             x: 414,
             y: 6,
-            width: DIAGRAM_WIDTH - 420,
+            width: width - 420,
             height: (band ? VECTOR_HEIGHT : CUBE_HEIGHT) - 8,
             rx: 10,
         }),
@@ -187,6 +189,7 @@ export function memoryDiagram(map, measure, unit, hottest) {
     );
     /** @type {Map<number, number>} */
     const tops = new Map();
+    const width = bands.includes(0) ? CUBE_WIDTH : VECTOR_WIDTH;
     let height = 0;
 
     for (const band of bands) {
@@ -197,14 +200,14 @@ export function memoryDiagram(map, measure, unit, hottest) {
     tops.set(SHARED, height / 2);
     return svg(
         'svg',
-        {class: 'chart memory-map', viewBox: `0 0 ${DIAGRAM_WIDTH} ${height + 4}`},
+        {class: 'chart memory-map', viewBox: `0 0 ${width} ${height + 4}`},
         unitBox('GM', [6, 6, 84, height - 8]),
         unitBox(
             'L2 cache',
             [200, 6, 90, height - 8],
             `${percent(numberOf(map.L2cache && map.L2cache.hit_ratio))} hits`,
         ),
-        ...bands.map(band => coreBand(map, band, Number(tops.get(band)))),
+        ...bands.map(band => coreBand(map, band, Number(tops.get(band)), width)),
         ...paths.map(path =>
             pathArrow(
                 path,

@@ -24,6 +24,17 @@ export function partBadges({simulated, incomplete, summary}) {
     ];
 }
 
+/**
+ * For a view of what a simulator gave, where the kernel's other views are measured.
+ * @param {Part} part
+ */
+export function simulatorNotice(part) {
+    return (
+        !part.simulated &&
+        notice('warning', 'Simulated.', 'This view comes from a simulator, not from the card.')
+    );
+}
+
 /** @param {Part} part */
 export function partNotices(part) {
     return [

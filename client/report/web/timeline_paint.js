@@ -12,6 +12,7 @@ import {LABEL_WIDTH, MAP_HEIGHT, RULER_HEIGHT} from './timeline_state.js';
 const BAR_COLOURS = 10;
 const TICK_SPACING = 130;
 const LABELLED_WIDTH = 26;
+const MERGED_NAME_WIDTH = 110;
 const LABELLED_HEIGHT = 12;
 /** More arrows than this hide what they point at. */
 const ARROWS_IN_SIGHT_MAX = 250;
@@ -85,6 +86,7 @@ export class TimelinePainter {
         let shown = text.slice(0, room / 3);
         for (let width; shown && (width = this.pen.measureText(shown).width) > room;)
             shown = shown.slice(0, Math.min(shown.length - 1, (shown.length * room) / width));
+        if (shown !== text && shown.length < 4) return;
         this.pen.fillStyle = this.colour(colour);
         this.pen.fillText(shown === text ? text : `${shown.slice(0, -2)}…`, x, y);
     }
@@ -113,9 +115,16 @@ export class TimelinePainter {
         );
         if (merged && width > 4) this.box('quiet', left, y + height - 2, width - 0.7, 2, alpha);
         if (width >= LABELLED_WIDTH && height >= LABELLED_HEIGHT) {
-            const text = (merged ? `${fixed(trace.count[bar])} merged: ` : '') + trace.nameOf(bar);
+            const count = `×${fixed(trace.count[bar])}`;
+            const text = !merged
+                ? trace.nameOf(bar)
+                : width < MERGED_NAME_WIDTH
+                  ? count
+                  : `${count} ${trace.nameOf(bar)}`;
             const ink = alpha < 1 ? 'quiet' : merged || colour === 'idle' ? 'text' : 'bar-text';
-            this.label(ink, text, left + 4, y + height / 2 + 0.5, width - 7);
+            // A number that is cut short would be another number.
+            if (!merged || this.pen.measureText(count).width <= width - 7)
+                this.label(ink, text, left + 4, y + height / 2 + 0.5, width - 7);
         }
     }
 
@@ -267,9 +276,7 @@ export class TimelinePainter {
         const {trace, selected, from, to, allArrows} = this.state;
         /** @param {number} time */
         const inSight = time => time >= from && time <= to;
-        const near = allArrows
-            ? trace.arrows.filter(arrow => inSight(arrow.toTime) || inSight(arrow.fromTime))
-            : [];
+        const near = allArrows ? trace.arrows.filter(arrow => inSight(arrow.toTime)) : [];
 
         this.arrowsHidden = near.length > ARROWS_IN_SIGHT_MAX;
         this.pen.globalAlpha = clamp(20 / near.length, 0.2, 0.6);

@@ -35,12 +35,19 @@ function setLines(set) {
  */
 function cacheMap(sets, outcome, choose) {
     const most = maxOf(sets, set => set[outcome].Value[0]);
+    const least = -maxOf(sets, set => -set[outcome].Value[0] || NaN);
     const cells = sets.map(
         ({
             [outcome]: {
                 Value: [count],
             },
-        }) => styled(html('span', {}), count ? {background: heatColour(count / most)} : {}),
+        }) =>
+            styled(
+                html('span', {}),
+                count
+                    ? {background: heatColour(most > least ? (count - least) / (most - least) : 1)}
+                    : {},
+            ),
     );
     const map = styled(
         html('div', {
@@ -65,7 +72,7 @@ function cacheMap(sets, outcome, choose) {
             choose(SET_STEPS[event.key], true);
         }
     };
-    return {map, cells, most};
+    return {map, cells, least, most};
 }
 
 /**
@@ -156,16 +163,17 @@ export const cacheView = kernelView(
                 html(
                     'div',
                     {class: 'columns'},
-                    ...maps.map(({map, most}, at) =>
+                    ...maps.map(({map, least, most}, at) =>
                         card(
                             CACHE_OUTCOMES[at][1],
                             `a square is a set, ${SETS_PER_ROW} to a row`,
                             map,
                             toolbar(
-                                most > 0 && heatLegend('0', fixed(most)),
+                                most > 0 &&
+                                    heatLegend(fixed(most > least ? least : 0), fixed(most)),
                                 quiet(
                                     most > 0
-                                        ? 'Click a set for its instructions.'
+                                        ? 'Grey is none. Click a set for its instructions.'
                                         : 'There are none.',
                                 ),
                             ),

@@ -15,11 +15,16 @@ import {bullets, card, choices, legend, notice, quiet, shade, sheet, toolbar} fr
  * @param {Occupancy} occupancy
  * @returns {Loads}
  */
-function occupancyLoads({op_detail: details, advice}) {
+function occupancyLoads({op_detail: details, op_type: type, advice}) {
     const cores = details.flatMap(({core_id: id, core_detail: units}) =>
         units.map(unit => ({
-            name: `core ${id} ${unit.subcore_type}${unit.subcore_id}`,
-            label: `${id}.${unit.subcore_type[0]}${unit.subcore_id}`,
+            // The advice counts a vector kernel's blocks in pairs.
+            name:
+                type === 'vector'
+                    ? `block ${id}: core ${id >> 1} vector${id % 2}`
+                    : `core ${id} ${unit.subcore_type}${unit.subcore_id}`,
+            label:
+                units.length > 1 ? `${id}.${unit.subcore_type[0]}${unit.subcore_id}` : String(id),
             cube: unit.subcore_type === 'cube',
             values: [unit.cycles, unit.throughput, unit.L2cache_hit_rate].map(numberOf),
         })),

@@ -77,6 +77,8 @@ async function boardAdviceCard(part) {
     const occupancy = await read('occupancy');
     const maps = await read('memory');
     const tables = await read('memory-tables');
+    /** @type {string[]} */
+    const launchAdvice = (basic && basic.advice) || [];
     const meaning = roofline && VERDICT_MEANINGS.find(([pattern]) => pattern.test(roofline.advice));
     const blocks = [
         ...(maps ? maps.core_memory_map : []),
@@ -95,7 +97,7 @@ async function boardAdviceCard(part) {
             [...new Set(blocks.flatMap(block => block.advice || []))].sort(),
         ],
         ['Load per core', 'cores', occupancy ? adviceLines(occupancy.advice) : []],
-        ['Frequency', 'overview', (basic && basic.advice) || []],
+        ['The launch', 'overview', launchAdvice.filter(line => !line.startsWith('Simulated'))],
     ];
     const boxes = findings
         .filter(([, , lines]) => lines.length)

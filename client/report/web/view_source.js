@@ -4,6 +4,7 @@ import {counted} from './format.js';
 import {addressFilter, hotColumns} from './hot_spots.js';
 import {kernelBlock, kernelHas, kernelView} from './kernel.js';
 import {maxOf} from './numbers.js';
+import {simulatorNotice} from './part_notices.js';
 import {table} from './table.js';
 import {button, card, choices, code, menu, notice, quiet, sheet, toolbar} from './widgets.js';
 
@@ -200,7 +201,7 @@ class HotSpots {
                 ),
             ),
             this.files.length
-                ? html('div', {class: 'columns lopsided'}, this.left, this.right)
+                ? html('div', {class: 'columns'}, this.left, this.right)
                 : html(
                       'div',
                       {class: 'stack'},
@@ -241,6 +242,7 @@ export const sourceView = kernelView(
                             choices('From', ['Simulated', 'On the board'], show, index),
                     ),
                 );
+                page.prepend((origins[index] === 'simulator' && simulatorNotice(part)) || '');
             };
 
             await show(0);

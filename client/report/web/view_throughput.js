@@ -5,6 +5,7 @@ import {html, svg} from './dom.js';
 import {duration, rounded} from './format.js';
 import {kernelView} from './kernel.js';
 import {firstAtLeast, maxOf, sumOf} from './numbers.js';
+import {simulatorNotice} from './part_notices.js';
 import {hideTooltip, showTooltip} from './tooltip.js';
 import {readTrace} from './trace.js';
 import {card, link, notice, quiet, sheet, toolbar} from './widgets.js';
@@ -83,6 +84,7 @@ export const throughputView = kernelView(
                 (to - from);
 
             return sheet(
+                simulatorNotice(part),
                 toolbar(
                     quiet(
                         'All cores together, in steps of 1 µs, on one scale. ',

@@ -1,5 +1,6 @@
 // The three views that are a timeline.
 import {kernelHas, kernelView} from './kernel.js';
+import {simulatorNotice} from './part_notices.js';
 import {Timeline} from './timeline.js';
 import {readTrace} from './trace.js';
 import {emptyNote} from './widgets.js';
@@ -13,7 +14,10 @@ function timelineOf(origin, arrowName) {
     return async (part, wish) => {
         const trace = await readTrace(`${part.number}${origin}`);
         if (!trace.layers.length) return emptyNote('There is no event or sample to show.');
-        return new Timeline(part, trace, arrowName).open(wish);
+
+        const element = new Timeline(part, trace, arrowName).open(wish);
+        element.prepend((origin === '-simulator' && simulatorNotice(part)) || '');
+        return element;
     };
 }
 
