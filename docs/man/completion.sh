@@ -10,16 +10,53 @@ _msprof_table() {
 END
 }
 
+# Fills `words` from the line up to the cursor, without quotes; bash's own list is also split at
+# = and :. For the same reason bash will leave the last word's beginning, `kept`, as it is.
+_msprof_split() {
+    local line=${COMP_LINE:0:COMP_POINT} at letter quote='' word='' begun=''
+    words=() kept=''
+    for ((at = 0; at < ${#line}; at++)); do
+        letter=${line:at:1}
+        if [[ $letter == "\\" && $quote != "'" ]]; then
+            at=$((at + 1))
+            word+=${line:at:1}
+        elif [[ $letter == "$quote" ]]; then
+            quote=''
+        elif [[ $quote ]]; then
+            word+=$letter
+        elif [[ $letter == [\"\'] ]]; then
+            quote=$letter
+        elif [[ $letter == [[:space:]] ]]; then
+            [[ -z $begun ]] || words+=("$word")
+            word='' kept='' begun=''
+            continue
+        else
+            word+=$letter
+            [[ $letter != [=:] || ${COMP_WORDBREAKS-=:} != *"$letter"* ]] || kept=$word
+        fi
+        begun=1
+    done
+    words+=("$word")
+}
+
 # Usage: _msprof_offer PREFIX COMPGEN_ARGUMENT...
 _msprof_offer() {
     local prefix=$1 word
     shift
-    while IFS= read -r word; do COMPREPLY+=("$prefix$word"); done < <(compgen "$@")
+    while IFS= read -r word; do
+        word=$prefix$word
+        COMPREPLY+=("${word#"$kept"}")
+    done < <(compgen "$@")
 }
 
 _msprof_paths() {
     compopt -o filenames 2>/dev/null
     _msprof_offer "" "$1" -- "$2"
+    # Bash cannot tell a folder by the end of its name.
+    if [[ $kept && ${#COMPREPLY[@]} == 1 && -d $kept${COMPREPLY[0]} ]]; then
+        COMPREPLY[0]+=/
+        compopt -o nospace 2>/dev/null
+    fi
 }
 
 # Usage: _msprof_value "KIND CHOICES" TYPED
@@ -34,13 +71,11 @@ _msprof_value() {
 }
 
 _msprof() {
-    local command=msprof owner name kind word awaited='' options=() words
+    local command=msprof owner name kind word awaited='' options=() words kept
     local -A kinds=() subcommands=([op]=1)
     COMPREPLY=()
 
-    # Bash splits its own list of words at =, so the line is split anew.
-    read -ra words <<<"${COMP_LINE:0:COMP_POINT}"
-    [[ ${COMP_LINE:COMP_POINT-1:1} != ' ' ]] || words+=('')
+    _msprof_split
     local typed=${words[-1]}
     [[ ${words[0]} != *msopprof ]] || command=op
     words=("${words[@]:1:${#words[@]}-2}")
@@ -66,6 +101,7 @@ _msprof() {
     if [[ $awaited ]]; then
         _msprof_value "${kinds["$command $awaited"]}" "$typed"
     elif [[ $typed == --*=* ]]; then
+        kept=${kept#*=}
         _msprof_value "${kinds["$command ${typed%%=*}"]:-}" "${typed#*=}"
     elif [[ $typed == -* ]]; then
         for name in "${!kinds[@]}"; do
@@ -75,7 +111,7 @@ _msprof() {
         _msprof_offer "" -W "${options[*]}" -- "$typed"
         [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace 2>/dev/null
     elif [[ $command != @(msprof|op|simulator) ]]; then
-        _msprof_paths -d "$typed"
+        [[ $command != @(stats|advise|diff|report) ]] || _msprof_paths -d "$typed"
     else
         [[ $command != msprof ]] || _msprof_offer "" -W "${!subcommands[*]}" -- "$typed"
         [[ $command != op ]] || _msprof_offer "" -W simulator -- "$typed"

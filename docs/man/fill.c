@@ -55,10 +55,13 @@ static void print_forms(const struct command *command)
 static void print_subcommands(const struct command *command, const struct option_row *row)
 {
     bool any = false;
+    unsigned others = row->modes & command->modes;
 
+    for (const struct command_row *form = command->forms; form->help; form++)
+        others &= form->name ? ~(unsigned)form->mode : ~0U;
     for (const struct command_row *form = command->forms; form->help; form++) {
         if (form->name && (form->mode & row->modes)) {
-            printf("%s\\fB%s\\fR", any ? ", " : "Subcommands: ", form->name);
+            printf("%s\\fB%s\\fR", any ? ", " : others ? "Also for " : "Only for ", form->name);
             any = true;
         }
     }

@@ -26,7 +26,7 @@ fi
 mkdir -p "${manifest%/*}"
 sort -u "$work/old" "$work/new" >"$manifest"
 # tar unlinks each file before it writes, so running programs keep their old copy.
-tar -C "$work/stage" -cf - -T "$work/new" | tar -C "$target" --no-same-owner -xf -
+tar -C "$work/stage" -cf - -T "$work/new" | env -C "$target" tar --no-same-owner -xf -
 comm -13 "$work/new" "$work/old" | remove_files
 cp "$work/new" "$manifest"
 echo "Installed in $target. Next: $target/share/doc/msprof/docs/install.md"

@@ -67,8 +67,9 @@ def test_installing_into_cann_replaces_nothing(tmp_path):
 
 
 def test_the_systems_paths_get_no_library_or_header(tmp_path):
-    make("install", f"DESTDIR={tmp_path}/root")
-    prefix = tmp_path / "root/usr/local"
+    staged = tmp_path / "R&D's \\new root"
+    make("install", f"DESTDIR={staged}", "PREFIX=/usr//local/.")
+    prefix = staged / "usr/local"
     assert {path.name for path in prefix.iterdir()} == {"bin", "lib", "share"}
     assert [name for name in files(prefix) if re.search(r"\.(so|h)\b", name)
             and not name.startswith(("lib/msprof/", "share/doc/"))] == []
@@ -76,8 +77,10 @@ def test_the_systems_paths_get_no_library_or_header(tmp_path):
                 env={**os.environ, "PKG_CONFIG_PATH": prefix / "lib/pkgconfig"})
     assert "-L/usr/local/lib/msprof/lib " in flags
     profile_with(prefix / "bin/msprof", prefix / "lib/msprof", tmp_path / "out")
-    make("uninstall", f"DESTDIR={tmp_path}/root")
-    assert files(prefix) == set()
+    make("uninstall", f"DESTDIR={staged}")
+    assert files(prefix) == set() and (prefix / "share/man").is_dir()
+    assert "below /" in make("install", f"DESTDIR={staged}", "PREFIX=//", status=2)
+    assert "cannot have" in make("install", f"DESTDIR={staged}", "PREFIX=/opt/a:b", status=2)
 
 
 @pytest.mark.parametrize("package, header, function", [
@@ -110,7 +113,7 @@ def test_binaries_are_hardened_and_libraries_have_sonames():
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
 def test_the_deb_is_whole(tmp_path):
-    package = make("deb", f"DEB_DIRECTORY={tmp_path}").splitlines()[-1]
+    package = make("deb", f"DEB_DIRECTORY={tmp_path}/new").splitlines()[-1]
     run("dpkg-deb", "--raw-extract", package, tmp_path / "root")
     root = tmp_path / "root"
     assert "libsqlite3-0" in run("dpkg-deb", "--field", package, "Depends")

@@ -38,6 +38,11 @@ def test_a_page_has_every_option(command, name):
     assert options_in_help(*command) <= set(re.findall(r"^\.TP\n(--[\w-]+)", page(name), re.M))
 
 
+def test_a_page_says_which_commands_take_an_option():
+    entries = dict(re.findall(r"^\.TP\n--([\w-]+)(.*?)(?=^\.)", page("man1/msprof.1"), re.M | re.S))
+    assert "Also for report." in entries["output"] and "Only for diff." in entries["fail-above"]
+
+
 def test_the_daemons_page_has_its_options_and_no_other():
     usage = subprocess.run([PROFD, "--help"], capture_output=True, text=True, check=True).stdout
     assert set(re.findall(r"--[\w-]+", page("man8/profd.8").split("SIGNALS")[0])) == \
@@ -83,12 +88,18 @@ def test_completion_has_every_option():
     ("msprof jobs --l", {"--limit="}),
     ("msprof status --l", set()),
     ("msprof stats ", {"a folder"}),
+    ("msprof stats a\\ f", {"a folder"}),
+    ("msprof stats 'a f", {"a folder"}),
+    ("msprof --output=a\\ folder/lr=3:", {"1/"}),
+    ("msprof stats a\\ folder/lr=3:", {"1/"}),
+    ("msprof --application='python3 train.py' --on-f", {"--on-full="}),
+    ("msprof cancel ", set()),
     ("msprof --sim python3 ", {"a folder", "train.py"}),
     ("msprof python3 --on-f", set()),
     ("/opt/bin/msopprof --replay-mode=a", {"application"}),
     ("msopprof simulator --soc", {"--soc-version="}),
 ])
 def test_completion_follows_the_line(tmp_path, line, words):
-    (tmp_path / "a folder").mkdir()
+    (tmp_path / "a folder/lr=3:1").mkdir(parents=True)
     (tmp_path / "train.py").touch()
     assert complete(line, tmp_path) == words

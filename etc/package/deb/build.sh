@@ -34,5 +34,6 @@ install -t "$root/DEBIAN" "$here/postinst" "$here/prerm" "$here/postrm"
 (cd "$root" && find usr -type f -exec md5sum {} + >DEBIAN/md5sums)
 
 package=$directory/msprof_${version}_$architecture.deb
+mkdir -p "$directory"
 dpkg-deb --root-owner-group -Zgzip --build "$root" "$package" >/dev/null
 echo "$package"
