@@ -16,6 +16,7 @@ if [[ $prefix == *[:\;]* ]]; then
     exit 1
 fi
 target=${INSTALL_DESTDIR:-}$prefix
+# shellcheck disable=SC2034 # for the script that sources this
 manifest=$target/lib/msprof/installed-files
 
 # Takes paths below $target on standard input. Folders that this leaves empty go too.

@@ -24,7 +24,10 @@ strip --strip-unneeded "${binaries[@]}"
 # dpkg-shlibdeps wants a source package around it, and warns of our libraries' plain sonames.
 mkdir "$root/DEBIAN"
 printf 'Source: msprof\n\nPackage: msprof\nArchitecture: any\n' >"$work/debian/control"
-depends=$(cd "$work" && dpkg-shlibdeps -O "${binaries[@]}" 2>log || { cat log >&2 && false; })
+if ! depends=$(env -C "$work" dpkg-shlibdeps -O "${binaries[@]}" 2>"$work/log"); then
+    cat "$work/log" >&2
+    exit 1
+fi
 
 sed -e "s/@VERSION@/$version/; s/@ARCHITECTURE@/$architecture/" \
     -e "s/@SIZE@/$(du -sk "$root" | cut -f1)/; s/@DEPENDS@/${depends#*=}/" \
