@@ -95,7 +95,10 @@ void advice_finish(struct advice *advice, const struct ranks *compared)
             check_ranks(compared, &finding);
             weigh(advice, &finding, compared->slow->capture, &compared->slow->at_work);
         } else if (!rule->check && advice->communicates && !compared->comparable) {
-            note_gap(advice, rule, "the other ranks: give them all one --output, and name that");
+            note_gap(advice, rule,
+                     compared->several_runs
+                         ? "a parent of one run only: give each run its own --output"
+                         : "the other ranks: give them all one --output, and name that");
         }
     }
     sort_findings(advice->findings.items, advice->findings.count);

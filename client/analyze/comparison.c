@@ -26,10 +26,12 @@ const char *outcome_name(enum outcome outcome)
     return names[outcome];
 }
 
-static struct amount amount_of(const struct group *group, size_t captures)
+static struct amount amount_of(const struct group *group, const struct group_list *list)
 {
-    return (struct amount){(double)group->durations.count / (double)captures,
-                           (double)group->total / (double)captures};
+    double captures = (double)MAX_OF(list->captures, 1);
+
+    return (struct amount){(double)group->durations.count / captures,
+                           (double)group->total / captures};
 }
 
 static double change_between(double before, double after)
@@ -43,11 +45,25 @@ static int direction(double change, double noise)
     return change > noise ? 1 : percent_of(-change, PERCENT + change) > noise ? -1 : 0;
 }
 
-static void judge(struct difference *row, const struct group *before, const struct group *after)
+static bool agrees(double change, struct shift shift)
+{
+    int of_mean = direction(change, shift.noise);
+
+    return of_mean && of_mean == direction(shift.steady, shift.noise);
+}
+
+/* `paired` if each side is one capture, so that its runs may be matched one by one. */
+static void judge(struct difference *row, const struct group *before, const struct group *after,
+                  bool paired)
 {
     struct shift shift = noise_measure(before, after);
 
     row->change = change_between(group_mean(before), group_mean(after));
+    if (paired && !agrees(row->change, shift)) {
+        struct shift of_some = noise_measure_pairs(before, after);
+
+        shift = agrees(row->change, of_some) ? of_some : shift;
+    }
     row->steady = shift.steady;
     row->noise = shift.noise;
 
@@ -55,7 +71,7 @@ static void judge(struct difference *row, const struct group *before, const stru
     int of_count = direction(percent_of(row->after.count - row->before.count, row->before.count),
                              noise_floor(before->timing));
 
-    if (of_mean && of_mean == of_most)
+    if (agrees(row->change, shift))
         row->outcome = of_mean > 0 ? OUTCOME_SLOWER : OUTCOME_FASTER;
     else if (of_count)
         row->outcome = of_count > 0 ? OUTCOME_MORE_RUNS : OUTCOME_FEWER_RUNS;
@@ -128,24 +144,27 @@ static struct difference total_of(const struct comparison *comparison,
     return total;
 }
 
-struct comparison comparison_make(struct comparison_side before, struct comparison_side after)
+struct comparison comparison_make(const struct group_list *before, const struct group_list *after)
 {
-    const struct group_kind *kind = &group_kinds[before.list->key];
+    const struct group_kind *kind = &group_kinds[before->key];
     struct comparison comparison = {.has_total = !kind->nested && !kind->has_contents};
     struct pool names = {0};
 
     /* Until they are sorted, the first rows are the groups of `before`, in their order. */
-    array_each (group, &before.list->groups)
-        row_for(&comparison, &names, group, OUTCOME_VANISHED)->before =
-            amount_of(group, before.captures);
-    array_each (group, &after.list->groups) {
+    array_each (group, &before->groups)
+        row_for(&comparison, &names, group, OUTCOME_VANISHED)->before = amount_of(group, before);
+    array_each (group, &after->groups) {
         struct difference *row = row_for(&comparison, &names, group, OUTCOME_APPEARED);
 
-        row->after = amount_of(group, after.captures);
+        row->after = amount_of(group, after);
         if (row->outcome == OUTCOME_VANISHED)
-            judge(row, &before.list->groups.items[row - comparison.rows.items], group);
+            judge(row, &before->groups.items[row - comparison.rows.items], group,
+                  before->captures == 1 && after->captures == 1);
+        comparison.host_changed |=
+            group->timing == TIMING_HOST &&
+            (row->outcome == OUTCOME_SLOWER || row->outcome == OUTCOME_FASTER);
     }
-    comparison.total = total_of(&comparison, before.list);
+    comparison.total = total_of(&comparison, before);
     array_each (row, &comparison.rows)
         comparison.changed += row->outcome != OUTCOME_SAME;
     sort_rows(comparison.rows.items, comparison.rows.count);

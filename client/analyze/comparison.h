@@ -35,17 +35,13 @@ struct difference {
 struct comparison {
     struct ARRAY_OF(struct difference) rows; /* changes first, each kind by the time that moved */
     size_t changed;
-    bool has_total; /* only operators and kernels add up */
+    bool host_changed; /* a time on the host is slower or faster */
+    bool has_total;    /* only operators and kernels add up */
     struct difference total;
 };
 
-struct comparison_side {
-    const struct group_list *list;
-    size_t captures;
-};
-
 /* The lists must outlive the result. */
-struct comparison comparison_make(struct comparison_side before, struct comparison_side after);
+struct comparison comparison_make(const struct group_list *before, const struct group_list *after);
 void comparison_free(struct comparison *comparison);
 
 const char *outcome_name(enum outcome outcome);

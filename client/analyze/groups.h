@@ -64,6 +64,9 @@ struct group_list {
     bool filtered;     /* the pattern left something out */
     bool windowed;     /* only a part of a capture was added */
     int64_t whole;     /* what shares are of; the pattern does not change it */
+    size_t captures;   /* that had anything of this kind, whatever the pattern */
+    size_t helpers;    /* processes whose CPU operators were left out, since others used an NPU */
+    bool on_npu;
 };
 
 void groups_add(struct group_list *list, const struct parsed *parsed);

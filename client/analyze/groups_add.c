@@ -171,10 +171,14 @@ static void add_ranges(struct group_list *list, const struct parsed *parsed)
 {
     const struct directory *main = capture_main_directory(parsed->capture);
     struct ledger ledger = ledger_of(parsed->capture, NULL);
+    bool any = false;
 
-    array_each (mark, &parsed->system.marks)
-        if (mark->end > mark->start)
-            add_mark(list, parsed, &ledger, mark);
+    array_each (mark, &parsed->system.marks) {
+        if (mark->end <= mark->start)
+            continue;
+        add_mark(list, parsed, &ledger, mark);
+        any = true;
+    }
     array_each (call, &parsed->framework.calls) {
         const struct framework_signature *scope = framework_signature(&parsed->framework, call);
         struct interval range = {call->start, call->end};
@@ -186,7 +190,9 @@ static void add_ranges(struct group_list *list, const struct parsed *parsed)
             count_range(list, capture_cstr(parsed->capture, scope->name), "PyTorch", range);
         if (group)
             ledger_add_launched(&ledger, call->thread, range, group);
+        any = true;
     }
+    list->captures += any;
     list->whole = time_sum(list->whole, MAX_OF(0, MIN_OF(main->end, parsed->kept.end) -
                                                       MAX_OF(main->begin, parsed->kept.start)));
     array_free(&ledger);
@@ -208,6 +214,7 @@ static uint32_t step_group(struct group_list *list, const struct device *device,
 static void add_steps(struct group_list *list, const struct capture *capture)
 {
     struct ledger ledger = ledger_of(capture, list->pattern);
+    bool any = false;
 
     array_each (device, &capture->devices) {
         array_each (step, &device->iterations) {
@@ -219,23 +226,51 @@ static void add_steps(struct group_list *list, const struct capture *capture)
             ledger_add_run(&ledger, device->id, (struct interval){step->start, step->end}, group);
             group->idle = time_sum(group->idle, split.idle);
             list->whole = time_sum(list->whole, split.span);
+            any = true;
         }
     }
+    list->captures += any;
     array_free(&ledger);
+}
+
+static bool has_operators(const struct capture *capture, const struct device *device)
+{
+    return operator_rows_next(&(struct operator_rows){.capture = capture, .device = device});
+}
+
+/* The CPU time of a data loader's workers would bury the operators of the NPU that they feed. */
+static void add_process(struct group_list *list, const struct capture *capture)
+{
+    bool on_npu = false;
+
+    array_each (device, &capture->devices)
+        on_npu |= has_operators(capture, device);
+    if (on_npu && !list->on_npu) {
+        groups_free(list);
+        *list = (struct group_list){list->key, list->pattern, .helpers = list->captures,
+                                    .on_npu = true};
+    }
+    if (list->on_npu && !on_npu) {
+        list->helpers += has_operators(capture, NULL);
+        return;
+    }
+    array_each (device, &capture->devices)
+        add_operators(list, capture, device);
+    add_operators(list, capture, NULL);
+    list->captures += on_npu || has_operators(capture, NULL);
 }
 
 void groups_add(struct group_list *list, const struct parsed *parsed)
 {
-    list->windowed = parsed->kept.end != INT64_MAX;
     if (list->key == GROUP_API) {
         add_calls(list, parsed->capture);
+        list->captures += parsed->capture->apis.count > 0;
     } else if (list->key == GROUP_MARKER) {
         add_ranges(list, parsed);
     } else if (list->key == GROUP_STEP || list->key == GROUP_MODEL) {
         add_steps(list, parsed->capture);
     } else {
-        array_each (device, &parsed->capture->devices)
-            add_operators(list, parsed->capture, device);
-        add_operators(list, parsed->capture, NULL);
+        add_process(list, parsed->capture);
     }
+    list->windowed = parsed->kept.end != INT64_MAX;
 }

@@ -102,3 +102,24 @@ struct shift noise_measure(const struct group *before, const struct group *after
             noise, noise_of(least->percent, least->ns, before, margin_of(ratios, parts, trimmed)));
     return (struct shift){PERCENT * expm1(centre), noise};
 }
+
+/* A paired t: however long a few hiccups are, they widen the margin by more than they move the
+ * mean. */
+struct shift noise_measure_pairs(const struct group *before, const struct group *after)
+{
+    size_t runs = before->durations.count;
+
+    if (before->timing != TIMING_CORES || runs != after->durations.count || runs < MOST_PARTS)
+        return (struct shift){0, INFINITY};
+
+    const struct floor *least = &floors[before->timing];
+    double base = fmax(group_mean(before), 1), mean = group_mean(after) - base, squares = 0;
+
+    for (size_t i = 0; i < runs; i++)
+        squares += pow((double)(after->durations.items[i] - before->durations.items[i]) - mean, 2);
+
+    double margin = critical_t(runs - 1) * sqrt(squares / (double)runs / (double)(runs - 1));
+
+    return (struct shift){percent_of(mean, base),
+                          noise_of(least->percent_of_few, least->ns, before, log1p(margin / base))};
+}

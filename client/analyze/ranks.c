@@ -63,6 +63,7 @@ void ranks_add(struct ranks *ranks, const struct parsed *parsed)
     const struct capture *capture = parsed->capture;
 
     array_each (device, &capture->devices) {
+        const char *host = metadata_text(device->directory.info, "hostname");
         struct rank rank = {.capture = xstrdup(capture->path),
                             .split = split_of(device),
                             .at_work = split_at_work(device)};
@@ -72,6 +73,8 @@ void ranks_add(struct ranks *ranks, const struct parsed *parsed)
                       ? metadata_integer(device->directory.info, "rank_id", NO_RANK_ID)
                       : NO_RANK_ID;
         rank.id = rank.id < 0 || rank.id >= UINT32_MAX ? NO_RANK_ID : rank.id;
+        rank.host = pool_format(&ranks->hosts, "%s", host ? host : "");
+        rank.collected = (struct interval){device->directory.begin, device->directory.end};
         rank.work = fingerprint(capture, device);
         add_arrivals(ranks, capture, device);
         *array_push(&ranks->list) = rank;
@@ -150,11 +153,26 @@ static bool did_the_same_work(const struct ranks *ranks)
     return working > 1;
 }
 
+/* A card that one capture took over from another: the job was run again into the same parent. */
+static bool holds_several_runs(const struct ranks *ranks)
+{
+    array_each (rank, &ranks->list)
+        array_each (later, &ranks->list)
+            if (rank != later && rank->at_work.span && later->at_work.span &&
+                rank->host == later->host && rank->split.device == later->split.device &&
+                rank->collected.end < later->collected.start)
+                return true;
+    return false;
+}
+
 void ranks_compare(struct ranks *ranks)
 {
     const struct rank_arrival *arrivals = ranks->arrivals.items;
     bool share_collectives = false;
 
+    ranks->several_runs = holds_several_runs(ranks);
+    if (ranks->several_runs)
+        ranks->arrivals.count = 0;
     sort_arrivals(ranks->arrivals.items, ranks->arrivals.count);
     for (size_t first = 0, end = 0; first < ranks->arrivals.count; first = end) {
         while (end < ranks->arrivals.count &&
@@ -166,7 +184,7 @@ void ranks_compare(struct ranks *ranks)
         }
     }
     sort_ranks(ranks->list.items, ranks->list.count);
-    ranks->comparable = share_collectives || did_the_same_work(ranks);
+    ranks->comparable = share_collectives || (!ranks->several_runs && did_the_same_work(ranks));
     array_each (rank, &ranks->list) {
         double lost = share_collectives   ? lost_in_collectives(rank)
                       : ranks->comparable ? lost_in_computing(ranks, rank)
@@ -241,4 +259,5 @@ void ranks_free(struct ranks *ranks)
     array_free(&ranks->list);
     array_free(&ranks->arrivals);
     pool_free(&ranks->collectives);
+    pool_free(&ranks->hosts);
 }

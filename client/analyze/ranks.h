@@ -15,6 +15,8 @@ struct rank {
     struct split split;
     struct split at_work;
     uint64_t work; /* a fingerprint of its kernels */
+    string_id host;
+    struct interval collected;
 
     /* Of the collectives that other ranks also ran, known after ranks_compare. */
     uint64_t shared;
@@ -34,7 +36,9 @@ struct ranks {
     struct ARRAY_OF(struct rank) list;
     struct ARRAY_OF(struct rank_arrival) arrivals;
     struct pool collectives;
+    struct pool hosts;
 
+    bool several_runs;       /* so they are not compared */
     bool comparable;         /* some ranks share collectives, or all ran the same kernels */
     const struct rank *slow; /* NULL if none stands out */
     double lost;             /* what it costs the others */

@@ -36,8 +36,8 @@ const struct rule rules[] = {
     {"scalar-bound", "Kernels are bound by the scalar unit", 10, OF_COMPUTING, lacks_pipes,
      check_scalar_bound,
      "Replace loops over elements (GetValue, SetValue) with vector or cube instructions, use "
-     "larger "
-     "tiles, and work out indices on the host. Polling for a flag also counts as scalar time."},
+     "larger tiles, and work out indices on the host. Polling for a flag also counts as scalar "
+     "time."},
     {"few-blocks", "Kernels leave most cores unused", 10, OF_COMPUTING, lacks_blocks, check_blocks,
      "Launch as many blocks as there are cores, or a multiple, and give each an equal share. For a "
      "library operator, enlarge the batch or run independent ones on several streams."},
@@ -48,7 +48,8 @@ const struct rule rules[] = {
     {"exposed-communication", "Communication is not overlapped with computing", 10, OF_SPAN, NULL,
      check_communication,
      "Start collectives early on a stream of their own and wait for them late; merge small ones. "
-     "If most of the time is waiting, run msprof advise on the parent of all ranks."},
+     "If most of the time is waiting, a rank comes late: msprof stats on the parent of all "
+     "ranks looks for it."},
     {"slow-rank", "One rank is slower than the others", 5, OF_SPAN, NULL, NULL,
      "Compare it with another rank: msprof diff FAST SLOW. More computing points to uneven data or "
      "a throttled card; more idle time to its host, data loader or CPU binding."},

@@ -62,6 +62,7 @@ struct sweep {
     const char *figure_unit;
     const struct metric *pipes[CORE_KIND_COUNT][COUNT_OF(pipes)];
     struct interval_list on_cores;
+    struct map core_names; /* of the kernels in on_cores */
 };
 
 DEFINE_SORT(sort_culprits, struct culprit, a->sum.stake > b->sum.stake)
@@ -143,9 +144,14 @@ static struct judgement judge_ai_cpu(const struct sweep *sweep, const struct ker
 {
     if (!label_on_ai_cpu(kernel->label) || text_equal(kernel->label.type, "GetNext"))
         return (struct judgement){0};
-    return (struct judgement){.stake = kernel->time - (double)intervals_within(&sweep->on_cores,
-                                                                               kernel->task->start,
-                                                                               kernel->task->end)};
+
+    int64_t hidden = intervals_within(&sweep->on_cores, kernel->task->start, kernel->task->end);
+
+    /* Beside a namesake on the AI Cores, it is the part of that operator which hands out the work.
+     */
+    if (hidden && map_get(&sweep->core_names, kernel->op->name) != NO_ROW)
+        return (struct judgement){0};
+    return (struct judgement){.stake = kernel->time - (double)hidden};
 }
 
 void check_ai_cpu(const struct subject *subject, struct advice_finding *finding)
@@ -153,11 +159,15 @@ void check_ai_cpu(const struct subject *subject, struct advice_finding *finding)
     struct sweep sweep = {.subject = subject, .judge = judge_ai_cpu};
     struct kernel kernel;
 
-    array_each (task, &subject->device->tasks)
-        if (take_kernel(subject, task, &kernel) && !label_on_ai_cpu(kernel.label))
-            intervals_unite(&sweep.on_cores, task->start, task->end);
+    array_each (task, &subject->device->tasks) {
+        if (!take_kernel(subject, task, &kernel) || label_on_ai_cpu(kernel.label))
+            continue;
+        intervals_unite(&sweep.on_cores, task->start, task->end);
+        map_put(&sweep.core_names, kernel.op->name, 0);
+    }
     run_sweep(&sweep, finding);
     array_free(&sweep.on_cores);
+    map_free(&sweep.core_names);
 }
 
 static bool is_measured(const struct device *device)

@@ -64,7 +64,8 @@ static void print_advice(const struct survey *survey)
     for (size_t i = 0; i < advice->findings.count; i++)
         print_finding(survey, &advice->findings.items[i], i + 1);
     if (!advice->findings.count)
-        puts(advice->devices ? "No findings.\n" : "No findings: no operator ran on an NPU.\n");
+        puts(advice->devices ? "No findings.\n"
+                             : "No findings: no operator was recorded on an NPU.\n");
     print_unchecked(advice);
     survey_print_verdict(survey, "Verdict: ", true);
 }

@@ -97,15 +97,6 @@ static bool check_comparable(const struct diff *diff, struct error *error)
     return true;
 }
 
-static struct comparison_side side_of(const struct diff_side *side, const struct group_list *list)
-{
-    size_t read = 0;
-
-    array_each (capture, &side->survey.captures)
-        read += capture->read;
-    return (struct comparison_side){list, read};
-}
-
 static void consider(struct diff *diff, const struct difference *row)
 {
     if (difference_exceeds(row, diff->limit) &&
@@ -117,8 +108,8 @@ static int compare(struct diff *diff, const struct options *options)
 {
     const struct diff_side *a = &diff->a, *b = &diff->b;
 
-    diff->main = comparison_make(side_of(a, diff_groups(a)), side_of(b, diff_groups(b)));
-    diff->pipes = comparison_make(side_of(a, &a->op.pipes), side_of(b, &b->op.pipes));
+    diff->main = comparison_make(diff_groups(a), diff_groups(b));
+    diff->pipes = comparison_make(&a->op.pipes, &b->op.pipes);
     array_each (row, &diff->main.rows)
         consider(diff, row);
     if (diff->main.has_total)

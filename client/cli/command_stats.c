@@ -86,6 +86,8 @@ static void print_ranks(const struct survey *survey, size_t limit)
         free(sentence);
     } else if (ranks->comparable) {
         puts("No rank stands out as slow.");
+    } else if (ranks->several_runs) {
+        puts("These are several runs, one after the other, so they are not compared as ranks.");
     }
     putchar('\n');
 }
@@ -165,6 +167,7 @@ static void print_stats(const struct survey *survey, size_t limit, bool reasons)
     if (any_device_worked(survey->ranks))
         print_ranks(survey, MAX_OF(limit, MOST_RANKS_SHOWN));
     print_groups(survey->groups, limit);
+    survey_print_helpers(survey, "");
     if (note)
         terminal_say(STYLE_PLAIN, "", "%s", note);
     putchar('\n');
@@ -182,6 +185,7 @@ static void print_json(const struct survey *survey, size_t limit)
     json_put_string(json, "by", group_kinds[list->key].key);
     json_put_int(json, "whole_ns", list->whole);
     json_put_int(json, "group_count", (int64_t)list->groups.count);
+    json_put_int(json, "cpu_processes_left_out", (int64_t)list->helpers);
     groups_write_json(json, "groups", list, limit);
     inquiry_print(&document);
 }

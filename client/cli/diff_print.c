@@ -118,6 +118,15 @@ static void print_gate(const struct diff *diff)
     else if (!isnan(diff->limit))
         terminal_say(STYLE_GOOD, "Gate: ", "passed. Nothing is surely more than %g%% slower.",
                      diff->limit);
+
+    size_t doubtful = 0;
+
+    array_each (row, &diff->main.rows)
+        doubtful += row->outcome != OUTCOME_SLOWER && row->change > diff->limit;
+    if (doubtful && !diff->offender)
+        terminal_say(STYLE_WARNING, "      ",
+                     "The mean of %zu row%s is above that, but may be noise. More runs would tell.",
+                     doubtful, plural(doubtful));
 }
 
 static void print_cautions(const struct diff *diff)
@@ -126,8 +135,13 @@ static void print_cautions(const struct diff *diff)
     const struct surveyed *first_a = a->captures.items, *first_b = b->captures.items;
     const char *note = survey_level_note(a) ? survey_level_note(a) : survey_level_note(b);
 
-    if (a->captures.count > 1 || b->captures.count > 1)
+    if (a->groups->captures > 1 || b->groups->captures > 1)
         puts("Runs and times are for one capture, on average.");
+    else if (diff->main.host_changed)
+        puts("Host times follow the machine's load. To rule that out, repeat each side into one "
+             "--output.");
+    survey_print_helpers(a, "A: ");
+    survey_print_helpers(b, "B: ");
     if (note)
         terminal_say(STYLE_PLAIN, "", "%s", note);
     if (survey_is_simulated(a) != survey_is_simulated(b))

@@ -120,6 +120,17 @@ void survey_print_heading(const struct survey *survey)
         terminal_say(STYLE_STRONG, "", "%zu captures%s", survey->captures.count, mark);
 }
 
+void survey_print_helpers(const struct survey *survey, const char *lead)
+{
+    size_t helpers = survey->groups->helpers;
+
+    if (helpers)
+        terminal_say(STYLE_PLAIN, lead,
+                     "Left out: the CPU operators of %zu process%s that used no NPU. Name such a "
+                     "PROF directory alone to see them.",
+                     helpers, helpers == 1 ? "" : "es");
+}
+
 const char *survey_level_note(const struct survey *survey)
 {
     enum group_key key = survey->groups->key;

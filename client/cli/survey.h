@@ -38,6 +38,7 @@ bool survey_is_simulated(const struct survey *survey);
 
 /* A line that says what was read. */
 void survey_print_heading(const struct survey *survey);
+void survey_print_helpers(const struct survey *survey, const char *lead);
 
 /* What level 0 means for the groups, or NULL. */
 const char *survey_level_note(const struct survey *survey);

@@ -97,6 +97,13 @@ def test_the_healthy_twin_is_checked_and_gets_no_finding(rule, tmp_path):
     assert rule not in {gap["rule"] for gap in advice["unchecked"]}
 
 
+@pytest.mark.parametrize("name, rules", [("Fused", set()), ("Sort", {"ai-cpu"})])
+def test_the_ai_cpu_part_of_an_ai_core_operator_is_no_fault(name, rules, tmp_path):
+    scenario = Scenario().repeat(
+        lambda s: s.kernel(name, 150, "AI_CPU", stream=2).kernel("Fused").hold(49))
+    assert set(findings(scenario.write(tmp_path))) == rules
+
+
 def test_a_slow_rank_is_named_once_with_what_the_others_suffer(tmp_path):
     found = findings(write_ranks(tmp_path, lambda rank, step: 1500 if rank == 2 else 1000))
     assert set(found) == {"slow-rank", "exposed-communication"}

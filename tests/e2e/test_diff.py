@@ -85,6 +85,26 @@ def test_one_hiccup_neither_makes_a_change_nor_hides_one(diff):
     diff(dict(Op=calm), dict(Op=[time + 20 for time in hiccup]), "--fail-above=25")
 
 
+@pytest.mark.parametrize("factor, result, status", [(2, "slower", SLOWER), (0.4, "faster", 0)])
+def test_a_change_in_the_few_runs_that_take_most_of_the_time_is_found(diff, factor, result, status):
+    prefill, decode = noisy(1, 2000, 30), noisy(2, 20, 300)
+    answer = diff(dict(Op=prefill + decode), dict(Op=scaled(prefill, factor) + noisy(3, 20, 300)),
+                  "--fail-above=20", status=status)
+    assert results(answer) == {"Op": result} and answer["total"]["result"] == result
+
+
+def test_a_gate_that_passes_for_want_of_certainty_says_so(tmp_path):
+    pair = capture(tmp_path / "a", Op=[100, 100]), capture(tmp_path / "b", Op=[100, 190])
+    assert "1 row is above that" in msprof("diff", *pair, "--fail-above=5")
+    assert "above that" not in msprof("diff", *pair, "--fail-above=50")
+
+
+def test_a_process_without_operators_does_not_thin_the_average(tmp_path):
+    before, after = (capture(tmp_path / side / "0", Op=[100] * 9).parents[1] for side in "ab")
+    capture(before / "launcher")
+    assert ask("diff", before, after, "--fail-above=5")["total"]["change_percent"] == 0
+
+
 def test_a_mix_of_sizes_is_no_noise(diff):
     sizes = [2000] * 10 + [10, 300, 40] * 30
     assert results(diff(dict(Op=sizes), dict(Op=scaled(sizes, 1.06)))) == {"Op": "slower"}

@@ -3,15 +3,18 @@ import collections
 import json
 import os
 import shlex
+import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from product import TIMEOUT, capture_in, msprof, only, summary, timeline, verdict
+from scenario import Scenario, ask
 
 PYTHON = os.environ.get("MSPROF_TORCH_PYTHON", sys.executable)
 WORKLOAD = Path(__file__).with_name("pytorch") / "workload.py"
@@ -59,6 +62,16 @@ def check_results_are_unchanged(run):
                        for name in ("profiled.json", "plain.json"))
     assert profiled == plain
     assert "cannot be multiplied" in plain["failure"] and plain["own_profiler"]
+
+
+def check_stats_lists_cpu_operators_only_without_an_npu(run):
+    assert sum(group["count"] for group in ask("stats", run.capture)["groups"]) == len(run.rows)
+    with tempfile.TemporaryDirectory() as job:
+        for name in "a", "z":
+            shutil.copytree(run.capture, Path(job, name, run.capture.name))
+        Scenario().kernel().write(Path(job, "m"))
+        stats = ask("stats", job)
+    assert only(stats["groups"])["percent"] == 100 and stats["cpu_processes_left_out"] == 2
 
 
 def check_only_outermost_operators_are_listed(run):
@@ -139,6 +152,7 @@ def test_workload(tmp_path):
     assert verdict(run.capture)["complete"] and not verdict(run.capture)["notes"]
     check_results_are_unchanged(run)
     check_only_outermost_operators_are_listed(run)
+    check_stats_lists_cpu_operators_only_without_an_npu(run)
     check_shapes(run)
     check_nesting(run)
     check_timeline(run)

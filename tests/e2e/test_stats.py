@@ -181,6 +181,16 @@ def test_a_parent_of_ranks_names_the_slow_one(tmp_path):
     assert "The slow one is device 3: it comes last to 5 of 5" in msprof("stats", tmp_path)
 
 
+def test_runs_one_after_the_other_are_not_ranks(tmp_path, monkeypatch):
+    write_ranks(tmp_path / "first", lambda rank, step: 1500 if rank == 3 else 1000)
+    monkeypatch.setattr(raw, "BEGIN", raw.BEGIN + 60 * 10**9)
+    write_ranks(tmp_path / "second", lambda rank, step: 1500 if rank == 0 else 1000)
+    assert ask("stats", tmp_path)["slow_rank"] is None
+    assert "several runs" in msprof("stats", tmp_path)
+    assert "its own --output" in only(gap["needs"] for gap in ask("advise", tmp_path)["unchecked"]
+                                      if gap["rule"] == "slow-rank")
+
+
 @pytest.mark.parametrize("second, slow", [("Add", True), ("Mul", False)])
 def test_without_collectives_only_equal_work_is_compared(second, slow, tmp_path):
     Scenario().repeat(Scenario.kernel).write(tmp_path / "0")
