@@ -194,7 +194,7 @@ class HotSpots {
                 cores.length > 1 &&
                     menu('Core', ['All cores', ...cores], core => this.update({core: core - 1})),
                 quiet(
-                    'A line counts the instructions of what it calls.',
+                    this.files.length > 0 && 'A line counts the instructions of what it calls.',
                     cores.length > 1 &&
                         ' Over all cores, cycles, runs and bytes add up; ' +
                             'other figures are the worst core’s.',
