@@ -2,6 +2,11 @@
 # Source this file in bash or zsh. It puts msprof and msPTI first on the search paths, and points
 # ASCEND_HOME_PATH at CANN or, where none is installed, at the software device.
 
+if [ -z "${BASH_VERSION-}${ZSH_VERSION-}" ]; then
+    echo "set_env.sh: only bash and zsh can tell where this file is. Source it in one of them." >&2
+    return 1
+fi
+
 # Takes a directory out of a variable's list.
 _msprof_remove() {
     local rest
@@ -48,7 +53,7 @@ _msprof_set_env() {
     local root cann
     root=$(CDPATH='' cd -P -- "$(dirname -- "$(readlink -f -- "$1")")" >/dev/null && pwd) || return
     if [ ! -e "$root/lib/libmspti.so" ]; then
-        echo "set_env.sh: source this file in bash or zsh, from the root of msprof's tree." >&2
+        echo "set_env.sh: this copy is not at the root of a built tree. Source build/set_env.sh." >&2
         return 1
     fi
     case $root in *[:\;]*)

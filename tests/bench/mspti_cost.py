@@ -1,6 +1,6 @@
 """What msPTI adds to a call for each record that it yields, beside the same loop without it."""
 import re
-from statistics import median
+from statistics import quantiles
 
 from product import BUILD
 from service import temporary_site
@@ -22,7 +22,12 @@ def run(site, call, kinds, records):
     preload = {"LD_PRELOAD": "libmspti.so", "LD_LIBRARY_PATH": str(BUILD / "lib")} if kinds else {}
     console = site.start([BUILD / "bench/mspti_calls", call, *kinds], env=preload).end()
     assert f"records {records:.2f}" in console, console
-    return median(float(time) for time in re.findall(r"burst (\S+)", console))
+    return [float(time) for time in re.findall(r"burst (\S+)", console)]
+
+
+def undisturbed(bursts):
+    """The lowest decile: a neighbour on the core doubles a burst's CPU time, in either loop."""
+    return quantiles(bursts, n=10)[0]
 
 
 def main():
@@ -30,11 +35,11 @@ def main():
         for case, (call, kinds, records) in CASES.items():
             plain, recorded = [], []
             for _ in range(ROUNDS):
-                plain.append(run(site, call, [], 0))
-                recorded.append(run(site, call, kinds, records))
-            added = (min(recorded) - min(plain)) / records
-            print(f"msPTI, {case}: {min(recorded):.0f} ns a call, {min(plain):.0f} ns "
-                  f"without: {added:.0f} ns a record (target {TARGET_NS})")
+                plain += run(site, call, [], 0)
+                recorded += run(site, call, kinds, records)
+            cost, peer = undisturbed(recorded), undisturbed(plain)
+            print(f"msPTI, {case}: {cost:.0f} ns a call, {peer:.0f} ns without: "
+                  f"{(cost - peer) / records:.0f} ns a record (target {TARGET_NS})")
 
 
 if __name__ == "__main__":

@@ -382,5 +382,39 @@ def case_a_runtime_that_counts_nanoseconds():
     check_clocks_agree(0)
 
 
+def case_the_software_device_has_contexts():
+    first, second, current, number = c_void_p(), c_void_p(), c_void_p(), ctypes.c_int32()
+    ok(c.aclrtCreateContext(byref(first), 1), c.aclrtCreateContext(byref(second), 2),
+       c.aclrtSetCurrentContext(first), c.aclrtGetCurrentContext(byref(current)),
+       c.aclrtGetDevice(byref(number)))
+    assert (current.value, number.value) == (first.value, 1)
+    ok(c.aclrtDestroyContext(first))
+    assert all([c.aclrtGetDevice(byref(number)), c.aclrtSetCurrentContext(first),
+                c.aclrtDestroyContext(first), c.aclrtCreateContext(byref(first), 99)])
+
+
+def case_the_software_device_adds_many_tiles_and_refuses_other_shapes():
+    device, count, one = Device(), 20001, c_uint64(1)
+    values = (ctypes.c_float * count)(*range(count))
+    size, shape = c_size_t(ctypes.sizeof(values)), byref(ctypes.c_int64(count))
+    memory, small = pti.allocate(size.value), device.tensor
+    device.tensor = c_void_p(c.aclCreateTensor(shape, one, 0, None, ctypes.c_int64(0), 2, shape,
+                                               one, memory))
+    ok(c.aclrtMemcpy(memory, size, values, size, 1))
+    device.add()
+    ok(c.aclrtMemcpy(values, size, memory, size, 2))
+    assert list(values) == list(range(0, 2 * count, 2))
+    assert c.aclnnAddGetWorkspaceSize(small, device.tensor, device.alpha, small, byref(one),
+                                      byref(c_void_p())) == 161002
+
+
+def case_the_software_device_has_securec():
+    securec, room = ctypes.CDLL("libc_sec.so"), ctypes.create_string_buffer(b"....", 4)
+    for call, source, size, result, left in [
+            (securec.memcpy_s, b"ab", 2, 0, b"ab.."), (securec.memset_s, 120, 9, 162, b"xxx."),
+            (securec.memcpy_s, b"abcd", 4, 162, b"\0\0\0.")]:
+        assert (call(room, c_size_t(3), source, c_size_t(size)), room.raw) == (result, left)
+
+
 if __name__ == "__main__":
     globals()["case_" + sys.argv[1]]()
