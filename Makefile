@@ -65,11 +65,11 @@ include $(wildcard common/build.mk proto/build.mk hal/build.mk hal/sim/build.mk 
 	client/build.mk client/probe/build.mk client/probe/*/build.mk client/mspti/build.mk \
 	docs/*/build.mk tests/build.mk) $(sort $(wildcard tests/*/*.mk)) $(wildcard etc/*.mk etc/*/build.mk)
 
-$(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
+$(BUILD)/obj/%.o: %.c Makefile | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(PROGRAM_FLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/pic/%.o: %.c | $(GENERATED_HEADERS)
+$(BUILD)/pic/%.o: %.c Makefile | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(LIBRARY_FLAGS) -MMD -MP -c -o $@ $<
 

@@ -1,4 +1,5 @@
 """Holds the sources' #include lines to the table of folders in docs/architecture.md."""
+import os
 import re
 import sys
 from pathlib import Path
@@ -29,10 +30,12 @@ def find_faults(root: Path) -> list[str]:
             faults.append(f"{name} is in no folder of the table")
             continue
         for header in re.findall(r'^# *include "(.+)"', path.read_text(), re.M):
+            if header.startswith("../"):
+                header = os.path.relpath(path.parent / header, root)
             owner = folder_of(header, table)
             grants = table[folder] & {owner, header}
             unused -= {(folder, use) for use in grants}
-            if header.startswith("../") or not (grants or owner in ("", folder, EVERYONES)):
+            if not (grants or owner in ("", folder, EVERYONES)):
                 faults.append(f"{name} includes {header}, which {folder} may not use")
     faults += [f"{folder} does not use {use}" for folder, use in sorted(unused)]
 

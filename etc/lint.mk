@@ -4,7 +4,8 @@ tree_files = $(sort $(shell find common proto hal daemon client tests docs etc -
 FILES ?= $(call tree_files,-name '*.[ch]')
 PYTHON_FILES = $(call tree_files,-name '*.py')
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
-SHELL_FILES = .ci/run etc/install-packages $(call tree_files,-name '*.sh')
+SHELL_FILES = .ci/run etc/install-packages $(wildcard etc/package/deb/p*) \
+	$(call tree_files,-name '*.sh')
 # Debian's eslint finds its modules there also when Node.js is not Debian's.
 ESLINT = NODE_PATH=/usr/share/nodejs eslint --format=unix
 # The analyser's own default, 225000 states a function, takes twenty times as long.
@@ -12,15 +13,18 @@ ANALYZER_NODES ?= 10000
 TIDY_FLAGS = $(BASE_FLAGS) $(LINT_INCLUDES) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: lint lint-c lint-format lint-scripts lint-web
+.PHONY: lint lint-c lint-format lint-layers lint-scripts lint-web
 lint:
 	@etc/install-packages build check lint
-	@$(MAKE) -s -k -j$(JOBS) lint-scripts lint-web lint-c
+	@$(MAKE) -s -k -j$(JOBS) lint-layers lint-scripts lint-web lint-c
 
 lint-c: lint-format $(TIDY_STAMPS)
 
 lint-format:
 	clang-format --dry-run -Werror $(FILES)
+
+lint-layers:
+	$(PYTHON) -B etc/check_layers.py .
 
 lint-scripts:
 	shellcheck $(SHELL_FILES)

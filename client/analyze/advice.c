@@ -1,6 +1,6 @@
 #include "client/analyze/rules.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 
 #include <stdlib.h>
 

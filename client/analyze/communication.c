@@ -1,6 +1,6 @@
 #include "client/analyze/communication.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/ascend/enums.h"
 #include "common/text.h"
 

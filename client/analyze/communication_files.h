@@ -1,7 +1,7 @@
 /* The files of --analyze: communication.json, communication_matrix.json and their database. */
 #pragma once
 
-#include "client/export/stage.h"
+#include "client/base/stage.h"
 #include "client/parse/capture.h"
 
 struct analysis_request {

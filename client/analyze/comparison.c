@@ -2,7 +2,7 @@
 
 #include "client/analyze/noise.h"
 #include "client/analyze/units.h"
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 
 static double moved(const struct difference *row)
 {

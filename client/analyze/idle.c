@@ -1,7 +1,7 @@
 #include "client/analyze/idle.h"
 
 #include "client/analyze/units.h"
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>

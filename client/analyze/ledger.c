@@ -2,7 +2,7 @@
 
 #include "client/analyze/labels.h"
 #include "client/analyze/units.h"
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 
 /* The upper half of an account. */
 enum {

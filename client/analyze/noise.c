@@ -6,7 +6,7 @@
 #include "client/analyze/noise.h"
 
 #include "client/analyze/units.h"
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 
 /* As a logarithm; it keeps the figure printable. */
 #define LARGEST_MARGIN 10

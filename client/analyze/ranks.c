@@ -1,6 +1,6 @@
 #include "client/analyze/ranks.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/xalloc.h"
 
 #include <inttypes.h>

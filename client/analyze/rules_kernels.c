@@ -2,7 +2,7 @@
 #include "client/analyze/rules.h"
 
 #include "client/analyze/labels.h"
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/text.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
+#include "client/base/progress.h"
+#include "client/base/workers.h"
 #include "client/cli/captures.h"
-#include "client/export/progress.h"
-#include "client/export/workers.h"
 #include "common/io.h"
 #include "common/log.h"
 #include "common/xalloc.h"

@@ -1,7 +1,7 @@
+#include "client/base/stage.h"
 #include "client/cli/captures.h"
 #include "client/cli/commands.h"
 #include "client/export/export.h"
-#include "client/export/stage.h"
 #include "client/report/report.h"
 #include "common/log.h"
 

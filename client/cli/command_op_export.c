@@ -1,6 +1,6 @@
 #include "client/cli/commands.h"
 #include "client/op/board/board.h"
-#include "client/op/run/opprof_directory.h"
+#include "client/op/opprof_directory.h"
 #include "common/log.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "client/cli/commands.h"
 #include "client/cli/op_simulator_settings.h"
-#include "client/op/run/opprof_directory.h"
+#include "client/op/opprof_directory.h"
 #include "client/op/simulator/export.h"
 #include "client/op/simulator/installation.h"
 #include "common/log.h"

@@ -1,8 +1,8 @@
 /* The query table: a row for each raw directory and each model that ran in it. */
+#include "client/base/sort.h"
 #include "client/cli/captures.h"
 #include "client/cli/commands.h"
 #include "client/parse/capture.h"
-#include "client/parse/sort.h"
 #include "common/text.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The checks behind msprof doctor. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 
 enum health {
     HEALTH_OK,

@@ -2,8 +2,8 @@
 
 #include "client/cli/op_run.h"
 #include "client/op/board/board.h"
+#include "client/op/opprof_directory.h"
 #include "client/op/run/config.h"
-#include "client/op/run/opprof_directory.h"
 #include "client/op/simulator/run.h"
 #include "client/probe/replay/saved_launch.h"
 #include "common/install_path.h"

@@ -1,8 +1,8 @@
 /* Aligned columns for people. Cells are made printable, since users wrote some of them. */
 #pragma once
 
+#include "client/base/array.h"
 #include "client/cli/terminal.h"
-#include "client/parse/array.h"
 
 struct table_cell {
     char *text;

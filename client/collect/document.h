@@ -1,7 +1,7 @@
 /* A small JSON file, built in memory and put in place whole. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "common/error.h"
 #include "common/json_writer.h"
 

@@ -1,7 +1,7 @@
 /* The environment that the application gets. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "common/error.h"
 
 /* `entries` ends in NULL, for execve. */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "proto/standby.h"
 
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* Turns the probe's markers into the vendor's records, pairing the ends of each range. */
 #pragma once
 
-#include "client/parse/map.h"
+#include "client/base/map.h"
 
 struct recording;
 

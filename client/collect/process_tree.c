@@ -1,6 +1,6 @@
 #include "client/collect/process_tree.h"
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "common/io.h"
 #include "common/text.h"
 

@@ -4,13 +4,13 @@
  */
 #pragma once
 
+#include "client/base/map.h"
 #include "client/collect/application.h"
 #include "client/collect/device_numbers.h"
 #include "client/collect/markers.h"
 #include "client/collect/results.h"
 #include "client/collect/silence.h"
 #include "client/collect/slices.h"
-#include "client/parse/map.h"
 #include "proto/protocol.h"
 
 struct text_list ARRAY_OF(char *);

@@ -1,7 +1,7 @@
 #include "client/collect/results.h"
 
+#include "client/base/array.h"
 #include "client/collect/signals.h"
-#include "client/parse/array.h"
 #include "common/clock.h"
 #include "common/io.h"
 #include "common/log.h"

@@ -1,7 +1,7 @@
 /* --storage-limit: the oldest slices go, except those that later data cannot be read without. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "common/error.h"
 
 struct aging_slice {

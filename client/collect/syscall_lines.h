@@ -1,7 +1,7 @@
 /* Pairs entries with returns, and writes each finished system call in the columns of perf trace. */
 #pragma once
 
-#include "client/parse/map.h"
+#include "client/base/map.h"
 #include "common/syscall_event.h"
 
 /* Empty when all zeros. */

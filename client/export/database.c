@@ -1,6 +1,6 @@
 #include "client/export/database.h"
 
-#include "client/export/stage.h"
+#include "client/base/stage.h"
 #include "common/text.h"
 #include "common/text_scan.h"
 #include "common/xalloc.h"

@@ -5,9 +5,9 @@
  */
 #pragma once
 
+#include "client/base/array.h"
 #include "client/export/db_number.h"
 #include "client/export/index_tree.h"
-#include "client/parse/array.h"
 
 #include <endian.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "client/export/index_tree.h"
 
+#include "client/base/sort.h"
 #include "client/export/db_number.h"
-#include "client/parse/sort.h"
 
 enum {
     KIND_INTERIOR = 0x02,

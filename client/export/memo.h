@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "client/parse/map.h"
+#include "client/base/map.h"
 #include "common/bytes.h"
 #include "common/out_buffer.h"
 

@@ -1,8 +1,8 @@
 #include "client/export/outputs.h"
 
+#include "client/base/workers.h"
 #include "client/export/perfetto.h"
 #include "client/export/session.h"
-#include "client/export/workers.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 

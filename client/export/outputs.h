@@ -1,8 +1,8 @@
 /* Runs the writers: every file that an export asks for, several at a time. */
 #pragma once
 
-#include "client/export/progress.h"
-#include "client/export/stage.h"
+#include "client/base/progress.h"
+#include "client/base/stage.h"
 #include "client/export/writers.h"
 
 /* The stage gets the files, and any failure. */

@@ -1,7 +1,7 @@
 #include "client/export/perfetto.h"
 
-#include "client/export/stage.h"
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
+#include "client/base/stage.h"
 #include "common/xalloc.h"
 
 #include <errno.h>

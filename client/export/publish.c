@@ -1,6 +1,6 @@
 #include "client/export/publish.h"
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "common/io.h"
 #include "common/json_read.h"
 #include "common/json_writer.h"

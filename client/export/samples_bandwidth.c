@@ -1,6 +1,6 @@
 /* Traffic of HBM, DDR and the last-level cache. */
+#include "client/base/sort.h"
 #include "client/export/samples.h"
-#include "client/parse/sort.h"
 
 #include <math.h>
 #include <stdio.h>

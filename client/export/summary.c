@@ -1,7 +1,7 @@
 #include "client/export/summary.h"
 
+#include "client/base/stage.h"
 #include "client/export/memo.h"
-#include "client/export/stage.h"
 #include "common/csv_writer.h"
 #include "common/json_writer.h"
 #include "common/number_text.h"

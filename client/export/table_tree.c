@@ -1,6 +1,6 @@
 #include "client/export/table_tree.h"
 
-#include "client/export/stage.h"
+#include "client/base/stage.h"
 #include "common/bytes.h"
 #include "common/xalloc.h"
 

@@ -1,6 +1,6 @@
 #include "client/export/timeline.h"
 
-#include "client/export/stage.h"
+#include "client/base/stage.h"
 #include "common/xalloc.h"
 
 #include <inttypes.h>

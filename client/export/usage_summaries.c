@@ -1,5 +1,5 @@
+#include "client/base/sort.h"
 #include "client/export/usage.h"
-#include "client/parse/sort.h"
 #include "client/parse/tallies.h"
 
 #include <math.h>

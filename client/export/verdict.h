@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "client/export/stage.h"
+#include "client/base/stage.h"
 #include "client/parse/capture.h"
 #include "common/json_writer.h"
 

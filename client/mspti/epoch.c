@@ -1,8 +1,8 @@
 #include "client/mspti/epoch.h"
 
 #include "client/mspti/host.h"
+#include "client/probe/quick_clock.h"
 #include "client/probe/symbols.h"
-#include "client/probe/torch/quick_clock.h"
 #include "common/clock.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "client/op/hot_spots.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/log.h"
 #include "common/xalloc.h"
 

@@ -1,7 +1,7 @@
 /* One file of a kernel's results. It appears whole, by rename, or not at all. */
 #pragma once
 
-#include "client/export/stage.h"
+#include "client/base/stage.h"
 #include "common/out_buffer.h"
 
 /* It must not be moved once created. A failure sticks, and result_file_finish reports it. */

@@ -1,8 +1,8 @@
 #include "client/op/source_lines.h"
 
-#include "client/parse/map.h"
-#include "client/parse/pool.h"
-#include "client/parse/sort.h"
+#include "client/base/map.h"
+#include "client/base/pool.h"
+#include "client/base/sort.h"
 #include "common/ascend/op_dump.h"
 #include "common/io.h"
 #include "common/text.h"

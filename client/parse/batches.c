@@ -1,6 +1,6 @@
 #include "client/parse/batches.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 
 DEFINE_SORT(sort_flips, struct flip, a->time < b->time)
 

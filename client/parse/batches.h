@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "client/parse/map.h"
+#include "client/base/map.h"
 
 struct flip {
     int64_t time;

@@ -1,7 +1,7 @@
 /* Opening and closing a capture: its directories and what their metadata says. */
 #include "client/parse/capture.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 

@@ -1,7 +1,7 @@
 /* Gathers the tasks of each run of a collective, and works out their bandwidth. */
 #include "client/parse/stages.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/ascend/enums.h"
 
 #include <inttypes.h>

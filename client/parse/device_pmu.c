@@ -1,8 +1,8 @@
 /* The cores' counters, read for each task or sampled for each core, and the clock behind them. */
 #include "client/parse/stages.h"
 
+#include "client/base/sort.h"
 #include "client/parse/key_index.h"
-#include "client/parse/sort.h"
 #include "client/parse/stream.h"
 
 #define CLOCK_STEPS_PER_RECORD 55

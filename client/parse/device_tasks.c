@@ -1,7 +1,7 @@
 /* The device's task log and ts_track: when each task ran, and in which batch. */
 #include "client/parse/stages.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "client/parse/stream.h"
 #include "common/ascend/host_records.h"
 

@@ -1,9 +1,9 @@
 /* The names that host records refer to by hash, or by level and type. */
 #pragma once
 
+#include "client/base/map.h"
+#include "client/base/pool.h"
 #include "client/parse/directory.h"
-#include "client/parse/map.h"
-#include "client/parse/pool.h"
 
 struct dictionary {
     struct pool *strings;

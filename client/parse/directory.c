@@ -1,6 +1,6 @@
 #include "client/parse/directory.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/ascend/chips.h"
 #include "common/io.h"
 #include "common/text.h"

@@ -1,6 +1,6 @@
 #include "client/parse/findings.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/text.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* What was wrong with a capture: one entry for each kind of damage, with a count and its places. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 
 #include <pthread.h>
 #include <stdbool.h>

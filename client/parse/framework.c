@@ -1,7 +1,7 @@
 #include "client/parse/framework.h"
 
+#include "client/base/sort.h"
 #include "client/parse/framework_records.h"
-#include "client/parse/sort.h"
 
 #define HOST_TASK_TYPE "HOST_CPU"
 

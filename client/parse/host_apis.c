@@ -1,7 +1,7 @@
 /* api_event.data: the calls of every host thread. */
 #include "client/parse/host.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/text.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* What the host says about graphs: their names, their streams, and operators captured into them. */
 #include "client/parse/host.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 
 #define CAPTURE_BEGUN 0
 

@@ -1,8 +1,8 @@
 /* The info records that describe a call: read, and attached to the call that they lie in. */
 #include "client/parse/host.h"
 
+#include "client/base/sort.h"
 #include "client/parse/api_walk.h"
-#include "client/parse/sort.h"
 
 /* Older runtimes have no per-task limit in memcpy_info, and the direction in its place-> */
 #define LAST_COPY_DIRECTION 7

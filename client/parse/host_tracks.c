@@ -1,7 +1,7 @@
 #include "client/parse/host_tracks.h"
 
+#include "client/base/sort.h"
 #include "client/parse/batches.h"
-#include "client/parse/sort.h"
 #include "common/ascend/device_records.h"
 #include "common/text.h"
 

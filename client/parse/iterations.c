@@ -1,7 +1,7 @@
 /* Iterations and their parts, from the device's step trace points. */
 #include "client/parse/stages.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 
 /* The iteration that a model is in. */
 struct model_state {

@@ -1,5 +1,5 @@
 /* Samples of HBM, DDR and the last-level cache: counts of events since the sample before. */
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "client/parse/system_decoders.h"
 #include "common/text.h"
 

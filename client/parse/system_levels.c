@@ -1,5 +1,5 @@
 /* The core clock and the voltages, which the device reports when they change. */
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "client/parse/system_decoders.h"
 #include "common/clock.h"
 

@@ -1,6 +1,6 @@
 /* Samples of the device's links: PCIe records, and lines of text for HCCS, NIC and RoCE. */
+#include "client/base/sort.h"
 #include "client/parse/lines.h"
-#include "client/parse/sort.h"
 #include "client/parse/system_decoders.h"
 #include "common/text.h"
 

@@ -1,5 +1,5 @@
 /* The application's annotations: mstx marks and ranges, on the host and on streams, and stamps. */
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "client/parse/system_decoders.h"
 #include "common/ascend/device_records.h"
 #include "common/ascend/mark_layout.h"

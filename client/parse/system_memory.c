@@ -1,5 +1,5 @@
 /* Memory: samples of a device's use and of each module's, and the graph engine's allocations. */
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "client/parse/system_decoders.h"
 
 /* Both this number and the next mean "to the end of the graph". */

@@ -1,6 +1,6 @@
 /* What a device reports about single tasks beside their times: AI CPU phases and L2 cache counts.
  */
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "client/parse/system_decoders.h"
 #include "common/ascend/device_records.h"
 

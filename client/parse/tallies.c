@@ -1,7 +1,7 @@
 #include "client/parse/tallies.h"
 
+#include "client/base/sort.h"
 #include "client/parse/operator_rows.h"
-#include "client/parse/sort.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  * Both tools print other things between the calls, so a line that does not begin like one is no
  * damage.
  */
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "client/parse/usage_decoders.h"
 #include "common/clock.h"
 #include "common/text.h"

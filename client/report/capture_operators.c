@@ -1,9 +1,9 @@
 #include "client/report/capture_operators.h"
 
 #include "client/analyze/labels.h"
+#include "client/base/sort.h"
 #include "client/export/pmu_columns.h"
 #include "client/export/session.h"
-#include "client/parse/sort.h"
 
 #include <math.h>
 

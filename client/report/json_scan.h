@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "client/parse/pool.h"
+#include "client/base/pool.h"
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
 /* The parts of a page that show OPPROF directories. */
 #include "client/report/kernel.h"
 
-#include "client/export/progress.h"
-#include "client/op/run/opprof_directory.h"
+#include "client/base/progress.h"
+#include "client/op/opprof_directory.h"
 #include "common/log.h"
 #include "common/xalloc.h"
 

@@ -1,8 +1,8 @@
 /* What the writers of one kernel's part share. */
 #pragma once
 
+#include "client/base/pool.h"
 #include "client/op/visualize_file.h"
-#include "client/parse/pool.h"
 #include "client/report/contents.h"
 #include "client/report/kernel_places.h"
 

@@ -1,7 +1,7 @@
 /* Where the results and dumps of `msprof op` lie under a directory. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 
 #include <stdbool.h>
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "client/export/stage.h"
+#include "client/base/stage.h"
 #include "common/json_writer.h"
 
 struct page;

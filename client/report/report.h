@@ -1,8 +1,8 @@
 /* One HTML file that shows captures or measured kernels, and needs no server or network. */
 #pragma once
 
+#include "client/base/stage.h"
 #include "client/export/request.h"
-#include "client/export/stage.h"
 #include "client/report/kernel_places.h"
 
 struct report_outcome {

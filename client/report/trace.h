@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "client/parse/pool.h"
+#include "client/base/pool.h"
 #include "client/report/page.h"
 
 struct trace;

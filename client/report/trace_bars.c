@@ -1,5 +1,5 @@
 /* Lays a trace's spans out in lanes, and merges the short ones until the rest fit the budget. */
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "client/report/trace_tables.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* A trace as the JSON that web/trace.js reads. Long lists hold differences, which pack well. */
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "client/report/trace_tables.h"
 
 enum {

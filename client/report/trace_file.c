@@ -1,7 +1,7 @@
 #include "client/report/trace_file.h"
 
+#include "client/base/map.h"
 #include "client/parse/directory.h"
-#include "client/parse/map.h"
 #include "client/report/json_scan.h"
 #include "common/text.h"
 #include "common/xalloc.h"

@@ -1,7 +1,7 @@
 /* What the files behind trace.h share. Times count from the origin. */
 #pragma once
 
-#include "client/parse/map.h"
+#include "client/base/map.h"
 #include "client/report/trace.h"
 
 struct span {

@@ -4,7 +4,7 @@
  */
 #include "tests/fuzz/fuzz.h"
 
-#include "client/op/run/opprof_directory.h"
+#include "client/op/opprof_directory.h"
 #include "client/op/simulator/results.h"
 #include "client/op/simulator/saved.h"
 #include "common/io.h"

@@ -1,8 +1,8 @@
 /* The readers of JSON and of --time-range, and the JSON writer, whose text must read back. */
 #include "tests/fuzz/fuzz.h"
 
+#include "client/base/array.h"
 #include "client/export/request.h"
-#include "client/parse/array.h"
 #include "common/json_read.h"
 #include "common/json_writer.h"
 #include "common/xalloc.h"

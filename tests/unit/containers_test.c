@@ -1,6 +1,6 @@
-#include "client/parse/map.h"
-#include "client/parse/pool.h"
-#include "client/parse/sort.h"
+#include "client/base/map.h"
+#include "client/base/pool.h"
+#include "client/base/sort.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
+#include "client/op/opprof_directory.h"
 #include "client/op/run/dumps.h"
-#include "client/op/run/opprof_directory.h"
 #include "client/op/run/selection.h"
 #include "common/text.h"
 #include "tests/unit/unit.h"

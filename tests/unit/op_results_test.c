@@ -1,4 +1,4 @@
-#include "client/op/run/opprof_directory.h"
+#include "client/op/opprof_directory.h"
 #include "client/op/simulator/saved.h"
 #include "client/op/visualize_file.h"
 #include "common/io.h"

@@ -1,5 +1,5 @@
+#include "client/base/stage.h"
 #include "client/export/database.h"
-#include "client/export/stage.h"
 #include "client/export/summary.h"
 #include "common/csv_writer.h"
 #include "common/io.h"

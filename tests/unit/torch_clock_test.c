@@ -1,4 +1,4 @@
-#include "client/probe/torch/quick_clock.h"
+#include "client/probe/quick_clock.h"
 #include "common/clock.h"
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
 /* Source: how often each basic block ran, and so each of its instructions. */
 #include "client/op/board/detail.h"
 #include "client/op/board/load.h"
-#include "client/op/simulator/pipes.h"
+#include "client/op/pipes.h"
 #include "common/bytes.h"
 #include "common/text.h"
 #include "common/xalloc.h"

@@ -1,7 +1,7 @@
 #include "client/op/board/detail.h"
 
+#include "client/base/sort.h"
 #include "client/op/board/load.h"
-#include "client/parse/sort.h"
 #include "common/xalloc.h"
 
 #include <math.h>

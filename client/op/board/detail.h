@@ -1,8 +1,8 @@
 /* What an instrumented replay adds to a dump: Source's counts and MemoryDetail's data moves. */
 #pragma once
 
+#include "client/base/map.h"
 #include "client/op/board/kernel.h"
-#include "client/parse/map.h"
 
 enum {
     BOARD_INSTRUCTION_BYTES = 4

@@ -1,7 +1,7 @@
 /* One measured launch in memory. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "common/ascend/op_dump.h"
 #include "common/ascend/op_socs.h"
 

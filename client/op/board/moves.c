@@ -1,8 +1,8 @@
 /* MemoryDetail: the bytes that each instruction moves, and a model of L2 run over the moves. */
+#include "client/base/sort.h"
 #include "client/op/board/counts.h"
 #include "client/op/board/detail.h"
 #include "client/op/board/load.h"
-#include "client/parse/sort.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>

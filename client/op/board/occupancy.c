@@ -1,6 +1,6 @@
 /* Whether the physical cores share the work evenly. */
+#include "client/base/map.h"
 #include "client/op/board/views.h"
-#include "client/parse/map.h"
 #include "common/xalloc.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The records of the pass files, merged into a row for each block and core. */
 #include "client/op/board/load.h"
 
-#include "client/parse/map.h"
+#include "client/base/map.h"
 #include "common/ascend/device_layouts.h"
 
 #include <limits.h>

@@ -1,8 +1,8 @@
 /* What the parts of trace.json share. */
 #pragma once
 
+#include "client/base/map.h"
 #include "client/op/board/views.h"
-#include "client/parse/map.h"
 
 struct trace_name {
     uint64_t id;

@@ -1,8 +1,8 @@
 /* The code hot spots and the cache heatmap. */
+#include "client/base/sort.h"
 #include "client/op/board/detail.h"
 #include "client/op/board/views.h"
 #include "client/op/hot_spots.h"
-#include "client/parse/sort.h"
 #include "common/log.h"
 #include "common/xalloc.h"
 

@@ -1,7 +1,7 @@
 /* The --config file: a kernel object, and the arguments to launch it with. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "client/probe/replay/runtime.h"
 #include "common/error.h"
 

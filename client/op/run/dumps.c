@@ -1,6 +1,6 @@
 #include "client/op/run/dumps.h"
 
-#include "client/op/run/opprof_directory.h"
+#include "client/op/opprof_directory.h"
 #include "common/ascend/op_dump.h"
 #include "common/ascend/profapi_abi.h"
 #include "common/io.h"

@@ -1,7 +1,7 @@
 /* For the kernel launcher: a saved launch, with its memory put on the current device. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "client/probe/replay/saved_launch.h"
 #include "common/error.h"
 

@@ -1,8 +1,8 @@
 /* Which launches are measured, in the manual's order of filters, and why none was. */
 #pragma once
 
-#include "client/parse/array.h"
-#include "client/parse/map.h"
+#include "client/base/array.h"
+#include "client/base/map.h"
 
 struct seen_kernel {
     char *name;

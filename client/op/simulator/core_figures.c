@@ -1,6 +1,6 @@
 #include "client/op/simulator/core_figures.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/csv_writer.h"
 #include "common/number_text.h"
 

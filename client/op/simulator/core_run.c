@@ -1,9 +1,9 @@
 #include "client/op/simulator/core_run.h"
 
+#include "client/base/sort.h"
 #include "client/op/simulator/marks.h"
 #include "client/op/simulator/measures.h"
 #include "client/op/simulator/pairing.h"
-#include "client/parse/sort.h"
 #include "common/text.h"
 
 struct reading {

@@ -4,11 +4,11 @@
  */
 #pragma once
 
+#include "client/base/map.h"
+#include "client/base/pool.h"
+#include "client/op/pipes.h"
 #include "client/op/simulator/log_grammar.h"
 #include "client/op/simulator/opcodes.h"
-#include "client/op/simulator/pipes.h"
-#include "client/parse/map.h"
-#include "client/parse/pool.h"
 
 /* A measure that does not apply. */
 #define NO_MEASURE (-1)

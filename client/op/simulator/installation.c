@@ -1,6 +1,6 @@
 #include "client/op/simulator/installation.h"
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "common/install_path.h"
 #include "common/log.h"
 #include "common/path.h"

@@ -1,6 +1,6 @@
 #include "client/op/simulator/instruction_table.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Which logs a simulator left in a directory, by core. */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "common/error.h"
 
 enum log_kind {

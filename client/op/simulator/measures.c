@@ -1,7 +1,7 @@
 #include "client/op/simulator/measures.h"
 
+#include "client/base/sort.h"
 #include "client/op/simulator/operands.h"
-#include "client/parse/sort.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>

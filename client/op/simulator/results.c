@@ -2,7 +2,8 @@
  */
 #include "client/op/simulator/results.h"
 
-#include "client/export/workers.h"
+#include "client/base/sort.h"
+#include "client/base/workers.h"
 #include "client/op/simulator/core_output.h"
 #include "client/op/simulator/instruction_table.h"
 #include "client/op/simulator/saved.h"
@@ -11,7 +12,6 @@
 #include "client/op/simulator/throughput.h"
 #include "client/op/simulator/turns.h"
 #include "client/op/simulator/warnings.h"
-#include "client/parse/sort.h"
 #include "common/ascend/op_dump.h"
 #include "common/io.h"
 #include "common/path.h"

@@ -1,6 +1,6 @@
 #include "client/op/simulator/run.h"
 
-#include "client/op/run/opprof_directory.h"
+#include "client/op/opprof_directory.h"
 #include "client/op/simulator/live_logs.h"
 #include "client/op/simulator/settings.h"
 #include "client/op/source_lines.h"

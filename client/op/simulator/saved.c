@@ -1,10 +1,10 @@
 #include "client/op/simulator/saved.h"
 
+#include "client/base/sort.h"
 #include "client/op/simulator/saved_table.h"
 #include "client/op/simulator/summary.h"
 #include "client/op/simulator/traces.h"
 #include "client/parse/directory.h"
-#include "client/parse/sort.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 

@@ -1,7 +1,7 @@
 /* Reads back a `simulator/` directory of results, ours or the vendor's, for reports and diffs. */
 #pragma once
 
-#include "client/parse/pool.h"
+#include "client/base/pool.h"
 #include "common/error.h"
 
 #define SIMULATOR_DIRECTORY "simulator"

@@ -1,6 +1,6 @@
 #include "client/op/simulator/saved_table.h"
 
-#include "client/parse/sort.h"
+#include "client/base/sort.h"
 #include "common/io.h"
 #include "common/text.h"
 #include "common/xalloc.h"

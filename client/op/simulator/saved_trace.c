@@ -1,6 +1,6 @@
 /* A trace may be gigabytes long, so its events are found by their braces and parsed one by one. */
+#include "client/op/pipes.h"
 #include "client/op/simulator/opcodes.h"
-#include "client/op/simulator/pipes.h"
 #include "client/op/simulator/saved.h"
 #include "client/parse/directory.h"
 #include "common/text.h"

@@ -1,6 +1,6 @@
 #include "client/op/simulator/socs.h"
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 #include "common/ascend/op_socs.h"
 
 #include <strings.h>

@@ -1,8 +1,8 @@
 #include "client/op/simulator/throughput.h"
 
+#include "client/base/pool.h"
+#include "client/base/sort.h"
 #include "client/op/simulator/log_grammar.h"
-#include "client/parse/pool.h"
-#include "client/parse/sort.h"
 #include "common/json_writer.h"
 #include "common/number_text.h"
 

@@ -1,8 +1,8 @@
 /* PMSampling: the bytes that all cores move to and from device memory in each microsecond. */
 #pragma once
 
+#include "client/base/map.h"
 #include "client/op/simulator/log_reader.h"
-#include "client/parse/map.h"
 #include "common/out_buffer.h"
 
 enum memory_path {

@@ -1,6 +1,6 @@
 #include "client/op/simulator/turns.h"
 
-#include "client/export/workers.h"
+#include "client/base/workers.h"
 
 #include <stdbool.h>
 

@@ -2,12 +2,12 @@
 
 #include "client/probe/cann/devices.h"
 #include "client/probe/dictionary.h"
+#include "client/probe/quick_clock.h"
 #include "client/probe/recorder.h"
 #include "client/probe/rings.h"
 #include "client/probe/session.h"
 #include "client/probe/symbols.h"
 #include "client/probe/tap.h"
-#include "client/probe/torch/quick_clock.h"
 #include "common/ascend/host_records.h"
 #include "common/ascend/profapi_abi.h"
 

@@ -4,9 +4,9 @@
  */
 #include "client/probe/torch/observer.h"
 
+#include "client/probe/quick_clock.h"
 #include "client/probe/recorder.h"
 #include "client/probe/torch/names.h"
-#include "client/probe/torch/quick_clock.h"
 #include "client/probe/torch/registry.h"
 #include "client/probe/torch/shapes.h"
 #include "common/bytes.h"

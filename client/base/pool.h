@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 
 typedef uint32_t string_id;
 

@@ -1,4 +1,4 @@
-#include "client/op/simulator/pipes.h"
+#include "client/op/pipes.h"
 
 #include "common/macros.h"
 

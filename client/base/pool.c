@@ -1,4 +1,4 @@
-#include "client/parse/pool.h"
+#include "client/base/pool.h"
 
 #include "common/xalloc.h"
 

@@ -1,4 +1,4 @@
-#include "client/parse/array.h"
+#include "client/base/array.h"
 
 #include "common/xalloc.h"
 

@@ -1,4 +1,4 @@
-#include "client/export/stage.h"
+#include "client/base/stage.h"
 
 #include "common/io.h"
 #include "common/log.h"

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "client/op/run/opprof_directory.h"
+#include "client/op/opprof_directory.h"
 
 #include "common/io.h"
 #include "common/log.h"

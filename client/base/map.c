@@ -1,4 +1,4 @@
-#include "client/parse/map.h"
+#include "client/base/map.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "client/export/progress.h"
+#include "client/base/progress.h"
 
 #include "common/clock.h"
 #include "common/macros.h"

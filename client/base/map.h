@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "client/parse/array.h"
+#include "client/base/array.h"
 
 #include <stdbool.h>
 

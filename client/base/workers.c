@@ -1,4 +1,4 @@
-#include "client/export/workers.h"
+#include "client/base/workers.h"
 
 #include "common/macros.h"
 
