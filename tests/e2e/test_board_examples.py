@@ -28,6 +28,7 @@ def test_the_add_moves_its_bytes_evenly_and_waits_for_memory(tmp_path, profile):
         assert [float(row[f"{name}_datas(KB)"]) for name in (
             "GM_to_UB", "read_main_memory", "UB_to_GM", "write_main_memory")] == [16, 16, 8, 8]
     assert results.block(13)["advice"] == "latency bound:memory caused"
+    assert "The bottleneck is memory" in results.console
     assert results.block(12)["advice"] == ""
     again = exporter(tmp_path)(results.path)
     assert (again.cells(), again.blocks()) == (results.cells(), results.blocks())
@@ -37,7 +38,8 @@ def test_the_add_moves_its_bytes_evenly_and_waits_for_memory(tmp_path, profile):
 @pytest.mark.parametrize("kernel, verdict", [("add_double_buffer", "memory bound"),
                                              ("matmul_tiled", "compute bound")])
 def test_the_roofline_of_a_kernel_that_fills_the_chip(profile, kernel, verdict):
-    assert profile("Roofline", "tuning", kernel).block(13)["advice"] == verdict
+    results = profile("Roofline,Occupancy", "tuning", kernel)
+    assert (results.block(13)["advice"], results.block(12)["advice"]) == (verdict, "")
 
 
 def test_the_uneven_kernel_is_flagged(profile):

@@ -148,6 +148,9 @@ void board_advise_occupancy(const struct board_kernel *kernel, struct board_text
     struct loads loads = sum_loads(kernel);
 
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        /* The software device runs blocks in turn, so the first takes all misses of shared data. */
+        if (measure == MEASURE_MISS_RATE && kernel->collection.simulated)
+            continue;
         advise(kernel, &loads, CORE_VECTOR, measure, advice);
         advise(kernel, &loads, CORE_CUBE, measure, advice);
     }

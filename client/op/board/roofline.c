@@ -314,7 +314,12 @@ static struct point nearest_point(const struct roofline *roofline)
     return nearest;
 }
 
-const char *board_roofline_verdict(const struct board_kernel *kernel)
+/* `name` is the viewer's word, which does not tell a newcomer what to work on. */
+struct verdict {
+    const char *name, *bottleneck;
+};
+
+static struct verdict judge(const struct board_kernel *kernel)
 {
     struct roofline roofline = measure(kernel);
     struct point nearest = nearest_point(&roofline);
@@ -322,12 +327,25 @@ const char *board_roofline_verdict(const struct board_kernel *kernel)
 
     array_free(&roofline.points);
     if (!roofline.complete || !busiest.known)
-        return NULL;
+        return (struct verdict){0};
+    if (nearest.ratio > BOUND_RATIO && nearest.under_compute_roof)
+        return (struct verdict){"compute bound", "computation, which is near the chip's peak"};
     if (nearest.ratio > BOUND_RATIO)
-        return nearest.under_compute_roof ? "compute bound" : "memory bound";
+        return (struct verdict){"memory bound", "memory, whose bandwidth is nearly used up"};
     if (busiest.percent < BUSY_PERCENT)
-        return "latency bound:pipeline caused";
-    return busiest.moves_data ? "latency bound:memory caused" : "latency bound:compute caused";
+        return (struct verdict){"latency bound:pipeline caused",
+                                "waiting, since no pipe is kept busy; overlap copies and work"};
+    if (busiest.moves_data)
+        return (struct verdict){"latency bound:memory caused",
+                                "memory, though bandwidth is left; try longer copies, more blocks"};
+    return (struct verdict){
+        "latency bound:compute caused",
+        "computation, though below the peak; try wider instructions, more blocks"};
+}
+
+const char *board_roofline_verdict(const struct board_kernel *kernel)
+{
+    return judge(kernel).name;
 }
 
 bool board_has_roofline(const struct board_kernel *kernel)
@@ -341,7 +359,10 @@ void board_explain_roofline(const struct board_kernel *kernel, struct board_text
     struct point nearest = nearest_point(&roofline);
     struct busiest busiest = find_busiest(kernel);
     double cores = chip_cores(kernel, kernel->type == BOARD_TYPE_VECTOR ? CORE_VECTOR : CORE_CUBE);
+    const char *bottleneck = judge(kernel).bottleneck;
 
+    if (bottleneck)
+        board_texts_add(reasons, "The bottleneck is %s", bottleneck);
     if (nearest.line)
         board_texts_add(reasons, "Nearest roof: %s in %s, %.1f%% reached",
                         nearest.under_compute_roof ? "computation" : nearest.line->name,

@@ -72,7 +72,8 @@ static void print_occupancy(const struct board_kernel *kernel)
     board_advise_occupancy(kernel, &findings);
     print_findings("Occupancy Summary Report", &findings);
     if (!findings.count)
-        board_texts_add(&lines, "The load is even: the cores are within 10%% of each other.");
+        board_texts_add(&lines, "The load is even: the cores are within 10%% of each other%s.",
+                        kernel->collection.simulated ? " in time and traffic" : "");
     print_report("Occupancy Summary Report", &lines);
     board_texts_free(&findings);
 }
