@@ -134,7 +134,7 @@ static int poll_timeout_ms(struct op_run *run)
     int64_t left_ns = run->deadline_ns - clock_monotonic_ns();
 
     if (!run->deadline_ns || run->timed_out)
-        return -1;
+        return op_host_mind_silence(&run->host);
     if (left_ns > 0)
         return (int)(left_ns / NS_PER_MS) + 1;
     log_info("The timeout has reached and the application will be forcibly killed.");

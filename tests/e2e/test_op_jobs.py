@@ -84,6 +84,15 @@ def test_a_signal_during_replay_writes_the_passes_so_far_and_keeps_the_result(si
     assert rows(job.root, "PipeUtilization")[0]["aiv_vec_ratio"] == "NA"
 
 
+def test_a_hung_driver_call_is_reported_and_the_job_goes_on_when_it_returns(site):
+    site.serve()
+    site.inject(0, "hang=prof_stop")
+    job = op(site, "accumulate z", *QUICK)
+    job.wait_for("accumulate on device 0 has been in one step for 10 s")
+    site.inject(0, "clear")
+    assert "z is [1.0]" in job.end()
+
+
 def test_one_interrupt_writes_what_there_is(site):
     job = op(site, site.workload("open=0 launch=1 say=ready wait-stdin"), "--launch-count=2",
              *QUICK)

@@ -1,5 +1,6 @@
 #include "client/op/run/host.h"
 
+#include "common/clock.h"
 #include "common/io.h"
 #include "common/log.h"
 #include "common/text.h"
@@ -7,6 +8,10 @@
 
 #include <stdlib.h>
 #include <sys/socket.h>
+
+enum {
+    SILENCE_S = 10
+};
 
 bool op_host_listen(struct op_host *host, struct error *error)
 {
@@ -133,6 +138,7 @@ static void grant_claims(struct op_host *host)
             !mode->begin(mode->context, dump->path, &error))
             stop_with(host, &error);
         guest->waits = false;
+        guest->heard_ns = clock_monotonic_ns();
         if (!dump || host->stopped)
             guest->claim = 0;
         else if (mode->method == REPLAY_SIMULATE)
@@ -265,6 +271,7 @@ static enum frame_result read_guest(struct op_host *host, struct host_guest *gue
 
     while ((next = frame_reader_next(reader, &frame, &error)) == FRAME_READY) {
         io_close(&frame.fd);
+        guest->heard_ns = clock_monotonic_ns();
         if (frame.length >= sizeof(struct replay_request))
             take_request(host, guest, &frame);
     }
@@ -288,6 +295,33 @@ void op_host_serve(struct op_host *host)
     }
     array_keep(guest, &host->guests, guest->connection.fd >= 0);
     grant_claims(host);
+}
+
+/* A call cannot be taken back from the driver, and a kernel may be slow, so this only tells. */
+int op_host_mind_silence(struct op_host *host)
+{
+    int soonest_ms = -1;
+
+    array_each (guest, &host->guests) {
+        const struct dump *dump = guest->waits ? NULL : find_dump(host, guest->claim);
+        int64_t left_ns = guest->heard_ns + SILENCE_S * NS_PER_S - clock_monotonic_ns();
+        int left_ms = (int)(left_ns / NS_PER_MS) + 1;
+
+        if (!dump || !guest->heard_ns || host->terms.method == REPLAY_SIMULATE)
+            continue;
+        if (left_ns > 0) {
+            soonest_ms = soonest_ms < 0 ? left_ms : MIN_OF(soonest_ms, left_ms);
+            continue;
+        }
+        char *text = xasprintf(
+            "%s on device %u has been in one step for %d s: a kernel, a copy, another rank "
+            "or the driver is slow or stuck. Ctrl+C writes the passes so far.",
+            dump->name, guest->device, SILENCE_S);
+        warn(host, text);
+        free(text);
+        guest->heard_ns = 0;
+    }
+    return soonest_ms;
 }
 
 void op_host_dismiss(struct op_host *host)

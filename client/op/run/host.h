@@ -10,6 +10,7 @@
 /* One process on one device. */
 struct host_guest {
     struct connection connection;
+    int64_t heard_ns; /* 0 once its silence has been reported */
     pid_t pid;
     uint32_t device;
     struct selection_counts counts;
@@ -42,6 +43,9 @@ void op_host_watch(const struct op_host *host, struct watch_list *list);
 
 /* Takes arrivals, requests and departures, without blocking. */
 void op_host_serve(struct op_host *host);
+
+/* Warns of a measurement that stands still. Gives the milliseconds until it is due again, or -1. */
+int op_host_mind_silence(struct op_host *host);
 
 /* After each run of the application. Processes that it left behind run on, unmeasured. */
 void op_host_dismiss(struct op_host *host);
