@@ -146,11 +146,29 @@ def test_memory_detail_fills_the_cache_map_and_the_active_bandwidths(site):
 
 def test_a_fused_kernel_on_two_devices_has_its_pipeline(site):
     job = finished(site, [site.tree / "examples/matmul_all_reduce"], "--aic-metrics=Memory")
-    assert "2 ranks match" in job.console and "without putting memory back" in job.console
+    assert "2 ranks match" in job.console and "putting memory back" not in job.console
     assert [place.split("/")[0] for place in job.places] == ["device0", "device1"]
     for place in job.places:
         events = json.loads((job.root / place / "trace.json").read_text())["traceEvents"]
         assert {"TaskExecute", "WAIT"} <= {event["name"] for event in events}
+
+
+@pytest.mark.parametrize("mode", ["kernel", "application"])
+def test_an_mc2_kernel_that_works_in_place_keeps_its_result(site, mode):
+    job = finished(site, "serve=accumulate accumulate z", "--aic-metrics=MemoryUB",
+                   f"--replay-mode={mode}")
+    assert "Is MC2=1" in (job.root / "dump/op_basic_info.txt").read_text()
+    assert set(re.findall("z is .*", job.console)) == {"z is [1.0]"}
+
+
+@pytest.mark.parametrize("library, runs", [("libhccl_mock.so", 2), ("libother.so", 1)])
+def test_only_the_buffers_of_hccl_are_not_put_back(site, library, runs):
+    source = "int allocate(int (*get)(void *, long, int), void *z, long n) {return get(z, n, 0);}"
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", site.path / library],
+                   input=source, text=True, check=True)
+    job = finished(site, f"z-from={site.path / library} accumulate z", "--aic-metrics=BasicInfo",
+                   "--warm-up=1")
+    assert f"z is [{runs}.0]" in job.console
 
 
 def test_a_310p_has_one_row_and_refuses_what_it_lacks(site):

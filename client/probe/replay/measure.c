@@ -206,6 +206,32 @@ static bool may_go_on(struct measurement *measurement)
            device_ask(measurement->device, (struct replay_request){.kind = REPLAY_GO_ON}, NULL).yes;
 }
 
+static void warn_of_changes(struct measurement *measurement, const char *reason)
+{
+    device_warn(measurement->device,
+                "%s is replayed without putting memory back. If it overwrites its own inputs, the "
+                "application's results change. %s",
+                measurement->tickets->name, reason);
+}
+
+/*
+ * The application's server waits for its kernel, so the device is not idle before the first run.
+ * That run therefore is the one that counts: what it leaves is saved, and put back at the end.
+ */
+static bool run_for_application(struct measurement *measurement, struct error *error)
+{
+    struct error cause;
+
+    if (!measure_run(measurement, error))
+        return false;
+    if (!runtime_check(runtime_await_device(), "finish the work beside it", &cause) ||
+        !snapshot_take(&measurement->outcome, measurement->device, &cause)) {
+        snapshot_free(&measurement->outcome);
+        warn_of_changes(measurement, "Its results could not be saved.");
+    }
+    return true;
+}
+
 /* Where the kernel may run only once, copies keep the device busy in its place. */
 static bool warm_up(struct measurement *measurement, struct error *error)
 {
@@ -214,9 +240,8 @@ static bool warm_up(struct measurement *measurement, struct error *error)
     char *sweep = measurement->sweep;
     bool warm = true;
 
-    /* The server that the application launched is waiting for its kernel. */
     if (measurement->server)
-        return measure_run(measurement, error);
+        return run_for_application(measurement, error);
     for (uint32_t i = 0; warm && i < terms->warm_up && may_go_on(measurement); i++) {
         if (measurement->snapshot.items)
             warm = measure_rewind(measurement, error) && measure_run(measurement, error);
@@ -228,7 +253,6 @@ static bool warm_up(struct measurement *measurement, struct error *error)
     return warm;
 }
 
-/* Other ranks write into the memory of a kernel that communicates, so that cannot be put back. */
 static bool prepare_memory(struct measurement *measurement, struct error *error)
 {
     struct device *device = measurement->device;
@@ -242,11 +266,9 @@ static bool prepare_memory(struct measurement *measurement, struct error *error)
                     "and times are those of a warm cache.",
                     device->index);
     }
-    if (fused && (repeats || measurement->server))
-        device_warn(device,
-                    "%s communicates with other ranks, so it is replayed without putting memory "
-                    "back. If it overwrites its own inputs, the application's results change.",
-                    measurement->tickets->name);
+    if (fused && repeats && !measurement->server)
+        warn_of_changes(measurement, "Other ranks write to the memory of an LCCL kernel; "
+                                     "--replay-mode=application runs it only once.");
     return fused || !repeats || snapshot_take(&measurement->snapshot, device, error);
 }
 
@@ -333,6 +355,11 @@ static uint32_t replay(struct measurement *measurement, const struct ticket *cho
     }
     if (!whole)
         name_failure(measurement, chosen, &error);
+    if (measurement->status == 0 && !snapshot_restore(&measurement->outcome, &error)) {
+        measurement->status = RUNTIME_INTERNAL_ERROR;
+        name_failure(measurement, chosen, &error);
+    }
+    snapshot_free(&measurement->outcome);
     snapshot_free(&measurement->snapshot);
     if (measurement->sweep)
         runtime_free(measurement->sweep);

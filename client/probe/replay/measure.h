@@ -16,7 +16,8 @@ struct measurement {
     size_t ticket_count;
 
     struct snapshot snapshot;
-    void *sweep; /* memory whose reading empties the L2 cache */
+    struct snapshot outcome; /* what the first run of an MC2 kernel left */
+    void *sweep;             /* memory whose reading empties the L2 cache */
     size_t runs;
     int32_t status; /* of the last run */
 };

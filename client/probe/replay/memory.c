@@ -1,5 +1,6 @@
 #include "client/probe/replay/memory.h"
 
+#include "client/probe/replay/callers.h"
 #include "client/probe/replay/runtime.h"
 
 #include <search.h>
@@ -55,7 +56,10 @@ void memory_add(const struct device *device, void *address, size_t size)
 
     memory_remove(address);
     if (allocation)
-        *allocation = (struct allocation){.address = address, .size = size, .device = device};
+        *allocation = (struct allocation){.address = address,
+                                          .size = size,
+                                          .device = device,
+                                          .is_for_collectives = callers_include_collectives()};
     pthread_mutex_lock(&lock);
     if (allocation && tsearch(allocation, &tree, compare)) {
         total++;
@@ -130,6 +134,12 @@ bool snapshot_take(struct snapshot *snapshot, const struct device *device, struc
 
     if (!list_allocations(snapshot, device))
         return error_set(error, ERROR_SYSTEM, "No memory is left to list the device's memory.");
+    size_t kept = 0;
+    for (size_t i = 0; i < snapshot->count; i++) {
+        if (!snapshot->items[i].is_for_collectives)
+            snapshot->items[kept++] = snapshot->items[i];
+    }
+    snapshot->count = kept;
     for (size_t i = 0; i < snapshot->count; i++) {
         if (!save(&snapshot->items[i], &host_room, error))
             return false;

@@ -7,7 +7,8 @@ struct allocation {
     void *address;
     size_t size;
     const struct device *device;
-    void *copy; /* in a snapshot */
+    bool is_for_collectives; /* the communication library's own, which other ranks write to */
+    void *copy;              /* in a snapshot */
     bool copy_is_on_host;
 };
 
@@ -17,7 +18,7 @@ void memory_remove(void *address);
 /* After a reset of the device: forgets what that has freed. */
 void memory_forget(const struct device *device);
 
-/* Zeroed, it holds nothing. */
+/* Zeroed, it holds nothing. It never has the communication library's memory. */
 struct snapshot {
     struct allocation *items;
     size_t count;

@@ -3,6 +3,8 @@
 It takes a kernel object and steps. Every kernel gets x (all 1), y (all 2) and z (at first all 0).
 
   KERNEL        launch it on 8 blocks; KERNEL:N on N
+  serve=KERNEL  launch the server that makes the next launch of KERNEL an MC2 kernel
+  z-from=LIB    go on with a z that this library's allocate() has made
   aclnn         z = x + y by the single-operator call
   [TEXT  ]      start and end an mstx range
   sync  stream  wait for the stream; go on with a new one
@@ -29,6 +31,7 @@ import mstx
 LENGTH = 8 * 2048
 SIZE = c_size_t(4 * LENGTH)
 TO_DEVICE, TO_HOST, IN_DEVICE = 1, 2, 3
+FUSED_SERVER = 5
 acl = ctypes.CDLL("libascendcl.so")
 
 
@@ -134,14 +137,14 @@ def main():
             if not device:
                 call("aclInit", None)
             if not device or word == "device":
-                device = Device(int(value or 0))
-            use_device(device, word, done)
+                device = Device(int(value) if word == "device" else 0)
+            use_device(device, word, value, done)
     done.set()
     if device:
         device.sync()
 
 
-def use_device(device, word, done):
+def use_device(device, word, value, done):
     if word == "sync":
         device.sync()
     elif word in ("stream", "default"):
@@ -154,6 +157,14 @@ def use_device(device, word, done):
     elif word == "fill":
         for bits in range(36, 8, -1):
             acl.aclrtMallocImpl(byref(c_void_p()), c_size_t(1 << bits), 0)
+    elif word == "serve":
+        assert not ctypes.CDLL(None).rtAicpuKernelLaunchExWithArgs(
+            FUSED_SERVER, f"{value}Mc2AicpuKernel".encode(), 1, None, None,
+            made_by("aclrtCreateStream"), 0)
+    elif word == "z-from":
+        ctypes.CDLL(value).allocate(acl.aclrtMalloc, byref(device.z), SIZE)
+        device.memory[2] = device.z
+        fill(device.z, 0)
     elif word == "aclnn":
         device.aclnn_add()
     elif word == "writer":
