@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -145,4 +147,34 @@ void io_raise_descriptor_limit(void)
         limit.rlim_cur = limit.rlim_max;
         setrlimit(RLIMIT_NOFILE, &limit);
     }
+}
+
+bool io_map_file(const char *path, struct io_mapping *mapping, struct error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+
+    *mapping = (struct io_mapping){0};
+    if (fd < 0)
+        return error_set(error, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_SYSTEM,
+                         "Cannot open %s: %s.", path, strerror(errno));
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size) {
+        close(fd);
+        return error_set(error, ERROR_INVALID, "%s is empty or is not a file.", path);
+    }
+
+    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+    io_close(&fd);
+    if (bytes == MAP_FAILED)
+        return error_errno(error, "Cannot read %s", path);
+    *mapping = (struct io_mapping){bytes, (size_t)status.st_size};
+    return true;
+}
+
+void io_unmap(struct io_mapping *mapping)
+{
+    if (mapping->bytes)
+        munmap((void *)mapping->bytes, mapping->size);
+    *mapping = (struct io_mapping){0};
 }

@@ -36,6 +36,17 @@ ino_t io_socket_inode(int fd);
  */
 char *io_read_file(int dir_fd, const char *path, size_t limit, size_t *size, struct error *error);
 
+struct io_mapping {
+    const char *bytes;
+    size_t size;
+};
+
+/* For a file too large to read. A missing one is ERROR_NOT_FOUND, an empty one ERROR_INVALID. */
+bool io_map_file(const char *path, struct io_mapping *mapping, struct error *error);
+
+/* Harmless on a mapping that is all zeros. */
+void io_unmap(struct io_mapping *mapping);
+
 /* The file appears whole, by rename, or stays as it was. */
 bool io_replace_file(int dir_fd, const char *path, const void *data, size_t size,
                      struct error *error);

@@ -111,3 +111,27 @@ cJSON *json_read_file(int dir_fd, const char *path, struct error *error)
     free(text);
     return document;
 }
+
+const char *json_member_text(const cJSON *object, const char *key)
+{
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+
+    return text ? text : "";
+}
+
+int64_t json_member_integer(const cJSON *object, const char *key, int64_t fallback)
+{
+    const cJSON *member = cJSON_GetObjectItemCaseSensitive(object, key);
+    const char *text = json_member_text(object, key);
+    char *end;
+
+    if (cJSON_IsNumber(member)) {
+        double value = member->valuedouble;
+        return value > (double)-JSON_INTEGER_LIMIT && value < (double)JSON_INTEGER_LIMIT
+                   ? (int64_t)value
+                   : fallback;
+    }
+    long long value = strtoll(text, &end, 10);
+    bool whole = end != text && (*end == '\0' || *end == '.');
+    return whole && value > -JSON_INTEGER_LIMIT && value < JSON_INTEGER_LIMIT ? value : fallback;
+}

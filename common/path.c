@@ -68,3 +68,10 @@ bool path_find_program(const char *name, const char *directories, char out[PATH_
     errno = ENOENT;
     return false;
 }
+
+const char *path_last_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash && slash[1] ? slash + 1 : path;
+}

@@ -8,6 +8,9 @@
 /* Puts the working directory in front of a relative path. Follows no links. */
 bool path_absolute(const char *path, char out[PATH_MAX], struct error *error);
 
+/* What follows the last slash; the whole path if that is nothing. */
+const char *path_last_name(const char *path);
+
 /* Makes the directory and any missing parents. False with errno. */
 bool path_make_directories(const char *path, mode_t mode);
 

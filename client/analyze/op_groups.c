@@ -2,13 +2,14 @@
 
 #include "client/analyze/labels.h"
 #include "client/analyze/units.h"
+#include "client/base/folders.h"
 #include "client/op/board/board.h"
 #include "client/op/simulator/saved.h"
 #include "common/clock.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 
 #define TIME_COLUMN "_time(us)"
@@ -125,24 +126,16 @@ static void add_simulation(struct op_groups *groups, const char *directory)
 
 static void find_simulations(struct op_groups *groups, const char *directory, unsigned depth)
 {
-    struct dirent **entries = NULL;
+    struct text_list inner = {0};
 
-    if (saved_simulation_exists(directory)) {
+    if (saved_simulation_exists(directory))
         add_simulation(groups, directory);
-        return;
-    }
-    int count = depth < SEARCH_DEPTH ? scandir(directory, &entries, NULL, versionsort) : 0;
-
-    for (int i = 0; i < count; i++) {
-        char *path = xasprintf("%s/%s", directory, entries[i]->d_name);
-
-        if (entries[i]->d_name[0] != '.' && entries[i]->d_type != DT_REG &&
-            !text_equal(entries[i]->d_name, OP_DUMP_DIRECTORY))
-            find_simulations(groups, path, depth + 1);
-        free(path);
-        free(entries[i]);
-    }
-    free(entries);
+    else if (depth < SEARCH_DEPTH)
+        folders_list(directory, &inner);
+    array_each (path, &inner)
+        if (!text_equal(path_last_name(*path), OP_DUMP_DIRECTORY))
+            find_simulations(groups, *path, depth + 1);
+    text_list_free(&inner);
 }
 
 struct op_groups op_groups_read(const char *directory, const char *pattern)

@@ -1,6 +1,7 @@
 #include "client/analyze/ranks.h"
 
 #include "client/base/sort.h"
+#include "common/json_read.h"
 #include "common/xalloc.h"
 
 #include <inttypes.h>
@@ -63,14 +64,14 @@ void ranks_add(struct ranks *ranks, const struct parsed *parsed)
     const struct capture *capture = parsed->capture;
 
     array_each (device, &capture->devices) {
-        const char *host = metadata_text(device->directory.info, "hostname");
+        const char *host = json_member_text(device->directory.info, "hostname");
         struct rank rank = {.capture = xstrdup(capture->path),
                             .split = split_of(device),
                             .at_work = split_at_work(device)};
 
         /* The id is the process's, so it cannot tell several devices apart. */
         rank.id = capture->devices.count == 1
-                      ? metadata_integer(device->directory.info, "rank_id", NO_RANK_ID)
+                      ? json_member_integer(device->directory.info, "rank_id", NO_RANK_ID)
                       : NO_RANK_ID;
         rank.id = rank.id < 0 || rank.id >= UINT32_MAX ? NO_RANK_ID : rank.id;
         rank.host = pool_format(&ranks->hosts, "%s", host ? host : "");

@@ -7,6 +7,8 @@
 
 #include "client/base/array.h"
 
+#include <stdbool.h>
+
 typedef uint32_t string_id;
 
 /* Borrowed bytes, followed by a NUL. */
@@ -53,4 +55,9 @@ static inline struct string pool_get(const struct pool *pool, string_id id)
 static inline uint32_t pool_hash(const struct pool *pool, string_id id)
 {
     return pool->entries.items[id].hash;
+}
+
+static inline bool string_is(struct string string, const char *text)
+{
+    return string.length == strlen(text) && memcmp(string.text, text, string.length) == 0;
 }

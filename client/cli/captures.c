@@ -1,76 +1,33 @@
 #include "client/cli/captures.h"
 
+#include "client/base/folders.h"
 #include "common/log.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum {
     /* A cluster's directory may hold one for each host, and that one for each rank. */
     SEARCH_DEPTH = 3,
-    REMOVE_DESCRIPTORS = 8,
 };
-
-static void paths_add(struct paths *paths, char *path)
-{
-    paths->items = xreallocarray(paths->items, paths->count + 1, sizeof(char *));
-    paths->items[paths->count++] = path;
-}
-
-void paths_free(struct paths *paths)
-{
-    for (size_t i = 0; i < paths->count; i++)
-        free(paths->items[i]);
-    free(paths->items);
-}
-
-const char *captures_last_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash && slash[1] ? slash + 1 : path;
-}
-
-/* In the order of their names. False with errno set. */
-static bool list_directories(const char *parent, struct paths *found)
-{
-    struct dirent **entries;
-    int count = scandir(parent, &entries, NULL, versionsort);
-
-    for (int i = 0; i < count; i++) {
-        char *path = xasprintf("%s/%s", parent, entries[i]->d_name);
-        struct stat status;
-
-        if (entries[i]->d_name[0] != '.' && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            paths_add(found, path);
-        else
-            free(path);
-        free(entries[i]);
-    }
-    if (count >= 0)
-        free(entries);
-    return count >= 0;
-}
 
 static bool is_source(const char *path)
 {
-    return fnmatch("@(host|device_+([0-9]))", captures_last_name(path), FNM_EXTMATCH) == 0;
+    return fnmatch("@(host|device_+([0-9]))", path_last_name(path), FNM_EXTMATCH) == 0;
 }
 
 /* A directory below the top that only has a capture's name counts too, so that its fault is
  * reported. */
-static bool search(const char *path, unsigned depth, struct paths *captures)
+static bool search(const char *path, unsigned depth, struct text_list *captures)
 {
-    struct paths inner = {0};
-    bool listed = list_directories(path, &inner);
+    struct text_list inner = {0};
+    bool listed = folders_list(path, &inner);
     bool is_capture = false;
     size_t before = captures->count;
 
@@ -79,13 +36,13 @@ static bool search(const char *path, unsigned depth, struct paths *captures)
     for (size_t i = 0; i < inner.count && !is_capture && depth < SEARCH_DEPTH; i++)
         search(inner.items[i], depth + 1, captures);
     if (is_capture ||
-        (depth && captures->count == before && text_starts_with(captures_last_name(path), "PROF_")))
-        paths_add(captures, xstrdup(path));
-    paths_free(&inner);
+        (depth && captures->count == before && text_starts_with(path_last_name(path), "PROF_")))
+        *array_push(captures) = xstrdup(path);
+    text_list_free(&inner);
     return listed;
 }
 
-bool captures_find(const char *output, const char *argument, struct paths *captures,
+bool captures_find(const char *output, const char *argument, struct text_list *captures,
                    struct error *error)
 {
     char *top = realpath(output, NULL);
@@ -107,7 +64,7 @@ bool captures_find(const char *output, const char *argument, struct paths *captu
 
 int captures_command(const struct options *options, capture_action *action)
 {
-    struct paths captures = {0};
+    struct text_list captures = {0};
     struct error error;
     int status = EXIT_OTHER;
 
@@ -119,7 +76,7 @@ int captures_command(const struct options *options, capture_action *action)
     }
     if (status != EXIT_OTHER)
         captures_log_finished(captures.items, captures.count);
-    paths_free(&captures);
+    text_list_free(&captures);
     return status;
 }
 
@@ -131,13 +88,13 @@ int captures_fail(const struct error *error)
 
 void captures_log_start(const char *stage, const char *path)
 {
-    log_info("Start %s data in %s.", stage, captures_last_name(path));
+    log_info("Start %s data in %s.", stage, path_last_name(path));
 }
 
 void captures_log_done(const char *stage, const char *path)
 {
     log_info("%c%s all data in %s done.", toupper((unsigned char)stage[0]), stage + 1,
-             captures_last_name(path));
+             path_last_name(path));
 }
 
 void captures_log_finished(char *const *paths, size_t count)
@@ -147,25 +104,18 @@ void captures_log_finished(char *const *paths, size_t count)
         log_info("Process profiling data complete. Data is saved in %s", paths[i]);
 }
 
-static int remove_entry(const char *path, const struct stat *status UNUSED, int type UNUSED,
-                        struct FTW *walk UNUSED)
-{
-    return remove(path);
-}
-
 bool captures_clear(const char *path, struct error *error)
 {
-    struct paths inner = {0};
-    bool cleared = list_directories(path, &inner) || error_errno(error, "Cannot read %s", path);
+    struct text_list inner = {0};
+    bool cleared = folders_list(path, &inner) || error_errno(error, "Cannot read %s", path);
 
     for (size_t i = 0; cleared && i < inner.count; i++) {
         char *sqlite = xasprintf("%s/sqlite", inner.items[i]);
 
-        if (is_source(inner.items[i]) &&
-            nftw(sqlite, remove_entry, REMOVE_DESCRIPTORS, FTW_DEPTH | FTW_PHYS) != 0)
+        if (is_source(inner.items[i]) && !folder_remove(sqlite))
             cleared = errno == ENOENT || error_errno(error, "Cannot remove %s", sqlite);
         free(sqlite);
     }
-    paths_free(&inner);
+    text_list_free(&inner);
     return cleared;
 }

@@ -1,21 +1,14 @@
 /* Runs one of the offline commands on every capture under a directory. */
 #pragma once
 
+#include "client/base/text_list.h"
 #include "client/cli/options.h"
 
 #include <stddef.h>
 
-struct paths {
-    char **items;
-    size_t count;
-};
-
 /* The PROF directories at or under `output`. `argument`, such as "DIR", names it in an error. */
-bool captures_find(const char *output, const char *argument, struct paths *captures,
+bool captures_find(const char *output, const char *argument, struct text_list *captures,
                    struct error *error);
-void paths_free(struct paths *paths);
-
-const char *captures_last_name(const char *path);
 
 /* Does the work for one PROF directory, prints its lines and returns an exit status. */
 typedef int capture_action(const char *path, const struct options *options);

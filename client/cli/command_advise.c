@@ -2,6 +2,7 @@
 #include "client/cli/inquiry.h"
 #include "client/cli/survey.h"
 #include "client/cli/terminal.h"
+#include "common/path.h"
 #include "common/text.h"
 
 #include <stdio.h>
@@ -17,7 +18,7 @@ static void print_place(const struct survey *survey, const struct advice_finding
                  plural(finding->others));
     if (survey->captures.count > 1)
         terminal_say(STYLE_PLAIN, INDENT, "On device %d of %s%s.", finding->device,
-                     captures_last_name(finding->capture), others);
+                     path_last_name(finding->capture), others);
     else if (survey->ranks->list.count > 1)
         terminal_say(STYLE_PLAIN, INDENT, "On device %d%s.", finding->device, others);
 }

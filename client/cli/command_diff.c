@@ -52,7 +52,7 @@ static bool take_op_results(struct diff_side *side, const struct options *option
 
 static bool read_side(struct diff_side *side, const struct options *options, struct error *error)
 {
-    struct paths paths = {0};
+    struct text_list paths = {0};
     bool read;
 
     side->groups = (struct group_list){.key = options->group_by == GROUP_STEP ? GROUP_MODEL
@@ -73,7 +73,7 @@ static bool read_side(struct diff_side *side, const struct options *options, str
                                "simulator's bare logs need msprof op simulator --export first.",
                                side->directory);
     }
-    paths_free(&paths);
+    text_list_free(&paths);
     return read;
 }
 

@@ -3,6 +3,7 @@
 #include "client/cli/captures.h"
 #include "client/cli/commands.h"
 #include "client/parse/capture.h"
+#include "common/json_read.h"
 #include "common/text.h"
 
 #include <inttypes.h>
@@ -48,7 +49,7 @@ DEFINE_SORT(sort_by_model_and_length, struct iteration,
 
 static struct row *add_row(struct rows *rows, const struct directory *directory)
 {
-    const char *job = metadata_text(directory->info, "jobInfo");
+    const char *job = json_member_text(directory->info, "jobInfo");
     struct row *row = array_push(rows);
 
     *row = (struct row){{[COLUMN_MODEL] = "N/A", "N/A", "N/A"}};
@@ -57,9 +58,9 @@ static struct row *add_row(struct rows *rows, const struct directory *directory)
         snprintf(row->cells[COLUMN_DEVICE], CELL_SIZE, "%d", directory->device);
     text_copy(row->cells[COLUMN_DIRECTORY], CELL_SIZE, directory->name);
     text_printable(row->cells[COLUMN_TIME], CELL_SIZE,
-                   metadata_text(directory->start_info, "collectionDateBegin"));
+                   json_member_text(directory->start_info, "collectionDateBegin"));
     snprintf(row->cells[COLUMN_RANK], CELL_SIZE, "%" PRId64,
-             metadata_integer(directory->info, "rank_id", -1));
+             json_member_integer(directory->info, "rank_id", -1));
     return row;
 }
 

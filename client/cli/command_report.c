@@ -18,7 +18,7 @@
 struct report_job {
     struct export_request request;
     char *root;
-    struct paths captures;
+    struct text_list captures;
     struct kernel_places kernels;
     char *directory; /* of the page */
     char *name;
@@ -115,7 +115,7 @@ int command_report(const struct options *options)
     } else {
         status = captures_fail(&error);
     }
-    paths_free(&job.captures);
+    text_list_free(&job.captures);
     kernel_places_free(&job.kernels);
     free(job.root);
     free(job.directory);

@@ -2,6 +2,7 @@
 #include "client/cli/inquiry.h"
 #include "client/cli/survey.h"
 #include "client/cli/table.h"
+#include "common/path.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -71,7 +72,7 @@ static void print_ranks(const struct survey *survey, size_t limit)
             continue;
         add_rank(&table, ranks, rank);
         if (several)
-            table_add(&table, "%s", captures_last_name(rank->capture));
+            table_add(&table, "%s", path_last_name(rank->capture));
         shown++;
     }
     table_end(&table);
@@ -82,7 +83,7 @@ static void print_ranks(const struct survey *survey, size_t limit)
         char *sentence = ranks_describe_slow(ranks);
 
         terminal_say(STYLE_BAD, "", "%s", sentence);
-        terminal_say(STYLE_PLAIN, "Its capture: ", "%s", captures_last_name(ranks->slow->capture));
+        terminal_say(STYLE_PLAIN, "Its capture: ", "%s", path_last_name(ranks->slow->capture));
         free(sentence);
     } else if (ranks->comparable) {
         puts("No rank stands out as slow.");

@@ -1,5 +1,6 @@
 #include "client/cli/op_timeline.h"
 
+#include "client/base/folders.h"
 #include "client/cli/op_run.h"
 #include "client/op/board/board.h"
 #include "client/op/opprof_directory.h"
@@ -54,7 +55,7 @@ static bool simulate(struct op_timeline *timeline, struct simulator_run *run,
                    "cannot be moved there: use msprof op simulator for it."));
 
     timeline->stopped = nesting.was_interrupted;
-    opprof_remove(scratch);
+    folder_remove(scratch);
     free(scratch);
     free(magic);
     return simulated;

@@ -2,6 +2,7 @@
 
 #include "client/cli/terminal.h"
 #include "client/export/request.h"
+#include "common/path.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>
@@ -79,11 +80,11 @@ bool survey_captures(struct survey *survey, char *const *paths, size_t count,
 bool survey_directory(struct survey *survey, const char *directory, const char *argument,
                       const char *time_range, struct error *error)
 {
-    struct paths paths = {0};
+    struct text_list paths = {0};
     bool read = captures_find(directory, argument, &paths, error) &&
                 survey_captures(survey, paths.items, paths.count, time_range, error);
 
-    paths_free(&paths);
+    text_list_free(&paths);
     return read;
 }
 
@@ -115,7 +116,7 @@ void survey_print_heading(const struct survey *survey)
     const char *mark = survey_is_simulated(survey) ? " (simulated)" : "";
 
     if (survey->captures.count == 1)
-        terminal_say(STYLE_STRONG, "", "%s%s", captures_last_name(first->path), mark);
+        terminal_say(STYLE_STRONG, "", "%s%s", path_last_name(first->path), mark);
     else
         terminal_say(STYLE_STRONG, "", "%zu captures%s", survey->captures.count, mark);
 }
@@ -157,9 +158,8 @@ static void print_problems(const struct survey *survey)
         /* A capture that is left out is always named. */
         for (size_t i = 0; i < problems->count && (shown < MOST_PROBLEMS_SHOWN || !capture->read);
              i++, shown++)
-            terminal_say(STYLE_PLAIN, "  - ", "%s%s%s",
-                         named ? captures_last_name(capture->path) : "", named ? ": " : "",
-                         problems->items[i]);
+            terminal_say(STYLE_PLAIN, "  - ", "%s%s%s", named ? path_last_name(capture->path) : "",
+                         named ? ": " : "", problems->items[i]);
     }
     if (all > shown)
         terminal_say(STYLE_PLAIN, "  - ", "And %zu more, which --json lists.", all - shown);

@@ -35,13 +35,6 @@ bool text_list_add(struct text_list *list, const char *text)
     return true;
 }
 
-static void text_list_free(struct text_list *list)
-{
-    array_each (text, list)
-        free(*text);
-    array_free(list);
-}
-
 void remarks_free(struct remarks *remarks)
 {
     text_list_free(&remarks->problems);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "client/base/map.h"
+#include "client/base/text_list.h"
 #include "client/collect/application.h"
 #include "client/collect/device_numbers.h"
 #include "client/collect/markers.h"
@@ -12,8 +13,6 @@
 #include "client/collect/silence.h"
 #include "client/collect/slices.h"
 #include "proto/protocol.h"
-
-struct text_list ARRAY_OF(char *);
 
 /* Sentences for the verdict, each kept once. */
 struct remarks {

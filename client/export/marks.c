@@ -1,6 +1,7 @@
 #include "client/export/marks.h"
 
 #include "client/export/tasks.h"
+#include "common/json_read.h"
 
 #define MARK_FLOW "MsTx"
 /* Connection ids of marks follow this one, which stands for none, and so lie above those of calls.
@@ -104,7 +105,7 @@ void draw_host_marks(const struct export *export, struct timeline *timeline)
     if (!export->system->marks.count)
         return;
 
-    const char *name = metadata_text(export->capture->host.info, "pid_name");
+    const char *name = json_member_text(export->capture->host.info, "pid_name");
     uint32_t pid = timeline_process(timeline, LAYER_MARKERS, HOST_DEVICE, *name ? name : "N/A");
     struct map on_devices = index_device_marks(export->system);
 

@@ -2,6 +2,7 @@
 
 #include "common/ascend/enums.h"
 #include "common/ascend/host_records.h"
+#include "common/json_read.h"
 
 #define NOTICE "simulated: times and counters come from the software device"
 
@@ -88,7 +89,7 @@ static void store_devices(const struct capture *capture, struct database *db)
 void store_session(const struct export *export, struct database *db)
 {
     const cJSON *info = capture_main_directory(export->capture)->info;
-    const char *host_id = metadata_text(info, "hostUid");
+    const char *host_id = json_member_text(info, "hostUid");
     struct window span = exported_span(export);
     struct db_table *times =
         db_table_open(db, "SESSION_TIME_INFO", "startTimeNs INTEGER, endTimeNs INTEGER");
@@ -98,7 +99,7 @@ void store_session(const struct export *export, struct database *db)
     db_int(times, span.to);
     db_end_row(times);
     db_table_close(times);
-    add_texts(host, *host_id ? host_id : "0", metadata_text(info, "hostname"));
+    add_texts(host, *host_id ? host_id : "0", json_member_text(info, "hostname"));
     db_table_close(host);
     store_versions(export, db);
     store_devices(export->capture, db);

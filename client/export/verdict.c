@@ -1,5 +1,6 @@
 #include "client/export/verdict.h"
 
+#include "common/json_read.h"
 #include "common/json_writer.h"
 #include "common/log.h"
 #include "common/text.h"
@@ -46,9 +47,9 @@ static void copy_sentences(struct sentences *sentences, const cJSON *list)
 
 static void judge_source(struct verdict *verdict, const cJSON *source)
 {
-    int64_t lost = metadata_integer(source, "lost", 0);
-    int64_t device = metadata_integer(source, "device", HOST_DEVICE);
-    const char *why = metadata_text(source, "why");
+    int64_t lost = json_member_integer(source, "lost", 0);
+    int64_t device = json_member_integer(source, "device", HOST_DEVICE);
+    const char *why = json_member_text(source, "why");
 
     if (lost <= 0)
         return;
@@ -56,15 +57,15 @@ static void judge_source(struct verdict *verdict, const cJSON *source)
     char *place = device < 0 ? xstrdup("the host") : xasprintf("device %" PRId64, device);
 
     say(&verdict->problems, "Source %s of %s lost %" PRId64 " %s and delivered %" PRId64 "%s%s",
-        metadata_text(source, "name"), place, lost, metadata_text(source, "unit"),
-        metadata_integer(source, "received", 0), *why ? ": " : ".", why);
+        json_member_text(source, "name"), place, lost, json_member_text(source, "unit"),
+        json_member_integer(source, "received", 0), *why ? ": " : ".", why);
     free(place);
 }
 
 static void note_ending(struct verdict *verdict, const cJSON *application)
 {
-    int64_t signal = metadata_integer(application, "signal", 0);
-    int64_t status = metadata_integer(application, "status", 0);
+    int64_t signal = json_member_integer(application, "signal", 0);
+    int64_t status = json_member_integer(application, "status", 0);
 
     if (signal > 0)
         say(&verdict->notes, "The application was ended by signal %" PRId64 " (%s).", signal,
@@ -104,7 +105,7 @@ static void judge_findings(struct verdict *verdict, const struct findings *findi
 
 static void explain_silent_devices(struct verdict *verdict, const struct capture *capture)
 {
-    if (!text_equal(metadata_text(verdict->collection, "task_channels"), "daemon"))
+    if (!text_equal(json_member_text(verdict->collection, "task_channels"), "daemon"))
         return;
     array_each (device, &capture->devices) {
         if (device->never_seen && !device->tasks.count)

@@ -7,7 +7,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +20,6 @@
 
 enum {
     LETTER_COUNT = 16,
-    OPEN_DIRECTORIES = 16,
 };
 
 /* In a sticky parent, such as /tmp, nobody can replace what is another's. */
@@ -91,18 +89,6 @@ char *opprof_create_for_output(const char *output, struct error *error)
     char *path = opprof_create(results.path, error);
     results_close(&results);
     return path;
-}
-
-static int remove_entry(const char *path, const struct stat *status UNUSED, int kind UNUSED,
-                        struct FTW *place UNUSED)
-{
-    remove(path);
-    return 0;
-}
-
-void opprof_remove(const char *directory)
-{
-    nftw(directory, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 /* By way of another name, since an entry may be called what one of its parents is. */

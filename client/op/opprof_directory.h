@@ -15,8 +15,5 @@ bool opprof_open_output(const char *output, struct results *results, struct erro
 /* Both of these, for a command that takes no lease. */
 char *opprof_create_for_output(const char *output, struct error *error);
 
-/* Removes a directory with all that is in it. Follows no links. */
-void opprof_remove(const char *directory);
-
 /* Moves the entries of `inner`, a directory somewhere under `root`, into `root`. */
 bool opprof_lift(const char *root, const char *inner, struct error *error);

@@ -12,7 +12,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -146,7 +145,7 @@ static bool take_block(struct cursor *rest, struct visualize_block *block)
 
 static void list_blocks(struct visualize_file *file)
 {
-    struct cursor rest = {file->mapping, file->size};
+    struct cursor rest = {(const uint8_t *)file->mapping.bytes, file->mapping.size};
     struct visualize_block block;
 
     while (rest.left && !file->cut) {
@@ -161,25 +160,10 @@ static void list_blocks(struct visualize_file *file)
 
 bool visualize_open(struct visualize_file *file, const char *path, struct error *error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status;
-
     *file = (struct visualize_file){0};
-    if (fd < 0)
-        return error_set(error, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_SYSTEM,
-                         "Cannot open %s: %s.", path, strerror(errno));
-    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size) {
-        close(fd);
-        return error_set(error, ERROR_INVALID, "%s is empty or is not a file.", path);
-    }
-
-    void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-
-    io_close(&fd);
-    if (mapping == MAP_FAILED)
-        return error_errno(error, "Cannot read %s", path);
-    *file = (struct visualize_file){
-        .path = xstrdup(path), .mapping = mapping, .size = (size_t)status.st_size};
+    if (!io_map_file(path, &file->mapping, error))
+        return false;
+    file->path = xstrdup(path);
     list_blocks(file);
     if (file->count)
         return true;
@@ -189,8 +173,7 @@ bool visualize_open(struct visualize_file *file, const char *path, struct error 
 
 void visualize_close(struct visualize_file *file)
 {
-    if (file->mapping)
-        munmap(file->mapping, file->size);
+    io_unmap(&file->mapping);
     free(file->blocks);
     free(file->path);
     *file = (struct visualize_file){0};
@@ -203,18 +186,4 @@ const struct visualize_block *visualize_find(const struct visualize_file *file,
         if (file->blocks[i].type == type)
             return &file->blocks[i];
     return NULL;
-}
-
-cJSON *visualize_json(const struct visualize_file *file, enum visualize_type type,
-                      struct error *error)
-{
-    const struct visualize_block *block = visualize_find(file, type);
-    cJSON *document = block ? cJSON_ParseWithLength(block->data, block->size) : NULL;
-
-    if (!block)
-        error_format(error, ERROR_NOT_FOUND, "%s has no block of type %u.", file->path, type);
-    else if (!document)
-        error_format(error, ERROR_INVALID, "The block of type %u in %s is not valid JSON.", type,
-                     file->path);
-    return document;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "client/op/result_file.h"
+#include "common/io.h"
 #include "common/json_read.h"
 #include "common/json_writer.h"
 
@@ -58,8 +59,7 @@ struct visualize_block {
 
 struct visualize_file {
     char *path;
-    void *mapping;
-    size_t size;
+    struct io_mapping mapping;
     struct visualize_block *blocks;
     size_t count;
     bool cut; /* it ends in something that is no whole block; those before it are given */
@@ -72,7 +72,3 @@ void visualize_close(struct visualize_file *file);
 /* The first block of the type, or NULL. */
 const struct visualize_block *visualize_find(const struct visualize_file *file,
                                              enum visualize_type type);
-
-/* That block parsed, for cJSON_Delete. NULL with ERROR_NOT_FOUND or ERROR_INVALID. */
-cJSON *visualize_json(const struct visualize_file *file, enum visualize_type type,
-                      struct error *error);

@@ -2,6 +2,7 @@
 #include "client/parse/capture.h"
 
 #include "client/base/sort.h"
+#include "common/json_read.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -100,8 +101,8 @@ static bool open_directories(struct capture *capture, struct error *error)
 static bool identify_chip(struct capture *capture, const struct directory *directory,
                           struct error *error)
 {
-    int64_t id = metadata_integer(directory->info, "platform_version", -1);
-    const char *text = metadata_text(directory->info, "platform_version");
+    int64_t id = json_member_integer(directory->info, "platform_version", -1);
+    const char *text = json_member_text(directory->info, "platform_version");
     const char *known = id < 0 || id > UINT32_MAX ? NULL : chip_unsupported_name((uint32_t)id);
 
     capture->chip = id < 0 || id > UINT32_MAX ? NULL : chip_find((uint32_t)id);
@@ -121,7 +122,7 @@ static bool identify_chip(struct capture *capture, const struct directory *direc
 
 static uint32_t count_in(const cJSON *object, const char *key)
 {
-    int64_t value = metadata_integer(object, key, 0);
+    int64_t value = json_member_integer(object, key, 0);
 
     return value < 0 || value > UINT32_MAX ? 0 : (uint32_t)value;
 }
@@ -130,15 +131,15 @@ static void describe_cores(const struct chip *chip, struct device *device, enum 
 {
     const cJSON *hardware = metadata_first(device->directory.info, "DeviceInfo");
     const cJSON *sample = device->directory.sample;
-    const char *mode = metadata_text(sample, core_keys[kind].mode);
+    const char *mode = json_member_text(sample, core_keys[kind].mode);
     struct metrics_events events;
 
     device->megahertz[kind] = count_in(hardware, core_keys[kind].megahertz);
     device->cores[kind] = count_in(hardware, core_keys[kind].cores);
     if (!device->megahertz[kind])
         device->megahertz[kind] = device->megahertz[CORE_CUBE];
-    text_copy(events.group, sizeof events.group, metadata_text(sample, core_keys[kind].group));
-    if (!metrics_parse_events(metadata_text(sample, core_keys[kind].events), &events))
+    text_copy(events.group, sizeof events.group, json_member_text(sample, core_keys[kind].group));
+    if (!metrics_parse_events(json_member_text(sample, core_keys[kind].events), &events))
         return;
     metrics_bind(chip, &events, &device->metrics[kind]);
     if (device->pmu_mode == PMU_OFF && *mode)
@@ -147,8 +148,8 @@ static void describe_cores(const struct chip *chip, struct device *device, enum 
 
 static bool is_level0(const cJSON *sample)
 {
-    return text_equal(metadata_text(sample, "profLevel"), "l0") ||
-           text_equal(metadata_text(sample, "prof_level"), "level0");
+    return text_equal(json_member_text(sample, "profLevel"), "l0") ||
+           text_equal(json_member_text(sample, "prof_level"), "level0");
 }
 
 static bool describe(struct capture *capture, struct error *error)
@@ -169,7 +170,7 @@ static bool describe(struct capture *capture, struct error *error)
         describe_cores(capture->chip, device, CORE_VECTOR);
     }
     capture->pid = count_in(main->info, "pid");
-    capture->driver_version = metadata_integer(main->info, "drvVersion", 0);
+    capture->driver_version = json_member_integer(main->info, "drvVersion", 0);
     capture->level0 = is_level0(main->sample);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "client/base/sort.h"
 #include "common/ascend/chips.h"
 #include "common/io.h"
+#include "common/json_read.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -38,29 +39,6 @@ struct start_log {
     uint64_t ticks;
     uint64_t late_ticks;
 };
-
-const char *metadata_text(const cJSON *object, const char *key)
-{
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
-
-    return text ? text : "";
-}
-
-int64_t metadata_integer(const cJSON *object, const char *key, int64_t fallback)
-{
-    const cJSON *member = cJSON_GetObjectItemCaseSensitive(object, key);
-    const char *text = metadata_text(object, key);
-    char *end;
-
-    if (cJSON_IsNumber(member)) {
-        double value = member->valuedouble;
-        return value > (double)-TIME_LIMIT && value < (double)TIME_LIMIT ? (int64_t)value
-                                                                         : fallback;
-    }
-    long long value = strtoll(text, &end, 10);
-    bool whole = end != text && (*end == '\0' || *end == '.');
-    return whole && value > -TIME_LIMIT && value < TIME_LIMIT ? value : fallback;
-}
 
 const cJSON *metadata_first(const cJSON *object, const char *key)
 {
@@ -120,7 +98,7 @@ static bool read_rate(const cJSON *object, const char *key, struct tick_rate *ra
     char number[NUMBER_TEXT_SIZE];
 
     if (!cJSON_IsNumber(member))
-        return tick_rate_parse(metadata_text(object, key), rate);
+        return tick_rate_parse(json_member_text(object, key), rate);
     snprintf(number, sizeof number, "%.6f", member->valuedouble);
     return tick_rate_parse(number, rate);
 }
@@ -128,7 +106,7 @@ static bool read_rate(const cJSON *object, const char *key, struct tick_rate *ra
 static bool anchor_device(struct directory *directory, int capture_fd, struct error *error)
 {
     const struct chip *chip =
-        chip_find((uint32_t)metadata_integer(directory->info, "platform_version", -1));
+        chip_find((uint32_t)json_member_integer(directory->info, "platform_version", -1));
     struct timebase *clock = &directory->clock;
     struct start_log device;
 
@@ -165,7 +143,7 @@ static bool anchor_clock(struct directory *directory, int capture_fd, struct err
 
 static int64_t wall_time(const cJSON *object, const char *key)
 {
-    return time_clamp((__int128)metadata_integer(object, key, 0) * NS_PER_MICROSECOND);
+    return time_clamp((__int128)json_member_integer(object, key, 0) * NS_PER_MICROSECOND);
 }
 
 static bool read_begin(struct directory *directory, int capture_fd, struct error *error)
@@ -176,7 +154,7 @@ static bool read_begin(struct directory *directory, int capture_fd, struct error
         json_read_file(capture_fd, own_file(directory, "start_info", path), error);
     if (!directory->start_info)
         return false;
-    int64_t monotonic = metadata_integer(directory->start_info, "clockMonotonicRaw", -1);
+    int64_t monotonic = json_member_integer(directory->start_info, "clockMonotonicRaw", -1);
     directory->begin = wall_time(directory->start_info, "collectionTimeBegin");
     directory->clock.wall_offset = directory->begin - monotonic;
     return (directory->begin > 0 && monotonic >= 0) ||

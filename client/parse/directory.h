@@ -49,11 +49,5 @@ void directory_close(struct directory *directory);
 /* Adds a finding that names each stream that no decoder took. */
 void directory_report_unread(const struct directory *directory);
 
-/* Members of metadata objects. `object` may be NULL. A missing or non-text member gives "". */
-const char *metadata_text(const cJSON *object, const char *key);
-
-/* The member as an integer, whether it is written as a number or as text. */
-int64_t metadata_integer(const cJSON *object, const char *key, int64_t fallback);
-
 /* The first element of an array such as "DeviceInfo", or NULL. */
 const cJSON *metadata_first(const cJSON *object, const char *key);

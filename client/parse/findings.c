@@ -61,14 +61,6 @@ uint64_t findings_count(const struct findings *findings, const char *name)
     return 0;
 }
 
-bool findings_incomplete(const struct findings *findings)
-{
-    array_each (finding, &findings->list)
-        if (finding->kind->incomplete)
-            return true;
-    return false;
-}
-
 void findings_sort(struct findings *findings)
 {
     sort_findings(findings->list.items, findings->list.count);

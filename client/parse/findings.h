@@ -38,8 +38,6 @@ void findings_add(struct findings *findings, const struct finding_kind *kind, ui
 /* The count for the kind of this name, or 0. */
 uint64_t findings_count(const struct findings *findings, const char *name);
 
-bool findings_incomplete(const struct findings *findings);
-
 /* Puts the list in order of name, so that it does not depend on which thread came first. */
 void findings_sort(struct findings *findings);
 

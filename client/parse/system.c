@@ -1,4 +1,5 @@
 #include "client/parse/system_decoders.h"
+#include "common/json_read.h"
 #include "common/text.h"
 
 static device_decoder *const device_decoders[] = {
@@ -27,7 +28,7 @@ static device_decoder *const device_decoders[] = {
 
 bool system_has_new_layouts(const struct directory *directory)
 {
-    return text_equal(metadata_text(directory->info, "version"), "2.0");
+    return text_equal(json_member_text(directory->info, "version"), "2.0");
 }
 
 void system_parse(struct system_data *system, struct capture *capture)

@@ -1,6 +1,7 @@
 /* Samples of HBM, DDR and the last-level cache: counts of events since the sample before. */
 #include "client/base/sort.h"
 #include "client/parse/system_decoders.h"
+#include "common/json_read.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -145,7 +146,7 @@ static void parse_llc(struct system_data *system, const struct directory *direct
 {
     struct count_list counts = read_counts(
         directory, "llc.data", system_has_new_layouts(directory) ? &new_llc_layout : &first_layout);
-    bool write = text_equal(metadata_text(directory->sample, "llc_profiling"), "write");
+    bool write = text_equal(json_member_text(directory->sample, "llc_profiling"), "write");
     struct map latest = {0};
     uint64_t unknown = 0;
 

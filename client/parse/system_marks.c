@@ -3,6 +3,7 @@
 #include "client/parse/system_decoders.h"
 #include "common/ascend/device_records.h"
 #include "common/ascend/mark_layout.h"
+#include "common/json_read.h"
 
 #include <stdlib.h>
 
@@ -126,7 +127,7 @@ static void read_marks(struct system_data *system, struct capture *capture)
 static bool has_range_points(const struct directory *directory)
 {
     char *rest;
-    unsigned long major = strtoul(metadata_text(directory->info, "cannVersion"), &rest, 10);
+    unsigned long major = strtoul(json_member_text(directory->info, "cannVersion"), &rest, 10);
     unsigned long minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
 
     return major > RANGE_POINT_MAJOR || (major == RANGE_POINT_MAJOR && minor >= RANGE_POINT_MINOR);

@@ -3,6 +3,7 @@
 #include "client/base/sort.h"
 #include "client/parse/system_decoders.h"
 #include "common/ascend/device_records.h"
+#include "common/json_read.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -236,7 +237,7 @@ static enum cache_role cache_role(const struct chip *chip, unsigned long event)
 static unsigned read_cache_roles(const struct chip *chip, const cJSON *sample,
                                  enum cache_role roles[CACHE_COUNTERS])
 {
-    const char *list = metadata_text(sample, "l2CacheTaskProfilingEvents");
+    const char *list = json_member_text(sample, "l2CacheTaskProfilingEvents");
     unsigned present = 0;
 
     for (size_t slot = 0; slot < CACHE_COUNTERS; slot++) {

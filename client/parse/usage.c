@@ -1,4 +1,5 @@
 #include "client/parse/usage_decoders.h"
+#include "common/json_read.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -52,7 +53,7 @@ bool usage_stat_ticks(const struct words *line, double *ticks)
 
 static double machine_fact(const struct capture *capture, const char *key)
 {
-    int64_t value = metadata_integer(capture->host.info, key, 0);
+    int64_t value = json_member_integer(capture->host.info, key, 0);
 
     return value > 0 ? (double)value : NAN;
 }

@@ -6,6 +6,7 @@
 #include "client/base/sort.h"
 #include "client/parse/usage_decoders.h"
 #include "common/clock.h"
+#include "common/json_read.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -106,7 +107,7 @@ void usage_parse_calls(struct usage *usage, struct capture *capture)
         .usage = usage,
         .capture = capture,
         .anchored =
-            text_equal(metadata_text(capture->host.sample, HOST_KEY_CALL_CLOCK), HOST_RAW_CLOCK),
+            text_equal(json_member_text(capture->host.sample, HOST_KEY_CALL_CLOCK), HOST_RAW_CLOCK),
         .offset = capture->host.clock.wall_offset,
     };
 

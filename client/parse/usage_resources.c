@@ -1,6 +1,7 @@
 /* A process's memory, disk and network. */
 #include "client/parse/usage_decoders.h"
 #include "common/clock.h"
+#include "common/json_read.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -67,7 +68,7 @@ static bool take_disk(void *context, struct words *line)
     if (!words_integer(line, DISK_PID_WORD, &pid))
         return true; /* a heading */
     if (!usage_time(reader->capture, line->at[0], &sample.time)) {
-        int64_t hertz = metadata_integer(reader->capture->host.sample, "host_disk_freq", 0);
+        int64_t hertz = json_member_integer(reader->capture->host.sample, "host_disk_freq", 0);
 
         if (!reader->time)
             return false;
@@ -174,10 +175,10 @@ void usage_parse_network(struct usage *usage, struct capture *capture)
     double link_rate = 0;
 
     cJSON_ArrayForEach (card, cJSON_GetObjectItemCaseSensitive(capture->host.info, "netCard")) {
-        int64_t megabits = metadata_integer(card, "speed", 0);
+        int64_t megabits = json_member_integer(card, "speed", 0);
 
         if (megabits > 0) {
-            find_interface(&reader, metadata_text(card, "netCardName"))->is_card = true;
+            find_interface(&reader, json_member_text(card, "netCardName"))->is_card = true;
             link_rate += (double)megabits * BYTES_PER_MEGABIT;
         }
     }

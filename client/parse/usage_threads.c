@@ -1,6 +1,7 @@
 /* host_cpu.data: "time <ns>", a line of /proc/uptime, then the stat line of each thread. */
 #include "client/parse/usage_decoders.h"
 #include "common/clock.h"
+#include "common/json_read.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -118,7 +119,7 @@ static bool take_line(void *context, struct words *line)
 
 void usage_parse_threads(struct usage *usage, struct capture *capture)
 {
-    int64_t hertz = metadata_integer(capture->host.info, "sysClockFreq", 0);
+    int64_t hertz = json_member_integer(capture->host.info, "sysClockFreq", 0);
     struct reader reader = {
         .usage = usage,
         .capture = capture,

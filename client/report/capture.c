@@ -12,6 +12,7 @@
 #include "client/report/capture_timeline.h"
 #include "client/report/contents.h"
 #include "common/clock.h"
+#include "common/json_read.h"
 #include "common/log.h"
 
 #include <time.h>
@@ -61,8 +62,8 @@ static void write_facts(struct json_writer *json, const struct export *export)
     json_open(json, "facts", '{');
     if (capture->devices.count)
         put_fact(json, "Chip", capture->chip->name);
-    put_fact(json, "Host", metadata_text(info, "hostname"));
-    put_fact(json, "Process", metadata_text(info, "pid_name"));
+    put_fact(json, "Host", json_member_text(info, "hostname"));
+    put_fact(json, "Process", json_member_text(info, "pid_name"));
     json_put_int(json, "Pid", capture->pid);
     if (gmtime_r(&began, &fields) && strftime(date, sizeof(date), "%F %T UTC", &fields))
         put_fact(json, "Collected", date);

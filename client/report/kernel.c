@@ -1,6 +1,7 @@
 /* The parts of a page that show OPPROF directories. */
 #include "client/report/kernel.h"
 
+#include "client/base/folders.h"
 #include "client/base/progress.h"
 #include "client/op/opprof_directory.h"
 #include "common/log.h"
@@ -23,7 +24,7 @@ char *kernel_make_scratch(const struct kernel_part *part, struct error *error)
 void kernel_drop_scratch(char *path)
 {
     if (path)
-        opprof_remove(path);
+        folder_remove(path);
     free(path);
 }
 

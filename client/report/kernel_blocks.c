@@ -1,8 +1,8 @@
 /* The blocks of visualize_data.bin as blocks of the page. Most go in as they are. */
-#include "client/parse/directory.h"
 #include "client/report/kernel.h"
 #include "client/report/trace_file.h"
 #include "common/clock.h"
+#include "common/json_read.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>
@@ -77,7 +77,7 @@ static void take_basics(struct kernel_part *part, const struct visualize_block *
     part->entry.duration_ns =
         cJSON_GetNumberValue(cJSON_GetObjectItem(basic, "duration")) * NS_PER_US;
     free(part->entry.kernel);
-    part->entry.kernel = xstrdup(metadata_text(basic, "name"));
+    part->entry.kernel = xstrdup(json_member_text(basic, "name"));
     cJSON_Delete(basic);
 }
 

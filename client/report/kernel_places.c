@@ -1,13 +1,14 @@
 #include "client/report/kernel_places.h"
 
+#include "client/base/folders.h"
 #include "client/op/simulator/results.h"
 #include "client/op/simulator/saved.h"
 #include "client/op/visualize_file.h"
 #include "common/ascend/op_dump.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <dirent.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -61,28 +62,17 @@ static bool add_place(struct kernel_places *places, const char *directory, const
     return true;
 }
 
-static int may_hold_kernels(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.' && entry->d_type != DT_REG &&
-           !text_equal(entry->d_name, "tmp_dump");
-}
-
 static void search(struct kernel_places *places, const char *directory, unsigned depth)
 {
     char *dump = xasprintf("%s/" OP_DUMP_DIRECTORY, directory);
-    struct dirent **entries = NULL;
-    int count = add_place(places, directory, dump) || depth == SEARCH_DEPTH
-                    ? 0
-                    : scandir(directory, &entries, may_hold_kernels, versionsort);
+    struct text_list inner = {0};
 
-    for (int i = 0; i < count; i++) {
-        char *inner = xasprintf("%s/%s", directory, entries[i]->d_name);
-
-        search(places, inner, depth + 1);
-        free(inner);
-        free(entries[i]);
-    }
-    free(entries);
+    if (!add_place(places, directory, dump) && depth < SEARCH_DEPTH)
+        folders_list(directory, &inner);
+    array_each (path, &inner)
+        if (!text_equal(path_last_name(*path), "tmp_dump"))
+            search(places, *path, depth + 1);
+    text_list_free(&inner);
     free(dump);
 }
 

@@ -1,8 +1,9 @@
 #include "client/report/trace_file.h"
 
+#include "client/base/json_scan.h"
 #include "client/base/map.h"
 #include "client/parse/directory.h"
-#include "client/report/json_scan.h"
+#include "common/json_read.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -46,11 +47,6 @@ struct reader {
     struct ARRAY_OF(struct event) open; /* B events that wait for their E */
     struct row_list free_rows;
 };
-
-static bool string_is(struct string string, const char *text)
-{
-    return string.length == strlen(text) && memcmp(string.text, text, string.length) == 0;
-}
 
 static bool read_event(struct json_scan *scan, struct event *event)
 {
@@ -167,9 +163,9 @@ static void take_metadata(struct reader *reader, const struct event *event)
             : trace_track_heading(reader->trace, event->group, event->track);
 
     if (text_ends_with(kind, "_name"))
-        heading->name = trace_label(reader->trace, metadata_text(args, "name"));
+        heading->name = trace_label(reader->trace, json_member_text(args, "name"));
     else if (text_ends_with(kind, "_sort_index"))
-        heading->place = metadata_integer(args, "sort_index", heading->place);
+        heading->place = json_member_integer(args, "sort_index", heading->place);
     cJSON_Delete(args);
     free(kind);
 }
@@ -250,25 +246,13 @@ static void take_event(struct reader *reader, struct event *event)
                    number_of(reader, event->members[MEMBER_ID]), phase == 's');
 }
 
-static bool find_events(struct json_scan *scan)
-{
-    struct string key, value;
-
-    if (json_scan_take(scan, '{')) {
-        while (json_scan_key(scan, &key) && !string_is(key, "traceEvents") &&
-               json_scan_value(scan, &value))
-            continue;
-    }
-    return json_scan_take(scan, '[');
-}
-
 static void play_file(void *source, struct trace *trace)
 {
     struct reader reader = {.file = source, .trace = trace};
     struct json_scan scan = {reader.file->text.text,
                              reader.file->text.text + reader.file->text.length};
     struct event event;
-    bool sound = find_events(&scan);
+    bool sound = json_scan_enter_list(&scan, "traceEvents");
 
     while (sound && json_scan_take(&scan, '{') && (sound = read_event(&scan, &event))) {
         take_event(&reader, &event);

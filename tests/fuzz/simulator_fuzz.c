@@ -4,6 +4,7 @@
  */
 #include "tests/fuzz/fuzz.h"
 
+#include "client/base/folders.h"
 #include "client/op/opprof_directory.h"
 #include "client/op/simulator/results.h"
 #include "client/op/simulator/saved.h"
@@ -43,7 +44,7 @@ static void parse(const char *directory, const char *soc)
     } else if (error.code != ERROR_INVALID) {
         abort();
     }
-    opprof_remove(results);
+    folder_remove(results);
     pool_free(&warnings);
     free(results);
     free(dump);

@@ -3,6 +3,7 @@
 #include "client/op/visualize_file.h"
 #include "common/xalloc.h"
 
+#include <cjson/cJSON.h>
 #include <stdlib.h>
 
 /* No input may make a block that is not JSON. */
@@ -19,7 +20,7 @@ static inline void visualize_check(const char *directory)
         if (file.blocks[i].type == VISUALIZE_SOURCE || file.blocks[i].type == VISUALIZE_CACHE_MAP)
             continue;
 
-        cJSON *payload = visualize_json(&file, file.blocks[i].type, &error);
+        cJSON *payload = cJSON_ParseWithLength(file.blocks[i].data, file.blocks[i].size);
 
         if (!payload)
             abort();

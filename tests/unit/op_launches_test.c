@@ -1,3 +1,4 @@
+#include "client/base/folders.h"
 #include "client/op/opprof_directory.h"
 #include "client/op/run/dumps.h"
 #include "client/op/run/selection.h"
@@ -50,7 +51,7 @@ START_TEST(any_name_gets_a_directory_of_its_own_inside_the_root)
             ck_assert_str_ne(other->path, dump->path);
     }
     dumps_free(&dumps);
-    opprof_remove(root);
+    folder_remove(root);
     ck_assert_int_ne(access(root, F_OK), 0);
 }
 END_TEST

@@ -1,3 +1,4 @@
+#include "client/base/folders.h"
 #include "client/op/opprof_directory.h"
 #include "client/op/simulator/saved.h"
 #include "client/op/visualize_file.h"
@@ -60,13 +61,13 @@ START_TEST(a_container_reads_back_and_a_cut_one_gives_its_whole_blocks)
     assert_payload(&file.blocks[0], "int x;");
     assert_payload(&file.blocks[1],
                    "[0.0,494.239990234375,0.10000000149011612,-3.0,1.0000000116860974e-07,null]");
-    ck_assert_int_eq(truncate(VISUALIZE_FILE_NAME, (off_t)file.size - 1), 0);
+    ck_assert_int_eq(truncate(VISUALIZE_FILE_NAME, (off_t)file.mapping.size - 1), 0);
     visualize_close(&file);
 
     ck_assert(visualize_open(&file, VISUALIZE_FILE_NAME, &error) && file.count == 1 && file.cut);
-    ck_assert(!visualize_json(&file, VISUALIZE_BASIC, &error) && error.code == ERROR_NOT_FOUND);
+    ck_assert(!visualize_find(&file, VISUALIZE_BASIC));
     visualize_close(&file);
-    opprof_remove(directory);
+    folder_remove(directory);
 }
 END_TEST
 
@@ -106,7 +107,7 @@ START_TEST(the_vendors_results_load_without_a_summary)
 
     ck_assert(!saved_simulation_load(&simulation, ".", &error));
     ck_assert_ptr_nonnull(strstr(error.text, "trace.json is cut"));
-    opprof_remove(directory);
+    folder_remove(directory);
 }
 END_TEST
 

@@ -1,4 +1,5 @@
 /* The kernels of a result tree: finding them, and parsing them all into a new one. */
+#include "client/base/folders.h"
 #include "client/op/board/load.h"
 #include "client/op/board/results.h"
 #include "common/io.h"
@@ -29,12 +30,6 @@ static bool is_dump(const char *directory)
     return found;
 }
 
-static int is_searched(const struct dirent *entry)
-{
-    return !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..") &&
-           !text_equal(entry->d_name, "tmp_dump");
-}
-
 static char *join(const char *directory, const char *name)
 {
     return xasprintf("%s%s%s", directory, *directory && *name ? "/" : "", name);
@@ -44,26 +39,27 @@ static char *join(const char *directory, const char *name)
 static bool search(const char *directory, const char *relative, unsigned depth,
                    struct board_places *places, struct error *error)
 {
-    struct dirent **entries;
-    int count = scandir(directory, &entries, is_searched, versionsort);
-    bool searched = count >= 0 || error_errno(error, "Cannot read the directory %s", directory);
+    struct text_list inner = {0};
+    bool searched = folders_list(directory, &inner) ||
+                    error_errno(error, "Cannot read the directory %s", directory);
 
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        char *path = join(directory, name), *below = join(relative, name);
+    array_each (path, &inner) {
+        const char *name = path_last_name(*path);
         struct stat status;
 
-        if (is_dump(path))
+        if (text_equal(name, "tmp_dump"))
+            continue;
+
+        char *below = join(relative, name);
+
+        if (is_dump(*path))
             *array_push(places) = (struct board_place){
-                xstrdup(path), xstrdup(text_equal(name, OP_DUMP_DIRECTORY) ? relative : below)};
-        else if (depth < MAX_DEPTH && lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            searched = searched && search(path, below, depth + 1, places, error);
+                xstrdup(*path), xstrdup(text_equal(name, OP_DUMP_DIRECTORY) ? relative : below)};
+        else if (depth < MAX_DEPTH && lstat(*path, &status) == 0 && S_ISDIR(status.st_mode))
+            searched = searched && search(*path, below, depth + 1, places, error);
         free(below);
-        free(path);
-        free(entries[i]);
     }
-    if (count >= 0)
-        free(entries);
+    text_list_free(&inner);
     return searched;
 }
 

@@ -1,5 +1,6 @@
 #include "client/op/run/dumps.h"
 
+#include "client/base/folders.h"
 #include "client/op/opprof_directory.h"
 #include "common/ascend/op_dump.h"
 #include "common/ascend/profapi_abi.h"
@@ -104,7 +105,7 @@ bool dump_write(const struct dump *dump, const char *file, bool append, const vo
 
 static bool discard(const struct dumps *dumps, struct dump *dump)
 {
-    opprof_remove(dump->directory);
+    folder_remove(dump->directory);
     while (strlen(dirname(dump->directory)) > strlen(dumps->root) && rmdir(dump->directory) == 0)
         continue;
     free_dump(dump);

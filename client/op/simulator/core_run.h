@@ -100,11 +100,6 @@ static inline const char *execution_detail(const struct core_run *run,
     return run->details.items + execution->detail;
 }
 
-static inline bool site_is_instruction(const struct site *site)
-{
-    return site->pipe != PIPE_CACHE_MISS && site->pipe != PIPE_USER_MARK;
-}
-
 static inline void coverage_add(struct coverage *coverage, const struct execution *execution)
 {
     uint64_t lowest = ~coverage->lowest_inverted;

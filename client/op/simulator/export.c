@@ -1,12 +1,12 @@
 #include "client/op/simulator/export.h"
 
+#include "client/base/folders.h"
 #include "client/op/simulator/installation.h"
 #include "client/op/simulator/warnings.h"
 #include "common/log.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 
 #define DEFAULT_SOC "Ascend910B1"
@@ -23,22 +23,14 @@ struct found {
 
 struct found_list ARRAY_OF(struct found);
 
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.' && (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN);
-}
-
 static void add_children(struct found_list *list, struct found parent)
 {
-    struct dirent **entries = NULL;
-    int count = scandir(parent.path, &entries, is_visible, versionsort);
+    struct text_list inner = {0};
 
-    for (int i = 0; i < count; i++) {
-        *array_push(list) =
-            (struct found){xasprintf("%s/%s", parent.path, entries[i]->d_name), parent.depth + 1};
-        free(entries[i]);
-    }
-    free(entries);
+    folders_list(parent.path, &inner);
+    array_each (path, &inner)
+        *array_push(list) = (struct found){*path, parent.depth + 1};
+    array_free(&inner);
 }
 
 /* `source` itself if it holds logs, else the directories named dump under it that do. */

@@ -1,8 +1,8 @@
 #include "client/op/simulator/origin.h"
 
 #include "client/op/result_file.h"
-#include "client/parse/directory.h"
 #include "common/io.h"
+#include "common/json_read.h"
 #include "common/json_writer.h"
 #include "common/log.h"
 #include "common/text.h"
@@ -16,11 +16,11 @@
 
 void origin_from_json(struct origin *origin, const cJSON *object)
 {
-    text_copy(origin->soc, sizeof(origin->soc), metadata_text(object, "soc"));
-    text_copy(origin->kernel, sizeof(origin->kernel), metadata_text(object, "kernel"));
+    text_copy(origin->soc, sizeof(origin->soc), json_member_text(object, "soc"));
+    text_copy(origin->kernel, sizeof(origin->kernel), json_member_text(object, "kernel"));
     origin->software_device = cJSON_IsTrue(cJSON_GetObjectItem(object, "software_device"));
     origin->unfinished = cJSON_IsTrue(cJSON_GetObjectItem(object, "unfinished"));
-    origin->start_pc = strtoull(metadata_text(object, "start_pc"), NULL, 16);
+    origin->start_pc = strtoull(json_member_text(object, "start_pc"), NULL, 16);
 }
 
 void origin_put_json(struct json_writer *json, const struct origin *origin)

@@ -1,5 +1,6 @@
 #include "client/op/simulator/run.h"
 
+#include "client/base/folders.h"
 #include "client/op/opprof_directory.h"
 #include "client/op/simulator/live_logs.h"
 #include "client/op/simulator/settings.h"
@@ -173,7 +174,7 @@ static void tidy(void *context, const char *root UNUSED)
 
     if (!run->live_directory)
         return;
-    opprof_remove(run->live_directory);
+    folder_remove(run->live_directory);
     rmdir(dirname(run->live_directory));
     free(run->live_directory);
     run->live_directory = NULL;

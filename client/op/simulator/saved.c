@@ -1,14 +1,15 @@
 #include "client/op/simulator/saved.h"
 
+#include "client/base/folders.h"
 #include "client/base/sort.h"
 #include "client/op/simulator/saved_table.h"
 #include "client/op/simulator/summary.h"
 #include "client/op/simulator/traces.h"
-#include "client/parse/directory.h"
+#include "common/json_read.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
@@ -71,15 +72,15 @@ static bool times_from_trace(struct saved_core *core, struct pool *strings, stru
 static bool times_from_summary(struct saved_core *core, struct pool *strings, const char *name,
                                const cJSON *summary)
 {
-    double megahertz = (double)metadata_integer(summary, "megahertz", 0);
+    double megahertz = (double)json_member_integer(summary, "megahertz", 0);
     const cJSON *cores = cJSON_GetObjectItem(summary, "cores"), *entry, *pipe;
 
     cJSON_ArrayForEach (entry, cores) {
         const cJSON *busy = cJSON_GetObjectItem(entry, "busy_cycles");
 
-        if (megahertz <= 0 || !text_equal(metadata_text(entry, "name"), name))
+        if (megahertz <= 0 || !text_equal(json_member_text(entry, "name"), name))
             continue;
-        core->duration_us = (double)metadata_integer(entry, "cycles", 0) / megahertz;
+        core->duration_us = (double)json_member_integer(entry, "cycles", 0) / megahertz;
         cJSON_ArrayForEach (pipe, busy)
             if (pipe->string && cJSON_IsNumber(pipe))
                 *array_push(&core->pipes) = (struct saved_pipe){
@@ -109,12 +110,21 @@ static bool load_core(struct saved_simulation *simulation, const char *parent, c
     return loaded;
 }
 
-static int is_core(const struct dirent *entry)
+/* The names of the cores that have results in `directory`. */
+static struct text_list list_cores(const char *directory)
 {
-    struct core_id id;
-    const char *rest = core_id_parse(entry->d_name, &id);
+    struct text_list inner = {0}, cores = {0};
 
-    return rest && !*rest;
+    folders_list(directory, &inner);
+    array_each (path, &inner) {
+        struct core_id id;
+        const char *rest = core_id_parse(path_last_name(*path), &id);
+
+        if (rest && !*rest)
+            *array_push(&cores) = xstrdup(path_last_name(*path));
+    }
+    text_list_free(&inner);
+    return cores;
 }
 
 static cJSON *load_summary(struct saved_simulation *simulation, const char *kernel_directory)
@@ -146,23 +156,21 @@ bool saved_simulation_load(struct saved_simulation *simulation, const char *kern
                            struct error *error)
 {
     char *directory = xasprintf("%s/" SIMULATOR_DIRECTORY, kernel_directory);
-    struct dirent **entries = NULL;
-    int count = scandir(directory, &entries, is_core, versionsort);
-    bool loaded = count > 0 || error_set(error, ERROR_NOT_FOUND,
-                                         "%s holds no results of a simulated core.", directory);
+    struct text_list cores = list_cores(directory);
+    bool loaded =
+        cores.count > 0 ||
+        error_set(error, ERROR_NOT_FOUND, "%s holds no results of a simulated core.", directory);
 
     *simulation = (struct saved_simulation){0};
 
     cJSON *summary = load_summary(simulation, kernel_directory);
 
-    for (int i = 0; i < count; i++) {
-        loaded = loaded && load_core(simulation, directory, entries[i]->d_name, summary, error);
-        free(entries[i]);
-    }
+    array_each (core, &cores)
+        loaded = loaded && load_core(simulation, directory, *core, summary, error);
     if (!loaded)
         saved_simulation_free(simulation);
     cJSON_Delete(summary);
-    free(entries);
+    text_list_free(&cores);
     free(directory);
     return loaded;
 }
@@ -170,14 +178,12 @@ bool saved_simulation_load(struct saved_simulation *simulation, const char *kern
 bool saved_simulation_exists(const char *kernel_directory)
 {
     char *directory = xasprintf("%s/" SIMULATOR_DIRECTORY, kernel_directory);
-    struct dirent **entries = NULL;
-    int count = scandir(directory, &entries, is_core, NULL);
+    struct text_list cores = list_cores(directory);
+    bool exists = cores.count > 0;
 
-    for (int i = 0; i < count; i++)
-        free(entries[i]);
-    free(entries);
+    text_list_free(&cores);
     free(directory);
-    return count > 0;
+    return exists;
 }
 
 void saved_simulation_free(struct saved_simulation *simulation)

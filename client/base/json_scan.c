@@ -1,4 +1,4 @@
-#include "client/report/json_scan.h"
+#include "client/base/json_scan.h"
 
 static void skip_space(struct json_scan *scan)
 {
@@ -58,4 +58,15 @@ bool json_scan_value(struct json_scan *scan, struct string *value)
         return false;
     json_scan_take(scan, ',');
     return value->length > 0;
+}
+
+bool json_scan_enter_list(struct json_scan *scan, const char *name)
+{
+    struct string key, value;
+
+    if (json_scan_take(scan, '{')) {
+        while (json_scan_key(scan, &key) && !string_is(key, name) && json_scan_value(scan, &value))
+            continue;
+    }
+    return json_scan_take(scan, '[');
 }

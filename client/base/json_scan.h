@@ -21,3 +21,7 @@ bool json_scan_key(struct json_scan *scan, struct string *key);
 
 /* The text of the next value, and any comma after it. Some byte always follows the text. */
 bool json_scan_value(struct json_scan *scan, struct string *value);
+
+/* Goes to the first item of the document's member `name`, or of a document that is a list itself.
+ */
+bool json_scan_enter_list(struct json_scan *scan, const char *name);

@@ -1,0 +1,50 @@
+#include "client/base/folders.h"
+
+#include "common/xalloc.h"
+
+#include <dirent.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum {
+    OPEN_DIRECTORIES = 16
+};
+
+static int may_be_folder(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && entry->d_type != DT_REG;
+}
+
+bool folders_list(const char *parent, struct text_list *paths)
+{
+    struct dirent **entries;
+    int count = scandir(parent, &entries, may_be_folder, versionsort);
+
+    if (count < 0)
+        return false;
+    for (int i = 0; i < count; i++) {
+        char *path = xasprintf("%s/%s", parent, entries[i]->d_name);
+        struct stat status;
+
+        if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            *array_push(paths) = path;
+        else
+            free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+/* What cannot go does not keep the rest. It shows at the top, which is then not empty. */
+static int remove_entry(const char *path, const struct stat *status UNUSED, int type UNUSED,
+                        struct FTW *place)
+{
+    return remove(path) != 0 && place->level == 0 ? -1 : 0;
+}
+
+bool folder_remove(const char *path)
+{
+    return nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0;
+}
