@@ -32,7 +32,7 @@ done
 [ "$(cat "$work"/out/PROF_*/mindstudio_profiler_output/op_summary_*.csv | grep -c AddCustom)" = 100 ]
 
 if [ -x "$conform" ]; then
-    for suite in real; do
+    for suite in real op simulator; do
         "$conform" run "$work/msprof" --suite "$suite"
     done
 fi

@@ -4,7 +4,7 @@
 #include "client/base/sort.h"
 #include "client/parse/api_walk.h"
 
-/* Older runtimes have no per-task limit in memcpy_info, and the direction in its place-> */
+/* Older runtimes have no per-task limit in memcpy_info, and the direction in its place. */
 #define LAST_COPY_DIRECTION 7
 
 /* Fills the note's subject, value and kind. False if a count overruns the record. */

@@ -207,7 +207,6 @@ enum cache_role {
 static enum cache_role cache_role(const struct chip *chip, unsigned long event)
 {
     enum {
-        CHIP_910A = 1,
         SET_910A = CHIP_FAMILY_V6 + 1
     };
     /* STARS and V6 chips have no hit rate, as in the vendor's summary. */
@@ -224,7 +223,7 @@ static enum cache_role cache_role(const struct chip *chip, unsigned long event)
         {CHIP_FAMILY_V6, 0x00, CACHE_REQUEST},    {CHIP_FAMILY_V6, 0x74, CACHE_VICTIM},
         {CHIP_FAMILY_V6, 0x75, CACHE_VICTIM},
     };
-    unsigned set = chip->id == CHIP_910A ? SET_910A : chip->family;
+    unsigned set = chip->id == CHIP_ID_910A ? SET_910A : chip->family;
 
     for (size_t i = 0; i < COUNT_OF(events); i++) {
         if (events[i].set == set && events[i].event == event)

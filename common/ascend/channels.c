@@ -4,40 +4,34 @@
 
 #include <stddef.h>
 
-#define CHIP(id) (1U << (id))
-#define A910A CHIP(1)
-#define HWTS (A910A | CHIP(2) | CHIP(3) | CHIP(4))
-#define A910B CHIP(5)
-#define A310B (CHIP(7) | CHIP(8) | CHIP(11))
-#define V6 (CHIP(15) | CHIP(16))
-#define NEWER (A910B | A310B | V6)
-#define ALL (HWTS | NEWER)
+#define NEWER (CHIPS_STARS | CHIPS_V6)
+#define ALL (CHIPS_HWTS | NEWER)
 
 #define TASKS(chips_) CHANNEL_OF_TASKS, .chips = (chips_)
 #define SAMPLER(chips_) CHANNEL_OF_DEVICE, .chips = (chips_), .peripheral = true
 #define PROCESS CHANNEL_OF_PROCESS, .chips = ALL, .peripheral = true
 
 static const struct channel_type channel_types[] = {
-    {CHANNEL_AI_CORE, "aicore", "aicore.data", TASKS(HWTS), .essential = true},
+    {CHANNEL_AI_CORE, "aicore", "aicore.data", TASKS(CHIPS_HWTS), .essential = true},
     {CHANNEL_TS_TRACK, "ts_track", "ts_track.data", TASKS(ALL), .essential = true},
-    {CHANNEL_HWTS_LOG, "hwts", "hwts.data", TASKS(HWTS), .essential = true},
+    {CHANNEL_HWTS_LOG, "hwts", "hwts.data", TASKS(CHIPS_HWTS), .essential = true},
     {CHANNEL_STARS_LOG, "stars_soc", "stars_soc.data", TASKS(NEWER), .essential = true},
     {CHANNEL_FFTS_TASK_PMU, "ffts_profile", "ffts_profile.data", TASKS(NEWER), .essential = true},
     {CHANNEL_L2_CACHE, "l2_cache", "l2_cache.data", TASKS(ALL)},
     /* It runs beside the task counters, whose times depend on it. */
-    {CHANNEL_FREQUENCY, "frequency", "lpmFreqConv.data", TASKS(A910B | CHIP(7) | V6),
-     .peripheral = true},
+    {CHANNEL_FREQUENCY, "frequency", "lpmFreqConv.data",
+     TASKS(CHIPS_910B | CHIP_BIT(CHIP_ID_310B) | CHIPS_V6), .peripheral = true},
 
     {CHANNEL_FFTS_SAMPLED_PMU, "ffts_profile", "ffts_profile.data", CHANNEL_OF_DEVICE, NEWER,
      .essential = true},
-    {CHANNEL_HBM, "hbm", "hbm.data", SAMPLER(A910A | A910B | V6)},
-    {CHANNEL_DDR, "ddr", "ddr.data", SAMPLER(HWTS | A310B)},
+    {CHANNEL_HBM, "hbm", "hbm.data", SAMPLER(CHIPS_910A | CHIPS_910B | CHIPS_V6)},
+    {CHANNEL_DDR, "ddr", "ddr.data", SAMPLER(CHIPS_HWTS | CHIPS_310B)},
     {CHANNEL_LLC, "llc", "llc.data", SAMPLER(ALL)},
     {CHANNEL_DEVICE_MEMORY, "npu_mem", "npu_mem.data", SAMPLER(ALL)},
-    {CHANNEL_PCIE, "pcie", "pcie.data", SAMPLER(HWTS | A910B | V6)},
-    {CHANNEL_HCCS, "hccs", "hccs.data", SAMPLER(HWTS | A910B)},
-    {CHANNEL_NIC, "nic", "nic.data", SAMPLER(A910A | A910B | A310B)},
-    {CHANNEL_ROCE, "roce", "roce.data", SAMPLER(A910A | A910B)},
+    {CHANNEL_PCIE, "pcie", "pcie.data", SAMPLER(CHIPS_HWTS | CHIPS_910B | CHIPS_V6)},
+    {CHANNEL_HCCS, "hccs", "hccs.data", SAMPLER(CHIPS_HWTS | CHIPS_910B)},
+    {CHANNEL_NIC, "nic", "nic.data", SAMPLER(CHIPS_910A | CHIPS_910B | CHIPS_310B)},
+    {CHANNEL_ROCE, "roce", "roce.data", SAMPLER(CHIPS_910A | CHIPS_910B)},
 
     {CHANNEL_PROCESS_MEMORY, "npu_mem_app", "npu_mem.app", PROCESS},
     {CHANNEL_MODULE_MEMORY, "npu_module_mem", "npu_module_mem.data", PROCESS},
@@ -57,13 +51,13 @@ bool channel_exists_on(uint32_t id, const struct chip *chip)
 {
     const struct channel_type *type = channel_type_find(id);
 
-    return type && type->chips & CHIP(chip->id);
+    return type && type->chips & CHIP_BIT(chip->id);
 }
 
 /* A 910B reports voltages on the same channel, and readers expect those under another name. */
 const char *channel_file(const struct channel_type *type, uint32_t chip_id)
 {
-    return type->id == CHANNEL_FREQUENCY && chip_find(chip_id) && CHIP(chip_id) == A910B
+    return type->id == CHANNEL_FREQUENCY && chip_find(chip_id) && CHIP_BIT(chip_id) == CHIPS_910B
                ? "lpmInfoConv.data"
                : type->file;
 }
@@ -78,5 +72,5 @@ struct channel_l2_cache channel_l2_events(const struct chip *chip)
         [CHIP_FAMILY_V6] = {6, {0x00, 0x81, 0x82, 0x83, 0x74, 0x75}},
     };
 
-    return CHIP(chip->id) == A910A ? on_910a : by_family[chip->family];
+    return CHIP_BIT(chip->id) == CHIPS_910A ? on_910a : by_family[chip->family];
 }

@@ -12,6 +12,23 @@ enum chip_family {
     CHIP_FAMILY_V6,
 };
 
+/* The ids that code names, and the sets of chips that the tables' rows apply to. */
+enum {
+    CHIP_ID_910A = 1,
+    CHIP_ID_310P = 4,
+    CHIP_ID_910B = 5,
+    CHIP_ID_310B = 7,
+};
+
+#define CHIP_BIT(id) (1U << (id))
+#define CHIPS_910A CHIP_BIT(CHIP_ID_910A)
+#define CHIPS_310P (CHIP_BIT(2) | CHIP_BIT(3) | CHIP_BIT(CHIP_ID_310P))
+#define CHIPS_910B CHIP_BIT(CHIP_ID_910B)
+#define CHIPS_310B (CHIP_BIT(CHIP_ID_310B) | CHIP_BIT(8) | CHIP_BIT(11))
+#define CHIPS_HWTS (CHIPS_910A | CHIPS_310P)
+#define CHIPS_STARS (CHIPS_910B | CHIPS_310B)
+#define CHIPS_V6 (CHIP_BIT(15) | CHIP_BIT(16))
+
 struct chip {
     uint32_t id; /* platform_version in info.json */
     const char *name;

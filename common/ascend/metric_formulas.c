@@ -13,10 +13,8 @@ enum {
     BOTH = CUBE | VECTOR,
 };
 
-/* Chips 2 to 4, whose vector units take fewer integer and miscellaneous operands at once. */
-#define NARROW_CHIPS (1U << 2 | 1U << 3 | 1U << 4)
-
-#define CHIPS_310B (1U << 7 | 1U << 8 | 1U << 11)
+/* Their vector units take fewer integer and miscellaneous operands at once. */
+#define NARROW_CHIPS CHIPS_310P
 
 struct formula {
     const char *name;
@@ -205,7 +203,7 @@ static bool is_unsupported(const struct chip *chip, const char *name)
     static const char *const names[] = {"vec", "ub_read_bw", "ub_write_bw", "l0c_write_bw",
                                         "l2_write_bw"};
 
-    if (!(CHIPS_310B & 1U << chip->id))
+    if (!(CHIPS_310B & CHIP_BIT(chip->id)))
         return false;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_equal(names[i], name))
@@ -262,7 +260,7 @@ void metrics_bind(const struct chip *chip, const struct metrics_events *events,
         for (size_t i = 0; i < groups[group].count && set->count < METRIC_SET_SIZE; i++) {
             const struct formula *formula = &groups[group].formulas[i];
 
-            if ((!formula->chips || formula->chips & 1U << chip->id) &&
+            if ((!formula->chips || formula->chips & CHIP_BIT(chip->id)) &&
                 !metrics_find(set, formula->name))
                 set->count += bind_formula(formula, events, &set->metrics[set->count]);
         }

@@ -5,11 +5,6 @@
 /* Memory from this maker has the second figures of each pair below. */
 #define OTHER_MEMORY_MAKER 88
 
-enum {
-    CHIP_ID_310P = 4,
-    CHIP_ID_910B = 5,
-};
-
 static const struct op_peaks peaks_b1[] = {
     {{264, 199.43F, 216.88F, 209.32F, 220.06F, 186.8F, 437.5F, 210.5F, 340.1F}, 1.8F, 8},
     {{296, 187.72F, 220.48F, 202.41F, 219.14F, 197.82F, 439.32F, 220.1F, 302.32F}, 1.34F, 7.4F},
