@@ -10,7 +10,8 @@ from service import moved_tree, temporary_site  # noqa: E402
 for variable in ("PROFD_SOCKET", "PROFD_CONFIG", "ASCEND_RT_VISIBLE_DEVICES", "ASCEND_WORK_PATH"):
     os.environ.pop(variable, None)
 
-# The leak check can crash on the thread-local data of a library that was opened with dlopen.
+# When the thread-local data of a dlopened library lies 16 bytes into a page, the sanitizer takes
+# it for an old glibc's, reads its bounds from a header that is not there, and fails at exit.
 if os.environ.get("MSPROF_SANITIZE"):
     os.environ["ASAN_OPTIONS"] = "intercept_tls_get_addr=0:" + os.environ.get("ASAN_OPTIONS", "")
 

@@ -91,7 +91,8 @@ def test_a_long_tiling_key_and_every_kind_of_argument(site):
     ("device_id", 40, "Cannot open the device_id")])
 def test_what_only_the_runtime_can_refuse(site, key, value, cause):
     job = run(site, {**described(site.path), key: value}, status=255)
-    assert cause in only(line for line in job.console.splitlines() if "[ERROR]" in line)
+    error = only(line for line in job.console.splitlines() if "[ERROR]" in line)
+    assert cause in error and "config.json" in error
 
 
 MISSING = object()

@@ -137,6 +137,11 @@ def test_kernel_scale_counts_only_the_marked_code(site):
     assert moved == [[BLOCK_KB] * 8, [BLOCK_KB / 4] * 8]
 
 
+@pytest.mark.parametrize("kernel, warns", [("accumulate", True), ("add_marked", False)])
+def test_kernel_scale_without_marks_draws_a_warning(site, kernel, warns):
+    assert ("counted nothing" in tune(site, kernel, "KernelScale,MemoryUB").console) == warns
+
+
 def test_memory_detail_fills_the_cache_map_and_the_active_bandwidths(site):
     job = tune(site, "matmul_relu", "MemoryDetail")
     assert "the result matches" in job.console

@@ -142,6 +142,19 @@ static void warn_of_uncollected(const struct board_kernel *kernel)
         log_warning("The dump was collected without %s, so columns of those files are NA.", names);
 }
 
+static void warn_of_empty_scale(const struct board_kernel *kernel)
+{
+    if (!op_metrics_have(kernel->metrics, OP_METRIC_KERNEL_SCALE) || !kernel->cores.count)
+        return;
+    array_each (core, &kernel->cores) {
+        if (board_core_cycles(kernel, core) != 0)
+            return;
+    }
+    log_warning("KernelScale counted nothing in %s: no code ran between MetricsProfStart and "
+                "MetricsProfStop. Add those calls, or remove KernelScale.",
+                kernel->name);
+}
+
 bool board_write_results(const struct board_kernel *kernel, const char *directory, bool stamped,
                          struct error *error)
 {
@@ -155,6 +168,7 @@ bool board_write_results(const struct board_kernel *kernel, const char *director
     array_each (note, &kernel->notes)
         log_info("%s", *note);
     warn_of_uncollected(kernel);
+    warn_of_empty_scale(kernel);
 
     bool written = write_basic_info(kernel, &to, error);
 

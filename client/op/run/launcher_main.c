@@ -277,7 +277,9 @@ int main(int argc, char **argv)
     restored_launch_free(&launcher.saved);
     if (opened)
         RUNTIME_CALL(rtDeviceReset, (uint32_t), launcher.config.device);
-    if (!done)
+    if (opened && !done && !is_saved)
+        log_error("%s: %s", argv[1], launcher.error.text);
+    else if (!done)
         log_error("%s", launcher.error.text);
     op_config_free(&launcher.config);
     return done ? 0 : EXIT_OTHER;
