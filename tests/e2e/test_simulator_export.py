@@ -242,6 +242,16 @@ def test_cores_are_named_and_chosen_by_block(dump, export):
         "core0.cubecore0", "core2.veccore1", "core3.veccore0", "core7.veccore0"]
 
 
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_core_with_one_log_changes_no_other_cores_name(dump, export, which):
+    write_core(dump, read_block(1, 0) + tile(0), "core0.veccore1.")
+    lost = write_core(dump, read_block(2, 0) + tile(0), "core1.veccore0.")[which]
+    lost.unlink()
+    results = export()
+    assert results.cores == ["core1.veccore0"]
+    assert f"core2.veccore0 is left out. {lost.name} is missing" in only(results.warnings)
+
+
 def test_the_waveform_holds_every_byte_of_every_core(dump, export):
     write_core(dump, tile(0))
     write_core(dump, tile(0), "core1.veccore0.")

@@ -12,13 +12,16 @@ bool core_output_read(struct core_output *core, const struct kernel_context *ker
     const struct results_request *request = kernel->request;
     struct reading_rules rules = {.with_flags = request->with_flags,
                                   .pair_by_id = request->soc.family == SIMULATED_950};
+    char name[CORE_NAME_SIZE];
 
     *core = (struct core_output){0};
+    core_id_format(files->id, name);
     for (enum log_kind kind = LOG_STARTS; kind <= LOG_ENDS; kind++)
         if (!files->logs[kind].count)
             return error_set(error, ERROR_INCOMPLETE,
-                             "Its %s is missing or empty, so its instructions have no %s.",
-                             log_kind_name(kind), kind == LOG_STARTS ? "starts" : "ends");
+                             "%s%c%s.dump is missing or empty, so its instructions have no %s.",
+                             name, files->id.unit == UNIT_WHOLE ? '_' : '.', log_kind_name(kind),
+                             kind == LOG_STARTS ? "starts" : "ends");
     if (!core_run_read(&core->run, files, rules, error))
         return false;
     core_figures_make(&core->figures, &core->run, kernel->lines, kernel->start_pc);

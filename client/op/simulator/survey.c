@@ -56,7 +56,9 @@ void survey_core(struct core_survey *survey, const struct core_files *files, boo
     search->wants_block = files->id.unit != UNIT_WHOLE;
     search->wants_sub = files->id.unit == UNIT_VECTOR;
     search->sub = 0;
-    log_read(&files->logs[LOG_STARTS], take_line, search, &damage, &error);
+    /* A core that will be left out must not take another's name for want of its own. */
+    log_read(&files->logs[files->logs[LOG_STARTS].count ? LOG_STARTS : LOG_ENDS], take_line, search,
+             &damage, &error);
     if (!search->wants_block && !search->wants_sub)
         survey->id = (struct core_id){survey->block, files->id.unit, search->sub};
     free(search);
