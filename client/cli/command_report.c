@@ -37,11 +37,6 @@ static bool find_input(struct report_job *job, const struct options *options, st
     if (!has_captures && error->code != ERROR_NOT_FOUND)
         return false;
     job->kernels = kernel_places_find(job->root);
-    if (has_captures && job->kernels.count)
-        return error_set(error, ERROR_INVALID,
-                         "%s holds both PROF and OPPROF directories, and a report shows one kind. "
-                         "Name one of them.",
-                         options->words[0]);
     return has_captures || job->kernels.count ||
            error_set(error, ERROR_NOT_FOUND,
                      "Failed to find profiling data in %s. Name a PROF or OPPROF directory, or a "
@@ -82,11 +77,9 @@ static bool write_page(const struct report_job *job, struct report_outcome *outc
     stage_init(&stage, job->directory);
 
     struct staged_file *file = stage_create(&stage, OUTPUT_UNDATED, job->name, "");
-    bool written =
-        job->kernels.count
-            ? report_of_kernels(job->root, &job->kernels, &job->request, file, outcome, error)
-            : report_of_captures(job->root, job->captures.items, job->captures.count, &job->request,
-                                 file, outcome, error);
+    struct report_input input = {job->root, job->captures.items, job->captures.count, &job->kernels,
+                                 &job->request};
+    bool written = report_of_input(&input, file, outcome, error);
 
     if (written)
         staged_file_publish(file, job->directory);

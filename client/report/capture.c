@@ -1,16 +1,15 @@
-/* The parts of a page that show PROF directories. */
+#include "client/report/capture.h"
+
 #include "client/analyze/advice.h"
 #include "client/analyze/groups.h"
 #include "client/analyze/ranks.h"
 #include "client/analyze/split.h"
-#include "client/base/progress.h"
 #include "client/export/export.h"
 #include "client/export/session.h"
 #include "client/export/verdict.h"
 #include "client/parse/parsed.h"
 #include "client/report/capture_operators.h"
 #include "client/report/capture_timeline.h"
-#include "client/report/contents.h"
 #include "common/clock.h"
 #include "common/json_read.h"
 #include "common/log.h"
@@ -152,7 +151,7 @@ static bool add_capture(struct contents *contents, const char *path,
 
     if (chosen)
         write_capture(contents, &export);
-    if (chosen && contents->expected > 1) {
+    if (chosen && contents->sharers > 1) {
         ranks_add(&cluster->ranks, &parsed);
         advice_add(&cluster->advice, &parsed);
     }
@@ -174,35 +173,32 @@ static void write_ranks(struct page *page, struct cluster *cluster)
     page_end_block(page);
 }
 
-bool report_of_captures(const char *root, char *const *paths, size_t count,
-                        const struct export_request *request, struct staged_file *file,
-                        struct report_outcome *outcome, struct error *error)
+void captures_write(struct contents *contents, const struct report_input *input)
 {
-    struct contents contents;
     struct cluster cluster = {0};
 
-    contents_open(&contents, file, root, count);
-    for (size_t i = 0; i < count && !file->stage->error; i++) {
+    contents->sharers = input->capture_count;
+    for (size_t i = 0; i < input->capture_count && !contents->stage->error; i++) {
+        const char *path = input->captures[i];
         struct verdict verdict = {0};
         struct progress progress;
+        struct error error;
 
-        progress_start(&progress, "Reporting", count, &file->stage->written);
-        progress.done = i;
+        contents_start_progress(contents, &progress);
 
-        bool added = add_capture(&contents, paths[i], request, &cluster, &verdict, error);
+        bool added = add_capture(contents, path, input->request, &cluster, &verdict, &error);
 
         progress_stop(&progress);
         if (!added)
-            contents_add_failure(&contents, error);
-        else if (count > 1 && !verdict_complete(&verdict))
-            log_warning("%s is incomplete; the report says why.", paths[i]);
-        else if (count == 1)
+            contents_add_failure(contents, &error);
+        else if (contents->expected == 1)
             verdict_log(&verdict);
+        else if (!verdict_complete(&verdict))
+            log_warning("%s is incomplete; the report says why.", path);
         verdict_free(&verdict);
     }
-    if (contents.parts.count > 1)
-        write_ranks(contents.page, &cluster);
+    if (contents->parts.count > 1)
+        write_ranks(contents->page, &cluster);
     ranks_free(&cluster.ranks);
     advice_free(&cluster.advice);
-    return contents_close(&contents, outcome, error);
 }

@@ -18,8 +18,9 @@ struct operator_total {
     int64_t longest;
     int64_t longest_start;
     uint64_t measured;
-    double core_time[CORE_KIND_COUNT];
-    /* A count is added as it is; a rate or share is weighted by the core's time. */
+    double cycles[CORE_KIND_COUNT];
+    /* A count is added as it is; a rate or share is weighted by the cycles, which are known even
+     * where the block count, and so the core's time, is not. */
     double sums[CORE_KIND_COUNT][METRIC_SET_SIZE];
 };
 
@@ -73,7 +74,7 @@ static void add_total(struct operator_total *sum, const struct operator_total *p
     sum->total = (int64_t)((uint64_t)sum->total + (uint64_t)part->total);
     sum->measured += part->measured;
     for (int kind = 0; part->measured && kind < CORE_KIND_COUNT; kind++) {
-        sum->core_time[kind] += part->core_time[kind];
+        sum->cycles[kind] += part->cycles[kind];
         for (size_t i = 0; i < METRIC_SET_SIZE; i++)
             sum->sums[kind][i] += part->sums[kind][i];
     }
@@ -94,13 +95,13 @@ static struct operator_total total_of_run(const struct device_table *table,
         const struct pmu_reading *reading = task_pmu(table->device, row->task, kind);
         const struct pmu_columns *columns = &table->columns[kind];
 
-        run.core_time[kind] = reading->time_ns;
+        run.cycles[kind] = (double)reading->cycles;
         for (uint32_t i = 0; reading->cycles && i < columns->count; i++) {
             const struct metric *metric = columns->items[i].metric;
 
             run.sums[kind][i] =
                 metric_value(metric, reading->counters, reading->cycles, columns->megahertz) *
-                (is_amount(metric) ? 1 : reading->time_ns);
+                (is_amount(metric) ? 1 : run.cycles[kind]);
         }
     }
     return run;
@@ -184,7 +185,7 @@ static void write_means(struct json_writer *json, const struct device_table *tab
         for (uint32_t i = 0; i < table->columns[kind].count; i++) {
             double weight = is_amount(table->columns[kind].items[i].metric)
                                 ? (double)total->measured
-                                : total->core_time[kind];
+                                : total->cycles[kind];
 
             json_put_real(json, NULL, weight > 0 ? total->sums[kind][i] / weight : 0);
             json_put_real(json, NULL, ceil(weight));
@@ -204,6 +205,7 @@ static void write_total(struct json_writer *json, const struct device_table *tab
     json_put_string(json, "core", total->label.core);
     json_put_string(json, "shapes", capture_cstr(capture, total->op->inputs.shapes));
     json_put_string(json, "data_types", capture_cstr(capture, total->op->inputs.types));
+    json_put_bool(json, "has_type", total->op->type != STRING_NA);
     json_put_int(json, "blocks", total->op->blocks);
     json_put_int(json, "count", (int64_t)total->count);
     json_put_int(json, "total_ns", total->total);

@@ -9,7 +9,17 @@
 void contents_open(struct contents *contents, struct staged_file *file, const char *root,
                    size_t expected)
 {
-    *contents = (struct contents){.page = page_open(file), .root = root, .expected = expected};
+    *contents = (struct contents){.page = page_open(file),
+                                  .root = root,
+                                  .stage = file->stage,
+                                  .expected = expected,
+                                  .sharers = expected};
+}
+
+void contents_start_progress(const struct contents *contents, struct progress *progress)
+{
+    progress_start(progress, "Reporting", contents->expected, &contents->stage->written);
+    progress->done = contents->parts.count + contents->failures.count;
 }
 
 void contents_add(struct contents *contents, const char *path, struct part part)
@@ -46,6 +56,7 @@ static void write_contents(const struct contents *contents)
         json_put_real(json, "duration_ns", part->duration_ns);
         json_put_bool(json, "simulated", part->simulated);
         json_put_bool(json, "incomplete", part->incomplete);
+        json_put_bool(json, "only_listed", part->only_listed);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -57,6 +68,7 @@ static void write_contents(const struct contents *contents)
 bool contents_close(struct contents *contents, struct report_outcome *outcome, struct error *error)
 {
     bool shown = contents->parts.count > 0;
+    size_t only_listed = 0;
 
     write_contents(contents);
     page_close(contents->page);
@@ -71,10 +83,15 @@ bool contents_close(struct contents *contents, struct report_outcome *outcome, s
                  "part in full.");
     array_each (part, &contents->parts) {
         outcome->incomplete |= part->incomplete;
+        only_listed += part->only_listed;
         free(part->name);
         free(part->path);
         free(part->kernel);
     }
+    if (only_listed)
+        log_info("To stay small, the report has only the duration of %zu of the launches. "
+                 "msprof report on a launch's own directory gives its views.",
+                 only_listed);
     array_each (failure, &contents->failures)
         free(*failure);
     array_free(&contents->parts);

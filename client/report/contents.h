@@ -1,17 +1,21 @@
 /* A page's parts, each a capture or a kernel, and the block "contents" that lists them. */
 #pragma once
 
+#include "client/base/progress.h"
 #include "client/export/verdict.h"
 #include "client/report/page.h"
 #include "client/report/report.h"
 
 /*
- * What all parts together may put into a page. They keep a page of a million tasks well under 50 MB
- * and its timeline quick to open.
+ * What all captures together, and all kernels, may put into a page. They keep a page of a million
+ * tasks, or of thousands of launches, under 50 MB and quick to open.
  */
 enum {
     BUDGET_BARS = 600000,
     BUDGET_ROWS = 40000,
+    /* Beyond either of these, a kernel is only listed. */
+    BUDGET_KERNELS = 100,
+    BUDGET_PAGE_BYTES = 32000000,
 };
 
 struct part {
@@ -22,12 +26,15 @@ struct part {
     double duration_ns; /* NAN if unknown */
     bool simulated;
     bool incomplete;
+    bool only_listed; /* it has no block but its summary */
 };
 
 struct contents {
     struct page *page;
     const char *root;
-    size_t expected; /* parts, which share the budgets */
+    struct stage *stage;
+    size_t expected; /* parts */
+    size_t sharers;  /* of the budgets, among the kind that is being written */
     struct ARRAY_OF(struct part) parts;
     struct sentences failures;
     bool merged;
@@ -44,9 +51,10 @@ static inline unsigned contents_next(const struct contents *contents)
 
 static inline size_t contents_share(const struct contents *contents, size_t budget)
 {
-    return MAX_OF(budget / contents->expected, 1);
+    return MAX_OF(budget / contents->sharers, 1);
 }
 
+void contents_start_progress(const struct contents *contents, struct progress *progress);
 /* Ends a part whose blocks are written. Its name is `path` below the root, else the last of it. */
 void contents_add(struct contents *contents, const char *path, struct part part);
 /* A part that could not be read. */

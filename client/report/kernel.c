@@ -1,8 +1,6 @@
-/* The parts of a page that show OPPROF directories. */
 #include "client/report/kernel.h"
 
 #include "client/base/folders.h"
-#include "client/base/progress.h"
 #include "client/op/opprof_directory.h"
 #include "common/log.h"
 #include "common/xalloc.h"
@@ -12,11 +10,12 @@
 
 char *kernel_make_scratch(const struct kernel_part *part, struct error *error)
 {
-    char *path = xasprintf("%s/.msprof-report-XXXXXX", part->scratch_parent);
+    const char *parent = part->contents->stage->directory;
+    char *path = xasprintf("%s/.msprof-report-XXXXXX", parent);
 
     if (mkdtemp(path))
         return path;
-    error_format_errno(error, "Cannot make a directory in %s", part->scratch_parent);
+    error_format_errno(error, "Cannot make a directory in %s", parent);
     free(path);
     return NULL;
 }
@@ -97,42 +96,56 @@ static void log_sentences(const struct kernel_part *part, const struct pool *sen
                     pool_get(sentences, id).text);
 }
 
-bool report_of_kernels(const char *root, const struct kernel_places *places,
-                       const struct export_request *request, struct staged_file *file,
-                       struct report_outcome *outcome, struct error *error)
+/* Every kernel's first launch comes before any kernel's second. */
+static bool *choose_launches(const struct kernel_places *places, size_t wanted)
 {
-    struct contents contents;
+    bool *chosen = xcalloc(places->count + 1, sizeof(bool));
+
+    for (size_t launch = 0; wanted; launch++) {
+        for (size_t i = 0; i < places->count && wanted; i++) {
+            if (places->items[i].earlier_launches == launch) {
+                chosen[i] = true;
+                wanted--;
+            }
+        }
+    }
+    return chosen;
+}
+
+bool kernels_write(struct contents *contents, const struct report_input *input)
+{
+    const struct kernel_places *places = input->kernels;
     bool has_trace = false;
 
-    contents_open(&contents, file, root, places->count);
-    for (size_t i = 0; i < places->count && !file->stage->error; i++) {
-        struct kernel_part part = {.contents = &contents,
-                                   .place = &places->items[i],
-                                   .request = request,
-                                   .scratch_parent = file->stage->directory,
-                                   .entry.duration_ns = NAN};
+    contents->sharers = MIN_OF(places->count, (size_t)BUDGET_KERNELS);
+
+    bool *chosen = choose_launches(places, contents->sharers);
+
+    for (size_t i = 0; i < places->count && !contents->stage->error; i++) {
+        struct kernel_part part = {
+            .contents = contents,
+            .place = &places->items[i],
+            .request = input->request,
+            .entry.duration_ns = NAN,
+            .entry.only_listed = !chosen[i] || (i && contents->stage->written > BUDGET_PAGE_BYTES)};
         struct progress progress;
+        struct error error;
 
-        progress_start(&progress, "Reporting", places->count, &file->stage->written);
-        progress.done = i;
+        contents_start_progress(contents, &progress);
 
-        bool written = write_kernel(&part, error);
+        bool written = write_kernel(&part, &error);
 
         progress_stop(&progress);
         if (written) {
             log_sentences(&part, &part.notes);
             log_sentences(&part, &part.problems);
         } else {
-            contents_add_failure(&contents, error);
+            contents_add_failure(contents, &error);
         }
         has_trace |= part.has_trace;
         pool_free(&part.problems);
         pool_free(&part.notes);
     }
-    return contents_close(&contents, outcome, error) &&
-           (has_trace || !request->by_time ||
-            error_set(
-                error, ERROR_INVALID,
-                "The argument --time-range applies to a pipeline, and %s has none. Remove it.",
-                root));
+    free(chosen);
+    return has_trace;
 }

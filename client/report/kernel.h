@@ -1,4 +1,4 @@
-/* What the writers of one kernel's part share. */
+/* The parts of a page that show OPPROF directories, and what the writers of one share. */
 #pragma once
 
 #include "client/base/pool.h"
@@ -10,13 +10,15 @@ struct kernel_part {
     struct contents *contents;
     const struct kernel_place *place;
     const struct export_request *request;
-    const char *scratch_parent; /* where a dump without results is parsed */
     struct part entry;
     struct pool problems; /* each makes the kernel's data incomplete */
     struct pool notes;
     bool has_trace;
     bool has_throughput;
 };
+
+/* Returns whether any of them has a pipeline. */
+bool kernels_write(struct contents *contents, const struct report_input *input);
 
 /* Each writes its blocks, and returns whether there was anything. An error says why not. */
 bool kernel_write_board(struct kernel_part *part, struct error *error);

@@ -84,6 +84,10 @@ static void take_basics(struct kernel_part *part, const struct visualize_block *
 void kernel_write_block(struct kernel_part *part, const char *origin,
                         const struct visualize_block *block)
 {
+    if (block->type == VISUALIZE_BASIC)
+        take_basics(part, block);
+    if (part->entry.only_listed)
+        return;
     if (block->type == VISUALIZE_TRACE) {
         write_trace(part, origin, block);
     } else if (block->size > BLOCK_LIMIT) {
@@ -93,8 +97,6 @@ void kernel_write_block(struct kernel_part *part, const char *origin,
     } else if (block->type != VISUALIZE_CACHE_MAP || cache_was_used(block)) {
         out_write(begin_block(part, origin, block->type)->out, block->data, block->size);
         page_end_block(part->contents->page);
-        if (block->type == VISUALIZE_BASIC)
-            take_basics(part, block);
     }
 }
 
@@ -131,7 +133,7 @@ bool kernel_write_file(struct kernel_part *part, const char *origin, const char 
 
         if (!block || !block_names[type] || *written & 1U << type)
             continue;
-        if (type == VISUALIZE_SOURCE)
+        if (type == VISUALIZE_SOURCE && !part->entry.only_listed)
             write_sources(part, origin, &file);
         else
             kernel_write_block(part, origin, block);

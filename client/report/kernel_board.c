@@ -94,9 +94,11 @@ bool kernel_write_board(struct kernel_part *part, struct error *error)
         struct board_kernel *kernel = board_load(part->place->dump, 0, error);
 
         whole = kernel && (whole || write_from_dump(part, kernel, &written, error));
-        if (kernel) {
+        if (kernel && !part->entry.only_listed) {
             write_unasked(part, kernel, written);
             write_metrics(part, kernel);
+        }
+        if (kernel) {
             part->entry.simulated = kernel->collection.simulated;
             array_each (warning, &kernel->warnings)
                 pool_add_cstr(&part->problems, *warning);

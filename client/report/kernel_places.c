@@ -41,6 +41,17 @@ static bool holds_simulators_file(const char *directory)
     return simulators;
 }
 
+/* A kernel's launches are numbered directories side by side. */
+static size_t count_earlier_launches(const struct kernel_places *places, const char *directory)
+{
+    const struct kernel_place *last = places->count ? &places->items[places->count - 1] : NULL;
+    const char *name = strrchr(directory, '/') + 1;
+    bool follows = last && !name[strspn(name, "0123456789")] &&
+                   strncmp(last->directory, directory, (size_t)(name - directory)) == 0;
+
+    return follows ? last->earlier_launches + 1 : 0;
+}
+
 static bool add_place(struct kernel_places *places, const char *directory, const char *dump)
 {
     struct kernel_place place = {
@@ -56,6 +67,7 @@ static bool add_place(struct kernel_places *places, const char *directory, const
         !holds(directory, VISUALIZE_FILE_NAME) && !place.has_simulator_results)
         return false;
     place.file_is_simulators = !place.has_board_dump && holds_simulators_file(directory);
+    place.earlier_launches = count_earlier_launches(places, directory);
     place.directory = xstrdup(directory);
     place.dump = xstrdup(dump);
     *array_push(places) = place;

@@ -8,6 +8,7 @@
 struct kernel_place {
     char *directory; /* may hold visualize_data.bin and simulator/ */
     char *dump;
+    size_t earlier_launches; /* of the same kernel on its device */
     bool has_board_dump;
     bool has_simulator_logs;
     bool has_simulator_results; /* in simulator/ */

@@ -33,23 +33,23 @@ static void write_cores(struct kernel_part *part, const struct saved_simulation 
 {
     struct json_writer *json = page_begin_block(part->contents->page, "%u-" ORIGIN "-cores",
                                                 contents_next(part->contents));
-    double longest = NAN;
 
     json_open(json, NULL, '{');
     json_put_string(json, "soc", pool_get(&simulation->strings, simulation->soc).text);
     json_put_bool(json, "software_device", simulation->software_device);
     json_open(json, "cores", '[');
-    array_each (core, &simulation->cores) {
+    array_each (core, &simulation->cores)
         write_core(json, &simulation->strings, core);
-        longest = fmax(longest, core->duration_us * NS_PER_US);
-    }
     json_close(json, ']');
     json_close(json, '}');
     page_end_block(part->contents->page);
-    if (!part->entry.kernel) {
-        part->entry.kernel = xstrdup(pool_get(&simulation->strings, simulation->kernel).text);
-        part->entry.duration_ns = longest;
-    }
+}
+
+static void take_basics(struct part *entry, const struct saved_simulation *simulation)
+{
+    entry->kernel = xstrdup(pool_get(&simulation->strings, simulation->kernel).text);
+    array_each (core, &simulation->cores)
+        entry->duration_ns = fmax(entry->duration_ns, core->duration_us * NS_PER_US);
 }
 
 static bool write_results(struct kernel_part *part, const char *kernel_directory,
@@ -63,7 +63,10 @@ static bool write_results(struct kernel_part *part, const char *kernel_directory
     uint32_t written = 0;
 
     if (loaded) {
-        write_cores(part, &simulation);
+        if (!part->entry.only_listed)
+            write_cores(part, &simulation);
+        if (!part->entry.kernel)
+            take_basics(&part->entry, &simulation);
         array_each (loss, &simulation.losses)
             pool_add_cstr(&part->problems, pool_get(&simulation.strings, *loss).text);
         saved_simulation_free(&simulation);

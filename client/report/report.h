@@ -13,15 +13,18 @@ struct report_outcome {
 /* For --formats=html. */
 void report_of_export(const struct export *export, struct staged_file *file);
 
-/*
- * The captures at `paths`, which lie under `root`, each cut as the request says. What is wrong with
- * one is logged. Fails only if none can be read.
- */
-bool report_of_captures(const char *root, char *const *paths, size_t count,
-                        const struct export_request *request, struct staged_file *file,
-                        struct report_outcome *outcome, struct error *error);
+/* What a page is to show. It all lies under `root`. */
+struct report_input {
+    const char *root;
+    char *const *captures;
+    size_t capture_count;
+    const struct kernel_places *kernels;
+    const struct export_request *request;
+};
 
-/* The same for kernels. A time range cuts only their pipelines, and is refused if none has one. */
-bool report_of_kernels(const char *root, const struct kernel_places *places,
-                       const struct export_request *request, struct staged_file *file,
-                       struct report_outcome *outcome, struct error *error);
+/*
+ * What is wrong with one capture or kernel is logged; this fails only if none can be read. Of a
+ * kernel, a time range cuts only the pipelines, and it is refused if there is nothing to cut.
+ */
+bool report_of_input(const struct report_input *input, struct staged_file *file,
+                     struct report_outcome *outcome, struct error *error);

@@ -21,6 +21,7 @@ from task_model import nanoseconds
 # Parts share a page's budget, so these leave little for the one that has something to show.
 CROWD = 299
 CROWDED_BARS = 2000
+KERNELS_SHOWN = 100
 
 
 def csv_rows(capture, name):
@@ -79,13 +80,25 @@ def test_the_page_has_the_timelines_events_and_needs_no_export(tmp_path):
         name: ("Node@launch", name) for name in ("add", "mm")}
 
 
-def test_a_pipes_mean_is_weighted_by_time(tmp_path):
+def test_a_pipes_mean_is_weighted_by_cycles(tmp_path):
     page = report(Scenario().kernel(time=100, vector=0.8).kernel(time=300, vector=0.4)
                   .write(tmp_path))
     names = [metric["name"] for metric in page["0-operators"][0]["metrics"]]
     means = dict(zip(names, only(page.operators())["means"][::2]))
     assert means["aiv_vec_ratio"] == pytest.approx(0.5, abs=1e-4)
     assert means["aiv_mte2_ratio"] == pytest.approx(0.7, abs=1e-4)
+
+
+@pytest.mark.parametrize("case", corpus.cases("real/*spmm-l2-512*"))
+def test_pipes_are_shown_though_the_block_count_is_unknown(case, tmp_path):
+    page = report(corpus.unpack(case, tmp_path))
+    names = [metric["name"] for metric in page["0-operators"][0]["metrics"]]
+    mean = dict(zip(names, only(page.operators())["means"][::2]))["aic_scalar_ratio"]
+    rows = list(csv.DictReader(only(list(tmp_path.glob("expected/op_summary*"))).open()))
+    assert {row["Block Num"] for row in rows} == {"0"}
+    assert mean == pytest.approx(
+        sum(float(row["aic_scalar_ratio"]) * int(row["aic_total_cycles"]) for row in rows) /
+        sum(int(row["aic_total_cycles"]) for row in rows), abs=1e-3)
 
 
 def test_names_stay_out_of_the_markup_and_the_policy_is_strict(tmp_path):
@@ -152,7 +165,6 @@ def test_an_incomplete_capture_is_marked(tmp_path):
     ([], "takes one directory"),
     (["absent"], "cannot read absent"),
     (["empty"], "Name a PROF or OPPROF directory"),
-    (["."], "both PROF and OPPROF"),
     (["prof", "--time-range=2:1"], "is empty"),
     (["prof", "--time-range=900:"], "lasts only"),
     (["prof", "--output=file/page.html"], "Cannot write the report"),
@@ -238,10 +250,34 @@ def test_a_cut_trace_shows_what_comes_before_the_cut(tmp_path):
 
 def test_thinned_counters_keep_their_peaks(tmp_path):
     events = [{"name": "rate", "ph": "C", "pid": 1, "ts": n,
-               "args": {"MB/s": {1234: 99, 2345: -7}.get(n, n % 5)}} for n in range(5000)]
-    for number in range(CROWD + 1):
+               "args": {"MB/s": {1234: 99, 2345: -7}.get(n, n % 5)}} for n in range(8000)]
+    for number in range(KERNELS_SHOWN):
         write_visualize(tmp_path / str(number), [(2, events) if number == 0 else (5, {})])
     trace = report(tmp_path)["0-simulator-trace"]
     values = only(trace["counters"])["samples"][1::2]
-    assert trace["thinned"] and len(values) <= CROWDED_BARS
+    assert trace["thinned"] and len(values) <= 6000
     assert (min(values), max(values)) == (-7, 99)
+
+
+def test_captures_and_kernels_share_a_page(tmp_path):
+    Scenario().kernel().write(tmp_path / "prof")
+    board_dump.write_dump(tmp_path / "op", board_dump.mix_cores())
+    page = report(tmp_path, "--time-range=0:")
+    assert [part["kind"] for part in page["contents"]["parts"]] == ["capture", "board"]
+    assert page.operators() and page["1-board-memory"] and "ranks" not in page.packed
+
+
+def test_of_many_launches_each_kernels_first_are_shown_and_the_rest_listed(tmp_path):
+    for kernel, launches in ("add", KERNELS_SHOWN + 1), ("sub", 2):
+        for launch in range(launches):
+            write_visualize(tmp_path / kernel / str(launch), [(5, {"duration": launch})])
+    simulator_logs.write_core(tmp_path / "add/101/dump", simulator_logs.tile(0))
+    board_dump.write_mc2(tmp_path / "add/102")
+    page = report(tmp_path)
+    listed = {number: part for number, part in enumerate(page["contents"]["parts"])
+              if part["only_listed"]}
+    assert [part["name"] for part in listed.values()] == [f"add/{n}" for n in range(98, 103)]
+    assert all(part["duration_ns"] > 0 for part in listed.values())
+    assert [name for name in page.packed if name.split("-")[0] in map(str, listed)] == [
+        f"{number}-summary" for number in listed]
+    assert "only the duration of 5 " in page.console

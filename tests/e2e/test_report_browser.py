@@ -129,6 +129,22 @@ def use_a_simulation(tab, directory):
     assert tab.text(".in-sight") != whole
 
 
+def use_a_crowd_of_both_kinds(tab, directory):
+    Scenario().kernel().write(directory / "prof")
+    maps = [{"core_no": "0", "advice": ["slow", "idle"]}, {"core_no": "1", "advice": ["slow"]}]
+    for launch in range(101):
+        write_visualize(directory / "my add" / str(launch),
+                        [(5, {"duration": 7.25}), (8, {"core_memory_map": maps})])
+    page = report(directory)
+    tab.open(page.path)
+    assert first_cells(tab)[1] == "my add/0" and "1 listed without" in tab.text()
+    assert tab.texts("main h2")[0].startswith("Captures")
+    tab.open(page.path, "timeline?part=1")
+    assert tab.texts(".finding li") == ["idle, in 1 of 2 blocks", "slow"]
+    tab.open(page.path, "roofline?part=101")
+    assert f"msprof report '{directory}/my add/100'" in tab.text() and "7.25 µs" in tab.text()
+
+
 def use_hostile_source(tab, directory):
     row = {"Address": "0x0", "Source": HOSTILE, "Pipe": HOSTILE, "Cycles": [5]}
     line = {"Line": 1, "Cycles": [5], "Address Range": [["0x0", "0x0"]]}
@@ -147,7 +163,7 @@ def use_hostile_source(tab, directory):
 def test_reports_open_zoom_click_and_sort_without_a_complaint(tmp_path):
     with browser() as tab:
         for use in (use_a_capture, use_ranks, use_board_kernels, use_a_simulation,
-                    use_hostile_source):
+                    use_a_crowd_of_both_kinds, use_hostile_source):
             use(tab, tmp_path / use.__name__)
             assert tab.complaints == [] and tab.texts("body img, main script") == []
         tab.run("document.body.append(Object.assign(document.createElement('style'), "

@@ -4,6 +4,8 @@ import {rounded} from './format.js';
 import {maxOf, roundStep, sumOf} from './numbers.js';
 import {withTooltip} from './tooltip.js';
 
+const LETTER_WIDTH = 7;
+
 /**
  * @typedef {object} Axis
  * @property {string} title
@@ -113,9 +115,9 @@ export function coreChart(title, cores) {
     );
     const slot = x(1) - x(0),
         width = Math.min(0.75 * slot, 56);
-    const every = Math.ceil((7 * maxOf(cores, core => core.label.length + 1)) / slot);
+    const crowded = LETTER_WIDTH * maxOf(cores, core => core.label.length + 1) > slot;
 
-    cores.forEach(({name, label, value, colour}, index) => {
+    cores.forEach(({name, value, colour}, index) => {
         const middle = x(index + 0.5),
             top = value >= 0 ? y(value) : bottom;
         element.append(
@@ -130,11 +132,16 @@ export function coreChart(title, cores) {
                 [name, `${title}: ${rounded(value)}`],
             ),
         );
-        if (index % every === 0)
-            element.append(
-                svg('text', {x: middle, y: bottom + 14}, every > 1 ? label.split('.')[0] : label),
-            );
     });
+    // Where there is no room for each core's label, a block's stands under the middle of its cores.
+    const labels = cores.map(({label}) => (crowded ? label.split('.')[0] : label));
+    let taken = -Infinity;
+    for (const label of new Set(labels)) {
+        const middle = x((labels.indexOf(label) + labels.lastIndexOf(label) + 1) / 2);
+        if (middle - taken < LETTER_WIDTH * (label.length + 1)) continue;
+        element.append(svg('text', {x: middle, y: bottom + 14}, label));
+        taken = middle;
+    }
     for (const colour of new Set(known.map(core => core.colour))) {
         const alike = known.filter(core => core.colour === colour);
         element.append(

@@ -12,6 +12,7 @@ interface PartEntry {
     duration_ns: number | null;
     simulated: boolean;
     incomplete: boolean;
+    only_listed: boolean;
 }
 
 interface Contents {
@@ -106,6 +107,7 @@ interface Operator extends Totals {
     core: string;
     shapes: string;
     data_types: string;
+    has_type: boolean;
     blocks: number;
     max_at_ns: number;
     /** For each metric, its mean and the weight of that. */

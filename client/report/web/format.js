@@ -84,3 +84,9 @@ export function counted(count, noun, plural = `${noun}s`) {
 export function deviceName(device) {
     return device < 0 ? 'Host' : `NPU ${device}`;
 }
+
+/** @param {string} path */
+export function reportCommand(path) {
+    const word = /^[\w./+,:@%=-]+$/.test(path) ? path : `'${path.replace(/'/g, "'\\''")}'`;
+    return `msprof report ${word}`;
+}

@@ -4,6 +4,7 @@ import {readBlock} from './blocks.js';
 import {byId, fill, html} from './dom.js';
 import {partBadges} from './part_notices.js';
 import {hideTooltip} from './tooltip.js';
+import {partsNoun} from './view_all.js';
 import {lacksData, viewsOf} from './views.js';
 import {menu, notice, quiet, sheet} from './widgets.js';
 
@@ -60,7 +61,7 @@ function showHeader(part, views, shown) {
             menu(
                 'Capture or kernel',
                 [
-                    `All ${parts.length} ${part.kind === 'capture' ? 'captures' : 'kernels'}`,
+                    `All ${parts.length} ${partsNoun(parts)}`,
                     ...parts.map(({name}) => name),
                 ],
                 index => (index ? choosePart(index - 1) : location.assign('#all')),
@@ -115,7 +116,7 @@ async function showAddress() {
     byId('view').setAttribute('aria-busy', 'true');
     const part = {...contents.parts[number], number, summary: await readBlock(`${number}-summary`)};
     const views = viewsOf(part, contents);
-    const view = views.find(candidate => candidate.id === id) || views[0];
+    const view = views.find(one => one.id === id) || views[id && views[0].id === 'all' ? 1 : 0];
     const element = await renderView(view, part, wish);
 
     if (address !== location.hash) return;

@@ -1,6 +1,6 @@
 // What a timeline says about the selected bar.
 import {html} from './dom.js';
-import {counted, duration, fixed, instant} from './format.js';
+import {counted, duration, fixed, instant, reportCommand} from './format.js';
 import {button, code, factList} from './widgets.js';
 
 const LINKS_MAX = 8;
@@ -13,10 +13,9 @@ const ABSENT_VALUES = new Set(['', '4294967295', 'N/A']);
  * @param {number} to
  */
 export function rangeCommand(path, from, to) {
-    const word = /^[\w./+,:@%=-]+$/.test(path) ? path : `'${path.replace(/'/g, "'\\''")}'`;
     const start = Math.max(0, Math.floor(from / 1e3));
     const end = Math.max(Math.ceil(to / 1e3), start + 1);
-    return `msprof report ${word} --time-range=${start}us:${end}us`;
+    return `${reportCommand(path)} --time-range=${start}us:${end}us`;
 }
 
 /**

@@ -3,7 +3,8 @@ import {addressOf} from './address.js';
 import {adviceCard} from './advice.js';
 import {hasBlock, readBlock} from './blocks.js';
 import {html} from './dom.js';
-import {deviceName, duration} from './format.js';
+import {deviceName, duration, fixed} from './format.js';
+import {numberOf} from './kernel.js';
 import {maxOf} from './numbers.js';
 import {partBadges} from './part_notices.js';
 import {splitColumns, splitLegend} from './split.js';
@@ -59,18 +60,28 @@ function ranksCard({ranks, slow_rank: slow, comparable}, parts) {
 }
 
 /** @param {PartEntry[]} parts */
-function partsCard(parts) {
-    const captures = parts[0].kind === 'capture';
-    const rows = parts.map((part, number) => ({
-        ...part,
-        number,
-        length: part.duration_ns === null ? NaN : part.duration_ns,
-    }));
-    const longest = maxOf(rows, row => row.length);
+export function partsNoun(parts) {
+    const captures = parts.filter(part => part.kind === 'capture').length;
+    return captures === parts.length ? 'captures' : captures ? 'results' : 'kernels';
+}
 
+/**
+ * @param {PartEntry[]} parts
+ * @param {boolean} captures Else the kernels.
+ */
+function partsCard(parts, captures) {
+    const rows = parts
+        .map((part, number) => ({...part, number, length: numberOf(part.duration_ns)}))
+        .filter(row => (row.kind === 'capture') === captures);
+    const listed = rows.filter(row => row.only_listed).length;
+    const longest = maxOf(rows, row => row.length);
+    /** @type {Column<(typeof rows)[0]>} */
+    const kernel = {title: 'Kernel', value: row => row.kernel};
+
+    if (!rows.length) return null;
     return card(
         captures ? 'Captures' : 'Kernels',
-        '',
+        listed ? `to keep the page small, ${fixed(listed)} listed without views` : '',
         table(
             [
                 {
@@ -79,6 +90,7 @@ function partsCard(parts) {
                     show: row => link(row.name, addressOf('overview', row.number)),
                     style: 'grow',
                 },
+                ...(captures ? [] : [kernel]),
                 {
                     title: captures ? 'Collected for' : 'Duration',
                     value: row => row.length,
@@ -87,13 +99,14 @@ function partsCard(parts) {
                 },
                 {
                     title: 'Data',
-                    value: row => `${row.incomplete} ${row.simulated}`,
+                    value: row => `${row.incomplete} ${row.simulated} ${row.only_listed}`,
                     show: row =>
                         html(
                             'span',
                             {class: 'badges', title: ''},
                             ...partBadges(row),
                             !row.incomplete && badge('good', 'Complete'),
+                            row.only_listed && badge('info', 'Only listed'),
                         ),
                 },
             ],
@@ -109,7 +122,7 @@ function partsCard(parts) {
 export function allView({parts, failures}) {
     return {
         id: 'all',
-        title: parts[0].kind === 'capture' ? 'All ranks' : 'All kernels',
+        title: `All ${partsNoun(parts).replace('captures', 'ranks')}`,
         async render() {
             /** @type {Ranks | null} */
             const ranks = hasBlock('ranks') ? await readBlock('ranks') : null;
@@ -118,7 +131,8 @@ export function allView({parts, failures}) {
                     notice('bad', 'Left out, since they could not be read:', bullets(failures)),
                 ranks && ranks.ranks.length > 1 && ranksCard(ranks, parts),
                 ranks && adviceCard(ranks),
-                partsCard(parts),
+                partsCard(parts, true),
+                partsCard(parts, false),
             );
         },
     };

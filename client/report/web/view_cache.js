@@ -158,7 +158,7 @@ export const cacheView = kernelView(
                         `${counted(hits, 'hit')}, ${counted(misses, 'miss', 'misses')}`,
                     ],
                     ['Sets used', fixed(sets.filter(accesses).length), `of ${fixed(sets.length)}`],
-                    ['Busiest set', fixed(busiest), 'hits and misses'],
+                    ['Most accesses', fixed(busiest), 'to one set'],
                 ]),
                 html(
                     'div',

@@ -1,12 +1,12 @@
 // A kernel on one screen.
 import {addressOf} from './address.js';
 import {fill, html} from './dom.js';
-import {counted, duration, fixed, percent, rounded} from './format.js';
+import {counted, duration, fixed, percent, reportCommand, rounded} from './format.js';
 import {adviceLines, blockMenu, kernelBlock, numberOf} from './kernel.js';
 import {maxOf, sumOf} from './numbers.js';
 import {aboutCard, partNotices} from './part_notices.js';
 import {table} from './table.js';
-import {bullets, card, link, meter, quiet, sheet, tiles} from './widgets.js';
+import {bullets, card, code, link, meter, notice, quiet, sheet, tiles} from './widgets.js';
 
 /** By the code in a block. */
 const LOAD_UNITS = ['µs', 'instructions', 'bytes', 'of the cycles'];
@@ -68,6 +68,22 @@ function computeLoadCard(entries) {
     return card('Compute load', 'counts of zero are left out', blockMenu(ids, show), body);
 }
 
+/**
+ * What holds for only some blocks says so, or it would contradict the figures of the others.
+ * @param {MemoryMap[]} maps
+ * @param {MemoryTables[]} tables
+ */
+function blockAdvice(maps, tables) {
+    const blocks = [...maps.map(map => ({...map, block_id: map.core_no})), ...tables];
+    /** @param {{block_id: string}[]} some */
+    const count = some => new Set(some.map(block => block.block_id)).size;
+
+    return [...new Set(blocks.flatMap(block => block.advice || []))].sort().map(line => {
+        const struck = count(blocks.filter(block => (block.advice || []).includes(line)));
+        return struck < count(blocks) ? `${line}, in ${struck} of ${count(blocks)} blocks` : line;
+    });
+}
+
 /** @param {Part} part */
 async function boardAdviceCard(part) {
     /** @param {string} name */
@@ -80,10 +96,6 @@ async function boardAdviceCard(part) {
     /** @type {string[]} */
     const launchAdvice = (basic && basic.advice) || [];
     const meaning = roofline && VERDICT_MEANINGS.find(([pattern]) => pattern.test(roofline.advice));
-    const blocks = [
-        ...(maps ? maps.core_memory_map : []),
-        ...(tables ? tables.table_per_block : []),
-    ];
     /** @type {[string, string, string[]][]} */
     const findings = [
         [
@@ -94,7 +106,7 @@ async function boardAdviceCard(part) {
         [
             'Pipes and memory',
             'memory',
-            [...new Set(blocks.flatMap(block => block.advice || []))].sort(),
+            blockAdvice(maps ? maps.core_memory_map : [], tables ? tables.table_per_block : []),
         ],
         ['Load per core', 'cores', occupancy ? adviceLines(occupancy.advice) : []],
         ['The launch', 'overview', launchAdvice.filter(line => !line.startsWith('Simulated'))],
@@ -232,14 +244,29 @@ async function simulationOverview(part) {
     ];
 }
 
+/** @param {Part} part */
+function listedOverview(part) {
+    return [
+        notice(
+            'info',
+            'Only listed.',
+            'To keep the page small, this launch’s views are left out. They come from ',
+            code(reportCommand(part.path)),
+        ),
+        tiles([['Duration', duration(numberOf(part.duration_ns)), 'of one launch']]),
+        aboutCard('Kernel', part, {Name: part.kernel}),
+    ];
+}
+
 /** @type {View} */
 export const kernelOverviewView = {
     id: 'overview',
     title: 'Overview',
     async render(part) {
+        const overview = part.kind === 'board' ? boardOverview : simulationOverview;
         return sheet(
             ...partNotices(part),
-            ...(await (part.kind === 'board' ? boardOverview : simulationOverview)(part)),
+            ...(part.only_listed ? listedOverview(part) : await overview(part)),
         );
     },
 };

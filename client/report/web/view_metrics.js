@@ -4,6 +4,38 @@ import {kernelBlock, kernelHas, kernelView, numberOf} from './kernel.js';
 import {table} from './table.js';
 import {card, choices, searchBox, sheet, toolbar} from './widgets.js';
 
+/**
+ * Cube and vector cores have columns of their own, so one table of both would be half empty.
+ * @param {BoardMetrics['cores']} cores
+ */
+function coreKinds(cores) {
+    const kinds = ['vector', 'cube'].map(kind => ({
+        kind: `${kind} cores; `,
+        rows: [...cores.keys()].filter(row => cores[row].name.startsWith(kind)),
+    }));
+    return kinds.every(({rows}) => rows.length) ? kinds : [{kind: '', rows: [...cores.keys()]}];
+}
+
+/**
+ * @param {BoardMetrics['cores']} cores
+ * @param {{name: string, values: Figure[]}[]} columns
+ * @param {number[]} rows
+ */
+function metricTable(cores, columns, rows) {
+    return table(
+        [
+            {title: 'Block and core', value: row => `${cores[row].block} ${cores[row].name}`},
+            ...columns
+                .filter(({values}) => rows.some(row => values[row] !== null))
+                .map(({name, values}) => ({
+                    title: name.replace('(', '\n(').replace(/^(aic|aiv)_/, '$1_\n'),
+                    value: (/** @type {number} */ row) => numberOf(values[row]),
+                })),
+        ],
+        rows,
+    );
+}
+
 export const metricsView = kernelView(
     {
         id: 'metrics',
@@ -19,37 +51,24 @@ export const metricsView = kernelView(
                 ),
                 filter: '',
             };
-            const body = html('div', {class: 'tall'});
+            const kinds = coreKinds(cores);
+            const body = html('div', {class: kinds.length > 1 ? 'stack halves' : 'tall'});
             /** @param {Partial<typeof state>} change */
             const update = change => {
                 const {name, columns} = groups[Object.assign(state, change).group];
-                const shown = columns.filter(
-                    column =>
-                        column.name.toLowerCase().includes(state.filter) &&
-                        column.values.some(value => value !== null),
+                const shown = columns.filter(column =>
+                    column.name.toLowerCase().includes(state.filter),
                 );
-                fill(body, [
-                    card(
-                        `${name}.csv`,
-                        'columns with no value are left out',
-                        table(
-                            [
-                                {
-                                    title: 'Block and core',
-                                    value: row => `${cores[row].block} ${cores[row].name}`,
-                                },
-                                ...shown.map(column => ({
-                                    title: column.name
-                                        .replace('(', '\n(')
-                                        .replace(/^(aic|aiv)_/, '$1_\n'),
-                                    value: (/** @type {number} */ row) =>
-                                        numberOf(column.values[row]),
-                                })),
-                            ],
-                            [...cores.keys()],
+                fill(
+                    body,
+                    kinds.map(({kind, rows}) =>
+                        card(
+                            `${name}.csv`,
+                            `${kind}columns with no value are left out`,
+                            metricTable(cores, shown, rows),
                         ),
                     ),
-                ]);
+                );
             };
 
             update({});

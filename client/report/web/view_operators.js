@@ -112,7 +112,7 @@ export const operatorsView = {
         const devices = listed.filter(device => device.rows.length);
         if (!devices.length) return emptyNote('The capture holds no operator.');
 
-        const shaped = devices.some(({rows}) => rows.some(row => row.shapes !== 'N/A'));
+        const typed = devices.some(({rows}) => rows.some(row => row.has_type));
         const state = {grouping: 0, device: 0, filter: ''};
         const body = html('div', {class: 'stack tall'});
         /** @param {Partial<typeof state>} change */
@@ -145,7 +145,7 @@ export const operatorsView = {
                         device => update({device}),
                     ),
                 searchBox('Filter operators', filter => update({filter})),
-                !shaped &&
+                !typed &&
                     quiet(
                         'Types are taken from the names. Exact types, and shapes, need ',
                         code('--task-time=l1'),

@@ -1,4 +1,4 @@
-// The code hot spot map: source lines beside the instructions that they became.
+// The code hot spot map: source lines above the instructions that they became.
 import {fill, html} from './dom.js';
 import {counted} from './format.js';
 import {addressFilter, hotColumns} from './hot_spots.js';
@@ -81,6 +81,11 @@ class HotSpots {
             rows,
             this.core,
         );
+        /** @type {Column<HotRow>[]} */
+        const texts = [
+            {title: 'Pipe', value: row => row.Pipe || 'NA'},
+            {title: 'Instruction', value: row => row.Source || 'NA', style: 'source'},
+        ];
 
         this.line = line;
         this.left
@@ -101,8 +106,7 @@ class HotSpots {
                     [
                         {title: 'Address', value: row => row.Address, style: 'mono'},
                         ...measures.slice(0, 1),
-                        {title: 'Pipe', value: row => row.Pipe || ''},
-                        {title: 'Instruction', value: row => row.Source || '', style: 'source'},
+                        ...texts.filter(({value}) => rows.some(row => value(row) !== 'NA')),
                         ...measures.slice(1),
                     ],
                     rows,
@@ -149,7 +153,7 @@ class HotSpots {
                             show: row => quiet(String(row.Line)),
                         },
                         ...measures.slice(0, 1),
-                        {title: 'Source', value: row => row.text, style: 'source'},
+                        {title: 'Source', value: row => row.text, style: 'source whole'},
                         ...measures.slice(1),
                     ],
                     rows,
@@ -201,7 +205,7 @@ class HotSpots {
                 ),
             ),
             this.files.length
-                ? html('div', {class: 'columns'}, this.left, this.right)
+                ? html('div', {class: 'stack halves'}, this.left, this.right)
                 : html(
                       'div',
                       {class: 'stack'},

@@ -44,7 +44,8 @@ export function lacksData(view, part) {
  * @param {Contents} contents
  */
 export function viewsOf(part, contents) {
-    const own = [...(part.kind === 'capture' ? CAPTURE_VIEWS : KERNEL_VIEWS)].sort(
+    const kernelViews = part.only_listed ? [kernelOverviewView] : KERNEL_VIEWS;
+    const own = [...(part.kind === 'capture' ? CAPTURE_VIEWS : kernelViews)].sort(
         (a, b) => Number(lacksData(a, part)) - Number(lacksData(b, part)),
     );
     return contents.parts.length + contents.failures.length > 1 ? [allView(contents), ...own] : own;
