@@ -162,7 +162,6 @@ static void take_events(struct op_run *run)
     if (op_lease_fd(&run->lease) >= 0) {
         collection_receive(run->lease.job);
         run->host.stopped |= run->lease.job->ended;
-        run->host.lacks_a_device = run->lease.job->failure != ERROR_NONE;
     }
     op_host_serve(&run->host);
 }

@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -9,6 +10,9 @@ from service import moved_tree, temporary_site  # noqa: E402
 # A test talks to its own daemon or a private one, whatever the developer's shell names.
 for variable in ("PROFD_SOCKET", "PROFD_CONFIG", "ASCEND_RT_VISIBLE_DEVICES", "ASCEND_WORK_PATH"):
     os.environ.pop(variable, None)
+
+# A shell starts background jobs with SIGINT ignored, and the tests' processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # When the thread-local data of a dlopened library lies 16 bytes into a page, the sanitizer takes
 # it for an old glibc's, reads its bounds from a header that is not there, and fails at exit.

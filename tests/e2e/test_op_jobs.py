@@ -2,6 +2,7 @@
 import fcntl
 import os
 import signal
+import sys
 import termios
 import time
 
@@ -159,6 +160,16 @@ def test_a_rank_that_cannot_be_measured_does_not_leave_the_other_waiting(site, o
     job = finished(site, [site.tree / "examples/matmul_all_reduce"], "--aic-metrics=Memory",
                    status=status)
     assert "2 ranks match" in job.console
+
+
+def test_all_ranks_are_leased_before_one_can_launch(site):
+    site.serve()
+    site.job("say=ready wait-stdin", "--devices=1").wait_for("ready")
+    program = ("import ctypes as c; c.CDLL('libhccl.so', c.RTLD_GLOBAL); cann = c.CDLL(None);"
+               "assert not cann.aclInit(None);"
+               "assert not cann.HcclCommInitAll(2, (c.c_int * 2)(0, 1), (c.c_void_p * 2)())")
+    job = finished(site, [sys.executable, "-c", program], status=None)
+    assert "Device 1 is held" in job.console, job.console
 
 
 def test_a_kernel_that_fails_does_so_for_the_application_too(site):

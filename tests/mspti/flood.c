@@ -7,12 +7,12 @@
 #include <mspti/mspti.h>
 #include <mstx/ms_tools_ext.h>
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -173,9 +173,23 @@ static void run_threads(msptiSubscriberHandle subscriber)
         pthread_join(meddler, NULL);
 }
 
+/* Not ru_maxrss, which starts at the size of the process that forked this one. */
+static long peak_kib(void)
+{
+    FILE *status = fopen("/proc/self/status", "re");
+    char line[256];
+    long peak = LONG_MAX;
+
+    while (status && fgets(line, sizeof(line), status))
+        if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
+            peak = strtol(line + strlen("VmHWM:"), NULL, 10);
+    if (status)
+        fclose(status);
+    return peak;
+}
+
 static bool judge(void)
 {
-    struct rusage usage;
     size_t joined = 0;
     size_t dropped;
 
@@ -183,10 +197,9 @@ static bool judge(void)
         joined += seen[id].kernel && seen[id].kernel == seen[id].operator;
         strays += seen[id].kernel != seen[id].operator;
     }
-    getrusage(RUSAGE_SELF, &usage);
     CHECK(msptiActivityGetNumDroppedRecords(&dropped));
     printf("joined=%zu repeats=%zu strays=%zu dropped=%zu out_of_order=%zu peak_kib=%ld\n", joined,
-           repeats, strays, dropped, buffers_out_of_order, usage.ru_maxrss);
+           repeats, strays, dropped, buffers_out_of_order, peak_kib());
     return joined == kernels && repeats + strays + dropped + buffers_out_of_order == 0;
 }
 

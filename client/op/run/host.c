@@ -219,6 +219,9 @@ static bool take_text(struct op_host *host, struct host_guest *guest,
         guest->claim = request->ticket;
         guest->waits = true;
         return false;
+    case REPLAY_LEFT_OUT:
+        host->lacks_a_device = true;
+        return true;
     case REPLAY_WARNING:
         warn(host, text);
         return false;

@@ -32,7 +32,7 @@ struct op_host {
     char name[STANDBY_NAME_SIZE];
     struct ARRAY_OF(struct host_guest) guests;
     bool stopped;        /* no further launch or pass */
-    bool lacks_a_device; /* profd has refused one */
+    bool lacks_a_device; /* a process has one that cannot be measured */
     uint32_t step_count; /* the most that a measurement has had */
     struct text_list said;
     enum error_code failure; /* the first; it has been printed */

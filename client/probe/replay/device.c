@@ -54,12 +54,10 @@ __attribute__((constructor)) static void read_environment_once(void)
     pthread_once(&once, read_environment);
 }
 
-struct device *device_current(void)
+struct device *device_at(uint32_t index)
 {
-    uint32_t index;
-
     read_environment_once();
-    if (!socket_name[0] || runtime_device(&index) != 0 || index >= COUNT_OF(devices))
+    if (!socket_name[0] || index >= COUNT_OF(devices))
         return NULL;
     if (devices[index])
         return devices[index];
@@ -75,6 +73,14 @@ struct device *device_current(void)
     }
     pthread_mutex_unlock(&table_lock);
     return devices[index];
+}
+
+struct device *device_current(void)
+{
+    uint32_t index;
+
+    read_environment_once();
+    return socket_name[0] && runtime_device(&index) == 0 ? device_at(index) : NULL;
 }
 
 static bool tell(struct device *device, struct replay_request request, const void *data,
@@ -231,12 +237,12 @@ static bool greet(struct device *device)
         return answer.yes;
     if (!describe(device, &error)) {
         device_fail(device, &error);
-        return false;
+    } else if (device_enter_job(device)) {
+        device_leave_job(device); /* the lease stays with the job */
+        return true;
     }
-    if (!device_enter_job(device))
-        return false;
-    device_leave_job(device); /* the lease stays with the job */
-    return true;
+    device_ask(device, (struct replay_request){.kind = REPLAY_LEFT_OUT}, NULL);
+    return false;
 }
 
 bool device_prepare(struct device *device)

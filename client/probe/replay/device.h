@@ -32,6 +32,9 @@ struct device {
 /* The calling thread's device; NULL if it has none, or no msprof started the process. */
 struct device *device_current(void);
 
+/* The same by the driver's number. */
+struct device *device_at(uint32_t index);
+
 /* With `lock`: meets msprof and leases the device, the first time. False once it is finished. */
 bool device_prepare(struct device *device);
 

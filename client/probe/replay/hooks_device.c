@@ -10,15 +10,26 @@ enum {
     MEMORY_HOST_SHARED = 0x90,
 };
 
-static void lease_device(void)
+static void lease(struct device *device)
 {
-    struct device *device = device_current();
-
     if (!device || device->finished)
         return;
     pthread_mutex_lock(&device->lock);
     device_prepare(device);
     pthread_mutex_unlock(&device->lock);
+}
+
+static void lease_device(void)
+{
+    lease(device_current());
+}
+
+/* Other ways to make a communicator wait for ranks that have opened their devices. This does not.
+ */
+static void lease_ranks(uint32_t count, const int32_t *devices)
+{
+    for (uint32_t i = 0; i < count; i++)
+        lease(device_at(runtime_driver_id(devices[i])));
 }
 
 static void note_memory(void *address, size_t size)
@@ -79,6 +90,8 @@ HOOK_AFTER(rtSetDeviceV2, (int32_t id, int mode), (id, mode), lease_device())
 HOOK_AFTER(rtCtxCreate, (void **made, uint32_t flags, int32_t id), (made, flags, id), lease_device())
 HOOK_AFTER(rtCtxCreateEx, (void **made, uint32_t flags, int32_t id), (made, flags, id),
            lease_device())
+HOOK_AFTER(HcclCommInitAll, (uint32_t count, int32_t *devices, void **made), (count, devices, made),
+           lease_ranks(count, devices))
 BOTH_LAYERS(HOOK_AFTER, aclrtSetDevice, (int32_t id), (id), lease_device())
 BOTH_LAYERS(HOOK_AFTER, aclrtCreateContext, (void **made, int32_t id), (made, id), lease_device())
 HOOK_RESET(rtDeviceReset, (int32_t id), (id))

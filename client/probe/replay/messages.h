@@ -31,14 +31,15 @@ struct replay_terms {
 
 /* Text or data follows a request in the same frame. */
 enum replay_request_kind {
-    REPLAY_HELLO,   /* answered with the terms */
-    REPLAY_LAUNCH,  /* the kernel's name; answered with a ticket if it is chosen */
-    REPLAY_CLAIM,   /* answered once no other process measures on the device */
-    REPLAY_GO_ON,   /* answered with no after Ctrl+C */
-    REPLAY_FILE,    /* a piece of a file of the ticket's dump; not answered */
-    REPLAY_DONE,    /* ends the ticket and the claim */
-    REPLAY_WARNING, /* not answered */
-    REPLAY_FAILURE, /* not answered; it decides the exit status */
+    REPLAY_HELLO,    /* answered with the terms */
+    REPLAY_LAUNCH,   /* the kernel's name; answered with a ticket if it is chosen */
+    REPLAY_CLAIM,    /* answered once no other process measures on the device */
+    REPLAY_GO_ON,    /* answered with no after Ctrl+C */
+    REPLAY_FILE,     /* a piece of a file of the ticket's dump; not answered */
+    REPLAY_DONE,     /* ends the ticket and the claim */
+    REPLAY_WARNING,  /* not answered */
+    REPLAY_FAILURE,  /* not answered; it decides the exit status */
+    REPLAY_LEFT_OUT, /* the device cannot be measured; answered, so no other rank starts alone */
 };
 
 enum {

@@ -31,17 +31,22 @@ void *runtime_find(void *_Atomic *cache, const char *name)
     return function;
 }
 
+uint32_t runtime_driver_id(int32_t own)
+{
+    int32_t visible;
+
+    if (RUNTIME_CALL(rtGetVisibleDeviceIdByLogicDeviceId, (int32_t, int32_t *), own, &visible) != 0)
+        visible = own;
+    return (uint32_t)visible;
+}
+
 int32_t runtime_device(uint32_t *driver_id)
 {
     int32_t own = 0;
     int32_t result = EITHER(RUNTIME_CALL(rtGetDevice, (int32_t *), &own),
                             RUNTIME_CALL(aclrtGetDevice, (int32_t *), &own));
-    int32_t visible = own;
 
-    if (result == 0 &&
-        RUNTIME_CALL(rtGetVisibleDeviceIdByLogicDeviceId, (int32_t, int32_t *), own, &visible) != 0)
-        visible = own;
-    *driver_id = (uint32_t)visible;
+    *driver_id = result == 0 ? runtime_driver_id(own) : 0;
     return result;
 }
 

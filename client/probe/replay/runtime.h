@@ -59,6 +59,9 @@ void *runtime_find(void *_Atomic *cache, const char *name);
     })
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* The driver's number of the device that the application calls `own`. */
+uint32_t runtime_driver_id(int32_t own);
+
 /* These work with AscendCL, and with the runtime alone. All give CANN's status. */
 int32_t runtime_device(uint32_t *driver_id);
 int32_t runtime_allocate(void **address, size_t size);
