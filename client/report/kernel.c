@@ -1,31 +1,10 @@
 #include "client/report/kernel.h"
 
-#include "client/base/folders.h"
-#include "client/op/opprof_directory.h"
 #include "common/log.h"
 #include "common/xalloc.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-char *kernel_make_scratch(const struct kernel_part *part, struct error *error)
-{
-    const char *parent = part->contents->stage->directory;
-    char *path = xasprintf("%s/.msprof-report-XXXXXX", parent);
-
-    if (mkdtemp(path))
-        return path;
-    error_format_errno(error, "Cannot make a directory in %s", parent);
-    free(path);
-    return NULL;
-}
-
-void kernel_drop_scratch(char *path)
-{
-    if (path)
-        folder_remove(path);
-    free(path);
-}
 
 static void put_sentences(struct json_writer *json, const char *key, const struct pool *sentences)
 {

@@ -24,10 +24,6 @@ bool kernels_write(struct contents *contents, const struct report_input *input);
 bool kernel_write_board(struct kernel_part *part, struct error *error);
 bool kernel_write_simulation(struct kernel_part *part, struct error *error);
 
-/* Makes an empty directory, for kernel_drop_scratch. NULL on failure. */
-char *kernel_make_scratch(const struct kernel_part *part, struct error *error);
-void kernel_drop_scratch(char *path);
-
 /*
  * The blocks "<part>-<origin>-..." from the visualize_data.bin in `directory`. `written` has a bit
  * for each type of block that is not to be written again, and gains those that were.

@@ -1,6 +1,7 @@
 /* A kernel that was measured on a board: the results beside its dump, else those of the dump. */
 #include "client/op/board/board.h"
 #include "client/report/kernel.h"
+#include "client/report/scratch.h"
 
 #include <stdlib.h>
 
@@ -77,11 +78,12 @@ static void write_unasked(struct kernel_part *part, const struct board_kernel *k
 static bool write_from_dump(struct kernel_part *part, const struct board_kernel *kernel,
                             uint32_t *written, struct error *error)
 {
-    char *scratch = kernel_make_scratch(part, error);
-    bool done = scratch && board_write_visualize(kernel, scratch, error) &&
-                kernel_write_file(part, ORIGIN, scratch, written, error);
+    struct scratch scratch;
+    bool done = scratch_make(&scratch, part->contents->stage->directory, error) &&
+                board_write_visualize(kernel, scratch.path, error) &&
+                kernel_write_file(part, ORIGIN, scratch.path, written, error);
 
-    kernel_drop_scratch(scratch);
+    scratch_drop(&scratch);
     return done;
 }
 

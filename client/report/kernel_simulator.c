@@ -2,6 +2,7 @@
 #include "client/op/simulator/export.h"
 #include "client/op/simulator/saved.h"
 #include "client/report/kernel.h"
+#include "client/report/scratch.h"
 #include "common/clock.h"
 #include "common/xalloc.h"
 
@@ -83,11 +84,12 @@ static bool write_from_logs(struct kernel_part *part, struct error *error)
 {
     const struct results_request wishes = {
         .with_flags = true, .throughput = THROUGHPUT_IF_LOGGED, .warnings = &part->notes};
-    char *scratch = kernel_make_scratch(part, error);
-    bool done = scratch && simulator_export(part->place->dump, scratch, &wishes, error) &&
-                write_results(part, scratch, error);
+    struct scratch scratch;
+    bool done = scratch_make(&scratch, part->contents->stage->directory, error) &&
+                simulator_export(part->place->dump, scratch.path, &wishes, error) &&
+                write_results(part, scratch.path, error);
 
-    kernel_drop_scratch(scratch);
+    scratch_drop(&scratch);
     return done;
 }
 

@@ -1,8 +1,12 @@
 """What msprof report and --formats=html put into a page."""
 import csv
 import json
+import os
 import re
+import select
 import shutil
+import signal
+import subprocess
 from collections import Counter
 
 import pytest
@@ -11,11 +15,12 @@ import board_dump
 import corpus
 import full_capture
 import simulator_logs
-from product import msprof, only, timeline
+from product import MSPROF, TIMEOUT, msprof, only, timeline
 from raw_capture import BEGIN
 from report_page import HOSTILE, Page, report, write_visualize
 from results import TEXT, error_line, export
 from scenario import Scenario, write_ranks
+from service import wait_until
 from task_model import nanoseconds
 
 # Parts share a page's budget, so these leave little for the one that has something to show.
@@ -229,6 +234,21 @@ def test_simulator_logs_give_a_pipeline_with_arrows_from_set_to_wait(tmp_path):
     logs[1].write_text(logs[1].read_text()[:-30])
     summary = report(tmp_path, "--strict", status=65)["0-summary"]
     assert summary["problems"] and not set(summary["problems"]) & set(summary["notes"])
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_report_leaves_no_hidden_results(tmp_path, stop):
+    simulator_logs.write_core(tmp_path / "dump", simulator_logs.tile(0))
+    os.mkfifo(tmp_path / "dump/pc_start_addr.txt")
+    # The parser takes this digit, and waits for more.
+    with open(tmp_path / "dump/pc_start_addr.txt", "r+b", buffering=0) as address:
+        address.write(b"0")
+        process = subprocess.Popen([MSPROF, "report", tmp_path], stdout=subprocess.PIPE)
+        wait_until(lambda: not select.select([address], [], [], 0)[0])
+        assert list(tmp_path.glob(".msprof*"))
+        process.send_signal(stop)
+        process.communicate(timeout=TIMEOUT)
+    assert [path.name for path in tmp_path.iterdir()] == ["dump"]
 
 
 @pytest.mark.parametrize("folder", [".", "simulator"])

@@ -467,7 +467,8 @@ def test_the_vendor_s_note_names_the_kernel(dump, export):
 def test_a_directory_without_logs_is_refused(tmp_path, dump, export):
     assert "No such file" in export(status=255)
     write_core(dump, [])
-    assert "no instruction log" in export(status=255)
+    console = export(status=255, soc=None)
+    assert "no instruction log" in console and "--dump=on" in console and "WARNING" not in console
     assert not list(tmp_path.glob("out*/*"))
 
 

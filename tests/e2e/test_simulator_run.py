@@ -328,3 +328,4 @@ def test_timeline_detail_says_which_kernels_it_cannot_move(site):
     fused = run(site, "op", "--sim", "--aic-metrics=TimelineDetail", "--warm-up=0",
                 BUILD / "examples/matmul_all_reduce")
     assert "TimelineDetail is missing for" in fused.console and "other ranks" in fused.console
+    assert "op simulator" not in fused.console

@@ -93,8 +93,13 @@ bool simulator_export(const char *source, const char *root, const struct results
 
     one_of_many.is_one_of_many = true;
     /* With none, the parser names what is wrong with `source`. */
-    if (count <= 1)
-        made = export_one(count ? dumps.items[0].path : source, root, *wishes, error);
+    if (!count)
+        made = simulator_results_make(&(struct results_request){.dump_directory = source,
+                                                                .kernel_directory = root,
+                                                                .soc.name = ""},
+                                      error);
+    if (count == 1)
+        made = export_one(dumps.items[0].path, root, *wishes, error);
     array_each (dump, &dumps) {
         const char *place = dump->path + strlen(source);
         char *target = xasprintf("%s%.*s", root, (int)(strlen(place) - strlen(DUMP_ENDING)), place);

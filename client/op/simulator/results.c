@@ -131,7 +131,7 @@ static bool find_cores(struct job *job, struct error *error)
     if (!job->cores.count)
         return error_set(error, ERROR_NOT_FOUND,
                          "%s holds no instruction log, such as core0.veccore0.instr_log.dump, or "
-                         "only empty ones.",
+                         "only empty ones. A run keeps its logs with --dump=on.",
                          request->dump_directory);
     open_source(&job->kernel);
     workers_run(job->cores.count, survey_one, job);

@@ -154,7 +154,8 @@ void timeline_save_launch(const struct measurement *measurement)
 
     if (op_metrics_have(measurement->device->terms.metrics, OP_METRIC_TIMELINE_DETAIL) &&
         !save(measurement, &error))
-        device_warn(measurement->device,
-                    "TimelineDetail is missing for %s. %s Use msprof op simulator for it.",
-                    measurement->tickets->name, error.text);
+        device_warn(
+            measurement->device, "TimelineDetail is missing for %s. %s%s",
+            measurement->tickets->name, error.text,
+            measurement->tickets->fusion == TICKET_ALONE ? " Use msprof op simulator for it." : "");
 }
