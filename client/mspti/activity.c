@@ -3,8 +3,6 @@
 #include "client/mspti/host.h"
 #include "common/log.h"
 
-#include <string.h>
-
 #define TASK_SWITCHES (PROFAPI_TASK_TIME_L0 | PROFAPI_RUNTIME_TRACE)
 #define NODE_SWITCHES (PROFAPI_TASK_TIME_L0 | PROFAPI_ACL_API)
 #define KIND(name) [MSPTI_ACTIVITY_KIND_##name]
@@ -64,48 +62,5 @@ msptiResult msptiActivityGetNumDroppedRecords(size_t *dropped)
     if (!dropped)
         return MSPTI_ERROR_INVALID_PARAMETER;
     *dropped = dropped_records;
-    return MSPTI_SUCCESS;
-}
-
-/* 0 unless a whole record of a known kind is there. */
-static size_t size_at(const uint8_t *buffer, size_t size, size_t offset)
-{
-    uint32_t number;
-
-    if (size - offset < sizeof(number))
-        return 0;
-    memcpy(&number, buffer + offset, sizeof(number));
-    const struct activity_kind *kind = activity_kind_find(number);
-    return kind && kind->size <= size - offset ? kind->size : 0;
-}
-
-/*
- * The vendor's library never reads *record, so programs also begin with whatever it happens to
- * hold: a pointer to elsewhere, or the one that the last walk left in the same variable.
- */
-msptiResult msptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
-                                       msptiActivity **record)
-{
-    static PER_THREAD msptiActivity **ended_in;
-    static PER_THREAD const msptiActivity *ended_on;
-    size_t size = validBufferSizeBytes;
-
-    if (!buffer || !record)
-        return MSPTI_ERROR_INVALID_PARAMETER;
-    size_t offset = (uintptr_t)*record - (uintptr_t)buffer;
-    bool is_left_over = record == ended_in && *record == ended_on;
-    size_t previous = offset < size && !is_left_over ? size_at(buffer, size, offset) : 0;
-
-    offset = previous ? offset + previous : 0;
-    if (offset == size) {
-        ended_in = record;
-        ended_on = *record;
-        return MSPTI_ERROR_MAX_LIMIT_REACHED;
-    }
-    if (!size_at(buffer, size, offset))
-        return MSPTI_ERROR_INNER;
-    *record = (msptiActivity *)(buffer + offset);
-    if (record == ended_in)
-        ended_in = NULL;
     return MSPTI_SUCCESS;
 }

@@ -6,6 +6,7 @@
 
 #include "client/mspti/host.h"
 #include "client/mspti/spill.h"
+#include "client/mspti/walk.h"
 #include "common/clock.h"
 #include "common/log.h"
 #include "common/service_thread.h"
@@ -18,6 +19,7 @@
 #define QUEUED_BYTES_TO_WAIT (32 * MIB)
 #define SPILLED_BYTES_TO_WAIT (4 * MIB)
 #define FREE_FEEDBACK_BYTES (4 * KIB)
+#define PREFETCH_BYTES 128
 #define PATIENCE_NS (2 * NS_PER_S)
 
 struct buffer {
@@ -33,7 +35,7 @@ static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t work = PTHREAD_COND_INITIALIZER;
 static msptiBuffersCallbackRequestFunc request;
 static msptiBuffersCallbackCompleteFunc complete;
-static PER_THREAD bool in_callback;
+PER_THREAD bool buffers_in_callback;
 
 static struct state {
     struct buffer *filling;
@@ -87,6 +89,8 @@ static inline bool store(const void *record, size_t size)
         return false;
     memcpy(buffer->data + buffer->used, record, size);
     buffer->used += size;
+    /* Or the next unlock would wait for memory. Past the buffer's end it does no harm. */
+    __builtin_prefetch((void *)((uintptr_t)buffer->data + buffer->used + PREFETCH_BYTES), 1);
     if (UNLIKELY(--buffer->records_left == 0))
         retire();
     return true;
@@ -113,16 +117,16 @@ static void await_client(void)
         state.stalled = true;
 }
 
-static void begin_callback(void)
+static void begbuffers_in_callback(void)
 {
-    in_callback = true;
+    buffers_in_callback = true;
     pthread_mutex_unlock(&lock);
 }
 
 static void end_callback(void)
 {
     pthread_mutex_lock(&lock);
-    in_callback = false;
+    buffers_in_callback = false;
 }
 
 static bool ask_for_buffer(void)
@@ -132,7 +136,7 @@ static bool ask_for_buffer(void)
 
     if (!buffer)
         return false;
-    begin_callback();
+    begbuffers_in_callback();
     ask(&buffer->data, &buffer->size, &buffer->records_left);
     end_callback();
     if (!buffer->data) {
@@ -191,7 +195,8 @@ static void complete_first(void)
     state.queued_bytes -= sizeof(*buffer) + buffer->size;
     state.completed_bytes += buffer->used;
     state.completing = true;
-    begin_callback();
+    walk_abandon(buffer->data);
+    begbuffers_in_callback();
     give(buffer->data, buffer->size, buffer->used);
     free(buffer);
     end_callback();
@@ -219,7 +224,7 @@ static void spill_record(const void *record, size_t size, bool may_ask)
     while (may_ask && state.requesting && !state.stalled &&
            spill_bytes(&state.spill) > SPILLED_BYTES_TO_WAIT)
         await_client();
-    if (!request || (in_callback && !admit_feedback(size))) {
+    if (!request || (buffers_in_callback && !admit_feedback(size))) {
         activity_drop(request ? DROP_FEEDBACK : DROP_NO_CALLBACKS, 1);
         return;
     }
@@ -227,7 +232,7 @@ static void spill_record(const void *record, size_t size, bool may_ask)
         activity_drop(DROP_SLOW_CLIENT, 1);
     if (may_ask && !state.requesting) {
         refill(true);
-    } else if (!in_callback && !state.refill_wanted) {
+    } else if (!buffers_in_callback && !state.refill_wanted) {
         state.refill_wanted = true;
         wake_thread();
     }
@@ -240,7 +245,7 @@ static __attribute__((noinline)) void put_slowly(const void *record, size_t size
     int cancellation;
 
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    spill_record(record, size, may_ask && !in_callback && !host_get()->is_inside());
+    spill_record(record, size, may_ask && !buffers_in_callback && !host_get()->is_inside());
     pthread_setcancelstate(cancellation, NULL);
     errno = cause;
 }
@@ -263,20 +268,15 @@ void buffers_put_quietly(const void *record, size_t size)
     put(record, size, false);
 }
 
-bool buffers_is_in_callback(void)
-{
-    return in_callback;
-}
-
 void buffers_flush(void)
 {
     pthread_mutex_lock(&lock);
-    while (!in_callback && state.requesting)
+    while (!buffers_in_callback && state.requesting)
         pthread_cond_wait(&progress, &lock);
-    if (!in_callback)
+    if (!buffers_in_callback)
         refill(false);
     retire();
-    for (uint64_t goal = state.retired; !in_callback && state.completed < goal;) {
+    for (uint64_t goal = state.retired; !buffers_in_callback && state.completed < goal;) {
         if (state.completing)
             pthread_cond_wait(&progress, &lock);
         else if (state.first_full)
@@ -334,10 +334,11 @@ static void stop_at_exit(void)
 {
     pthread_mutex_lock(&lock);
     state.period_ns = 0;
-    for (uint64_t goal = state.retired; !in_callback && !state.stalled && state.completed < goal;)
+    for (uint64_t goal = state.retired;
+         !buffers_in_callback && !state.stalled && state.completed < goal;)
         await_client();
     state.exiting = true;
-    while (!in_callback && !state.stalled && (state.completing || state.requesting))
+    while (!buffers_in_callback && !state.stalled && (state.completing || state.requesting))
         await_client();
     pthread_mutex_unlock(&lock);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "client/mspti/activity.h"
+#include "client/mspti/host.h"
 
 /* Stores a record whose kind is wanted. It may ask the client for a buffer, on this thread. */
 void buffers_put(const void *record, size_t size);
@@ -14,7 +15,7 @@ void buffers_put_quietly(const void *record, size_t size);
 
 /* Completes every buffer, on this thread. Within a buffer callback it only has that done soon. */
 void buffers_flush(void);
-bool buffers_is_in_callback(void);
+extern PER_THREAD bool buffers_in_callback;
 
 /* Has our thread call `flush` every `period_ms`; 0 is never. */
 void buffers_set_period(uint32_t period_ms, void (*flush)(void));

@@ -15,7 +15,7 @@ enum {
 };
 
 _Atomic msptiSubscriberHandle calls_subscriber;
-static PER_THREAD bool in_callback;
+PER_THREAD bool calls_in_callback;
 
 void *calls_look_up(void *_Atomic *found, const char *name)
 {
@@ -43,7 +43,7 @@ static void name_kernel(void *kernel, char name[KERNEL_NAME_SIZE])
     reports_ignore_calls(false);
 }
 
-static __attribute__((noinline)) void tell(struct call *call, msptiApiCallbackSite site)
+void calls_tell(struct call *call, msptiApiCallbackSite site)
 {
     char symbol[KERNEL_NAME_SIZE];
     const int32_t result = call->result;
@@ -59,40 +59,10 @@ static __attribute__((noinline)) void tell(struct call *call, msptiApiCallbackSi
     symbol[0] = '\0';
     if (call->kernel)
         name_kernel(call->kernel, symbol);
-    in_callback = true;
+    calls_in_callback = true;
     call->told->callback(call->told->userdata, call->domain, call->id, &data);
-    in_callback = false;
+    calls_in_callback = false;
     errno = cause;
-}
-
-/* Field by field, since clearing the whole struct first costs a tenth of a record. */
-void calls_enter(struct call *call, msptiCallbackDomain domain, msptiCallbackId id,
-                 const char *name, const void *arguments, void *kernel)
-{
-    msptiSubscriberHandle subscriber = calls_subscriber;
-
-    call->domain = domain;
-    call->id = id;
-    call->name = name;
-    call->arguments = arguments;
-    call->kernel = kernel;
-    call->result = 0;
-    call->correlation_data = 0;
-    call->told = NULL;
-    call->correlation = correlation_begin_call(&call->outer);
-    if (subscriber && subscriber->enabled[call->domain] >> call->id & 1 && subscriber->callback &&
-        !in_callback) {
-        call->told = subscriber;
-        tell(call, MSPTI_API_ENTER);
-    }
-}
-
-/* An entry is followed by its exit, unless the subscriber has gone. */
-void calls_exit(struct call *call)
-{
-    if (call->told && call->told == calls_subscriber)
-        tell(call, MSPTI_API_EXIT);
-    correlation_end_call(&call->outer);
 }
 
 static msptiResult switch_ids(uint32_t enable, msptiSubscriberHandle subscriber,

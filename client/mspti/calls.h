@@ -14,6 +14,7 @@ struct msptiSubscriber_st {
 };
 
 extern _Atomic msptiSubscriberHandle calls_subscriber;
+extern PER_THREAD bool calls_in_callback;
 
 struct call {
     msptiCallbackDomain domain;
@@ -28,9 +29,38 @@ struct call {
     msptiSubscriberHandle told; /* of the entry */
 };
 
-void calls_enter(struct call *call, msptiCallbackDomain domain, msptiCallbackId id,
-                 const char *name, const void *arguments, void *kernel);
-void calls_exit(struct call *call);
+/* Runs the subscriber's callback. */
+void calls_tell(struct call *call, msptiApiCallbackSite site);
+
+/* Field by field, since clearing the whole struct first costs a tenth of a record. */
+static inline void calls_enter(struct call *call, msptiCallbackDomain domain, msptiCallbackId id,
+                               const char *name, const void *arguments, void *kernel)
+{
+    msptiSubscriberHandle subscriber = calls_subscriber;
+
+    call->domain = domain;
+    call->id = id;
+    call->name = name;
+    call->arguments = arguments;
+    call->kernel = kernel;
+    call->result = 0;
+    call->correlation_data = 0;
+    call->told = NULL;
+    call->correlation = correlation_begin_call(&call->outer);
+    if (UNLIKELY(subscriber && subscriber->enabled[domain] >> id & 1 && subscriber->callback &&
+                 !calls_in_callback)) {
+        call->told = subscriber;
+        calls_tell(call, MSPTI_API_ENTER);
+    }
+}
+
+/* An entry is followed by its exit, unless the subscriber has gone. */
+static inline void calls_exit(struct call *call)
+{
+    if (UNLIKELY(call->told) && call->told == calls_subscriber)
+        calls_tell(call, MSPTI_API_EXIT);
+    correlation_end_call(&call->outer);
+}
 
 /* CANN's function, remembered in `found`. NULL if no loaded library has it. */
 void *calls_look_up(void *_Atomic *found, const char *name);

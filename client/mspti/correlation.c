@@ -19,13 +19,13 @@ struct stack {
     uint64_t *ids;
 };
 
+PER_THREAD struct correlation correlation_current;
 static _Atomic uint64_t last_id;
-static PER_THREAD struct correlation current;
 static PER_THREAD struct stack *stacks;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
-static void report_external_ids(uint64_t id)
+static __attribute__((noinline)) void report_external_ids(uint64_t id)
 {
     for (const struct stack *stack = stacks; stack; stack = stack->next) {
         if (stack->depth == 0)
@@ -36,44 +36,13 @@ static void report_external_ids(uint64_t id)
     }
 }
 
-static uint64_t take_id(void)
+uint64_t correlation_take_id(void)
 {
     uint64_t id = atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;
 
-    if (stacks && activity_wants(KIND_BIT(EXTERNAL_CORRELATION)))
+    if (UNLIKELY(stacks) && activity_wants(KIND_BIT(EXTERNAL_CORRELATION)))
         report_external_ids(id);
     return id;
-}
-
-uint64_t correlation_begin_call(struct correlation *outer)
-{
-    *outer = current;
-    current = (struct correlation){take_id(), .unclaimed = true, .in_call = true};
-    return current.latest;
-}
-
-/*
- * An operator reports itself after the launch inside it has returned, so the last id stays. The
- * calls of a buffer callback, which may come in between, leave none.
- */
-void correlation_end_call(const struct correlation *outer)
-{
-    current = outer->in_call || buffers_is_in_callback()
-                  ? *outer
-                  : (struct correlation){.latest = current.latest};
-}
-
-uint64_t correlation_for_launch(void)
-{
-    if (!current.unclaimed)
-        current.latest = take_id();
-    current.unclaimed = false;
-    return current.latest;
-}
-
-uint64_t correlation_latest(void)
-{
-    return current.latest;
 }
 
 static void free_stacks(void *unused UNUSED)

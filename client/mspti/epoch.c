@@ -1,12 +1,9 @@
 #include "client/mspti/epoch.h"
 
-#include "client/mspti/host.h"
-#include "client/probe/quick_clock.h"
 #include "client/probe/symbols.h"
 #include "common/clock.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #define TOLERANCE_NS NS_PER_MS
@@ -23,8 +20,8 @@ struct reading {
     int64_t ns;
 };
 
-static _Atomic int64_t offset_ns;
-static PER_THREAD struct quick_clock own_clock;
+_Atomic int64_t epoch_offset_ns;
+PER_THREAD struct quick_clock epoch_clock;
 
 static struct {
     atomic_bool is_known;
@@ -44,20 +41,10 @@ void epoch_adjust(void)
 
         if (took > LONGEST_READING_NS && attempt < READING_ATTEMPTS)
             continue;
-        if (llabs(measured - offset_ns) > TOLERANCE_NS + took)
-            offset_ns = measured;
+        if (llabs(measured - epoch_offset_ns) > TOLERANCE_NS + took)
+            epoch_offset_ns = measured;
         return;
     }
-}
-
-int64_t epoch_raw_now(void)
-{
-    return quick_clock_ns(&own_clock);
-}
-
-uint64_t epoch_from_raw(int64_t raw_ns)
-{
-    return (uint64_t)(raw_ns + atomic_load_explicit(&offset_ns, memory_order_relaxed));
 }
 
 static struct reading read_both_clocks(void)
@@ -109,14 +96,14 @@ int64_t epoch_raw_from_component(uint64_t time)
         epoch_meet_components();
     if (!component_clock.is_known || component_clock.is_raw)
         return (int64_t)time;
-    if ((int64_t)(time - own_clock.anchor_ticks) >= (int64_t)own_clock.window_ticks)
-        quick_clock_anchor(&own_clock);
+    if ((int64_t)(time - epoch_clock.anchor_ticks) >= (int64_t)epoch_clock.window_ticks)
+        quick_clock_anchor(&epoch_clock);
 
-    int64_t ticks = (int64_t)(time - own_clock.anchor_ticks);
-    if (UNLIKELY((uint64_t)llabs(ticks) >= own_clock.window_ticks))
+    int64_t ticks = (int64_t)(time - epoch_clock.anchor_ticks);
+    if (UNLIKELY((uint64_t)llabs(ticks) >= epoch_clock.window_ticks))
         return convert_slowly(time);
-    return own_clock.anchor_ns +
-           (ticks * (int64_t)own_clock.ns_per_tick >> QUICK_CLOCK_FRACTION_BITS);
+    return epoch_clock.anchor_ns +
+           (ticks * (int64_t)epoch_clock.ns_per_tick >> QUICK_CLOCK_FRACTION_BITS);
 }
 
 int64_t epoch_raw_from_ticks(const struct tap_device *device, uint64_t ticks)

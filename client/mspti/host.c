@@ -17,8 +17,8 @@ EXPORTED int InitInjectionMstx(mstxGetModuleFuncTableFunc get_table);
 
 const bool hooks_yield_when_idle = true;
 
+_Atomic uint32_t host_own_process_id;
 static bool interposed;
-static _Atomic uint32_t process_id;
 
 const struct tap_host *host_get(void)
 {
@@ -61,6 +61,7 @@ bool host_attach(const struct tap *tap, struct error *error)
     if (host_get()->version != TAP_VERSION)
         return error_set(error, ERROR_PROTOCOL,
                          "libmspti.so and " TAP_PROBE_LIBRARY " are of different releases.");
+    host_own_process_id = (uint32_t)getpid();
     if (!host_get()->attach(tap, error))
         return false;
     ask_for_mstx();
@@ -92,16 +93,4 @@ __attribute__((constructor)) static void look_around(void)
 bool host_is_interposed(void)
 {
     return interposed;
-}
-
-uint32_t host_process_id(void)
-{
-    if (UNLIKELY(!process_id))
-        process_id = (uint32_t)getpid();
-    return process_id;
-}
-
-void host_forget(void)
-{
-    process_id = 0;
 }

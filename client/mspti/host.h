@@ -14,8 +14,10 @@ bool host_attach(const struct tap *tap, struct error *error);
 /* Whether the application's runtime and HCCL calls pass through this library. */
 bool host_is_interposed(void);
 
-/* The process's id, without a system call. */
-uint32_t host_process_id(void);
+extern _Atomic uint32_t host_own_process_id;
 
-/* In a forked child. */
-void host_forget(void);
+/* That of the process that attached last, which a forked child must do for itself. */
+static inline uint32_t host_process_id(void)
+{
+    return host_own_process_id;
+}

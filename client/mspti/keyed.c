@@ -1,5 +1,7 @@
 #include "client/mspti/keyed.h"
 
+#include "common/macros.h"
+
 #include <stdlib.h>
 
 enum {
@@ -25,7 +27,7 @@ static void append(struct keyed *table, struct keyed_item *item)
 }
 
 /* Without memory for more buckets, the chains only grow longer. */
-static void grow(struct keyed *table)
+static __attribute__((noinline)) void grow(struct keyed *table)
 {
     struct keyed grown = {.bucket_count =
                               table->buckets ? table->bucket_count * 2 : FIRST_BUCKET_COUNT};
@@ -45,7 +47,7 @@ static void grow(struct keyed *table)
 
 bool keyed_add(struct keyed *table, struct keyed_item *item)
 {
-    if (table->count >= table->bucket_count)
+    if (UNLIKELY(table->count >= table->bucket_count))
         grow(table);
     if (table->buckets)
         append(table, item);
@@ -81,10 +83,17 @@ void *keyed_next(const struct keyed_item *item)
 
 void *keyed_take(struct keyed *table, uint64_t key)
 {
-    struct keyed_item *item = keyed_find(table, key);
+    if (UNLIKELY(!table->buckets))
+        return NULL;
+    struct keyed_item **link = bucket_of(table, key);
 
-    if (item)
-        keyed_remove(table, item);
+    while (*link && (*link)->key != key)
+        link = &(*link)->next;
+    struct keyed_item *item = *link;
+    if (item) {
+        *link = item->next;
+        table->count--;
+    }
     return item;
 }
 

@@ -1,101 +1,109 @@
 #include "client/mspti/memory.h"
 
+#include "client/mspti/brief_lock.h"
 #include "client/mspti/buffers.h"
 #include "client/mspti/epoch.h"
 #include "client/mspti/host.h"
 #include "client/mspti/keyed.h"
 #include "client/mspti/reports.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-struct allocation {
+struct entry {
     struct keyed_item item;
-    size_t size;
+    struct allocation allocation;
 };
 
-/* What all three records say about a call. */
-struct setting {
+struct span {
     uint64_t start;
     uint64_t end;
-    uint32_t device;
-    uint32_t stream;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct brief_lock lock;
 static struct keyed allocations;
-static struct allocation *spare; /* saves a malloc where releases and allocations take turns */
+static struct entry *spare; /* saves a malloc where releases and allocations take turns */
 
-static struct setting setting_of(int64_t start, void *stream)
+static inline struct span span_since(int64_t start)
 {
     uint64_t duration = (uint64_t)(epoch_raw_now() - start);
     uint64_t since_epoch = epoch_from_raw(start);
+
+    return (struct span){since_epoch, since_epoch + duration};
+}
+
+static inline uint32_t present_device(void)
+{
     int32_t device;
-    int32_t stream_id;
     CALLS_FIND(aclrtGetDevice, int32_t *);
 
     reports_ignore_calls(true);
-    if (!aclrtGetDevice || aclrtGetDevice(&device) != 0)
-        device = (int32_t)MSPTI_INVALID_DEVICE_ID;
-    stream_id = (int32_t)MSPTI_INVALID_STREAM_ID;
-    if (stream) {
-        CALLS_FIND(aclrtStreamGetId, void *, int32_t *);
-
-        if (aclrtStreamGetId && aclrtStreamGetId(stream, &stream_id) != 0)
-            stream_id = (int32_t)MSPTI_INVALID_STREAM_ID;
-    }
+    bool is_known = aclrtGetDevice && aclrtGetDevice(&device) == 0;
     reports_ignore_calls(false);
-    return (struct setting){since_epoch, since_epoch + duration, (uint32_t)device,
-                            (uint32_t)stream_id};
+    return is_known ? (uint32_t)device : MSPTI_INVALID_DEVICE_ID;
+}
+
+static uint32_t id_of_stream(void *stream)
+{
+    int32_t id;
+    CALLS_FIND(aclrtStreamGetId, void *, int32_t *);
+
+    reports_ignore_calls(true);
+    bool is_known = aclrtStreamGetId && aclrtStreamGetId(stream, &id) == 0;
+    reports_ignore_calls(false);
+    return is_known ? (uint32_t)id : MSPTI_INVALID_STREAM_ID;
 }
 
 /* An address may be there already, if its device was reset. */
-static void keep_size(const void *address, size_t size)
+static inline void keep(const void *address, struct allocation allocation)
 {
-    pthread_mutex_lock(&lock);
-    struct allocation *allocation = keyed_take(&allocations, (uintptr_t)address);
-    if (!allocation) {
-        allocation = spare;
+    brief_lock_take(&lock);
+    struct entry *entry = keyed_take(&allocations, (uintptr_t)address);
+    if (!entry) {
+        entry = spare;
         spare = NULL;
     }
-    if (allocation || (allocation = malloc(sizeof(*allocation)))) {
-        *allocation = (struct allocation){{.key = (uintptr_t)address}, size};
-        if (!keyed_add(&allocations, &allocation->item))
-            free(allocation);
+    if (entry || (entry = malloc(sizeof(*entry)))) {
+        *entry = (struct entry){{.key = (uintptr_t)address}, allocation};
+        if (!keyed_add(&allocations, &entry->item))
+            free(entry);
     }
-    pthread_mutex_unlock(&lock);
+    brief_lock_release(&lock);
 }
 
-size_t memory_take_size(const void *address)
+struct allocation memory_take_allocation(const void *address)
 {
-    pthread_mutex_lock(&lock);
-    struct allocation *allocation = keyed_take(&allocations, (uintptr_t)address);
-    size_t size = allocation ? allocation->size : 0;
-    if (allocation) {
-        free(spare);
-        spare = allocation;
+    struct allocation allocation = {0};
+    struct entry *surplus = NULL;
+
+    brief_lock_take(&lock);
+    struct entry *entry = keyed_take(&allocations, (uintptr_t)address);
+    if (entry) {
+        allocation = entry->allocation;
+        surplus = spare;
+        spare = entry;
     }
-    pthread_mutex_unlock(&lock);
-    return size;
+    brief_lock_release(&lock);
+    if (surplus)
+        free(surplus);
+    return allocation;
 }
 
-static void report_memory(const struct call *call, int64_t start,
-                          msptiActivityMemoryOperationType operation, const void *address,
-                          size_t size)
+static inline void report_memory(const struct call *call, struct span span,
+                                 msptiActivityMemoryOperationType operation, const void *address,
+                                 struct allocation allocation)
 {
-    struct setting setting = setting_of(start, NULL);
     msptiActivityMemory record = {
         .kind = MSPTI_ACTIVITY_KIND_MEMORY,
         .memoryOperationType = operation,
         .memoryKind = MSPTI_ACTIVITY_MEMORY_DEVICE,
         .correlationId = call->correlation,
-        .start = setting.start,
-        .end = setting.end,
+        .start = span.start,
+        .end = span.end,
         .address = (uintptr_t)address,
-        .bytes = size,
+        .bytes = allocation.size,
         .processId = host_process_id(),
-        .deviceId = setting.device,
-        .streamId = setting.stream,
+        .deviceId = allocation.device,
+        .streamId = MSPTI_INVALID_STREAM_ID,
     };
 
     buffers_put(&record, sizeof(record));
@@ -105,16 +113,26 @@ void memory_allocated(const struct call *call, int64_t start, void *const *addre
 {
     if (!start || call->result != 0 || !address)
         return;
-    report_memory(call, start, MSPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION, *address, size);
-    keep_size(*address, size);
+    struct span span = span_since(start);
+    struct allocation allocation = {size, present_device()};
+
+    keep(*address, allocation);
+    report_memory(call, span, MSPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION, *address,
+                  allocation);
 }
 
-void memory_released(const struct call *call, int64_t start, const void *address, size_t size)
+void memory_released(const struct call *call, int64_t start, const void *address,
+                     struct allocation allocation)
 {
-    if (call->result != 0 && size > 0)
-        keep_size(address, size);
-    else if (call->result == 0 && start)
-        report_memory(call, start, MSPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE, address, size);
+    if (call->result != 0 && allocation.size > 0)
+        keep(address, allocation);
+    if (call->result != 0 || !start)
+        return;
+    struct span span = span_since(start);
+
+    if (allocation.size == 0)
+        allocation.device = present_device();
+    report_memory(call, span, MSPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE, address, allocation);
 }
 
 /* A fill's record is a copy's, with the value in place of the direction. */
@@ -123,15 +141,15 @@ static void report_transfer(const struct call *call, int64_t start, msptiActivit
 {
     if (!start || call->result != 0)
         return;
-    struct setting setting = setting_of(start, transfer.stream);
+    struct span span = span_since(start);
     msptiActivityMemset record = {
         .kind = kind,
         .value = detail,
         .bytes = transfer.bytes,
-        .start = setting.start,
-        .end = setting.end,
-        .deviceId = setting.device,
-        .streamId = setting.stream,
+        .start = span.start,
+        .end = span.end,
+        .deviceId = present_device(),
+        .streamId = transfer.stream ? id_of_stream(transfer.stream) : MSPTI_INVALID_STREAM_ID,
         .correlationId = call->correlation,
         .isAsync = transfer.is_async,
     };
@@ -161,14 +179,16 @@ void memory_filled(const struct call *call, int64_t start, int32_t value, struct
 
 void memory_give_up(void)
 {
-    pthread_mutex_lock(&lock);
-    keyed_clear(&allocations);
-    pthread_mutex_unlock(&lock);
+    brief_lock_take(&lock);
+    struct keyed all = allocations;
+    allocations = (struct keyed){0};
+    brief_lock_release(&lock);
+    keyed_clear(&all);
 }
 
 void memory_forget(void)
 {
-    pthread_mutex_init(&lock, NULL);
+    brief_lock_release(&lock);
     allocations = (struct keyed){0};
     spare = NULL;
 }

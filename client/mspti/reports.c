@@ -23,7 +23,6 @@ enum {
  * at last the operator's launch around them all. Times here are the components' own.
  */
 static PER_THREAD struct {
-    bool ignores_calls;
     struct task_name latest_task;
     uint64_t latest_time;
     struct task_name first_of_collective;
@@ -32,13 +31,9 @@ static PER_THREAD struct {
     struct host_hccl_op_info facts;
 } self;
 
+PER_THREAD bool reports_calls_are_ignored;
 static const struct chip *_Atomic armed_chips[HAL_MAX_DEVICES];
 static atomic_bool expanded_ids;
-
-void reports_ignore_calls(bool ignored)
-{
-    self.ignores_calls = ignored;
-}
 
 static const char *text_of(uint64_t id)
 {
@@ -106,7 +101,7 @@ static void report_call(msptiActivityKind kind, const struct host_api *call)
         .kind = kind,
         .start = epoch_from_raw(start),
         .pt = {host_process_id(), call->header.thread},
-        .correlationId = correlation_latest(),
+        .correlationId = correlation_current.latest,
         .name = call->header.level == HOST_LEVEL_NODE
                     ? text_of(call->item)
                     : type_name(call->header.level, call->header.type),
@@ -122,7 +117,7 @@ int32_t reports_take_call(uint32_t aging UNUSED, const void *record)
 {
     const struct host_api *call = record;
 
-    if (self.ignores_calls)
+    if (reports_calls_are_ignored)
         return 0;
     if (call->header.level == HOST_LEVEL_RUNTIME) {
         report_call(MSPTI_ACTIVITY_KIND_RUNTIME_API, call);

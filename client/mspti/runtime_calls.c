@@ -14,9 +14,9 @@
           (void **, address), (size_t, size), __VA_ARGS__)
 #define RELEASE(function, ID) \
     CALLS_INTERPOSE(function, RUNTIME, ID, NULL, \
-                    size_t size = memory_take_size(address); \
+                    struct allocation taken = memory_take_allocation(address); \
                     int64_t start = memory_start(KIND_BIT(MEMORY)), \
-                    memory_released(&call, start, address, size), (void *, address))
+                    memory_released(&call, start, address, taken), (void *, address))
 #define COPY(function, ID, transfer, ...) \
     TIMED(function, ID, MEMCPY, memory_copied(&call, start, kind, transfer), __VA_ARGS__)
 #define FILL(function, ID, transfer, ...) \

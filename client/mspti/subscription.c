@@ -189,7 +189,7 @@ bool msptiActivityIsEnabled(msptiActivityKind kind)
 /* A request callback may run inside CANN, under a lock that whoever has the devices waits for. */
 static void flush(void)
 {
-    if (!buffers_is_in_callback())
+    if (!buffers_in_callback)
         read_devices();
     buffers_flush();
     epoch_adjust();
@@ -217,7 +217,6 @@ static void start_child_afresh(void)
     calls_subscriber = NULL;
     activity_forget();
     buffers_forget();
-    host_forget();
     markers_forget();
     memory_forget();
     points_forget();

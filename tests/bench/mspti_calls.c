@@ -21,7 +21,8 @@
 /* A burst fits a stream, so no launch waits for the device. */
 enum {
     BURST = 1000,
-    BURSTS = 50,
+    LEAST_BURSTS = 12,
+    LEAST_MS = 100,
     BUFFER_SIZE = 256 << 10,
 };
 
@@ -88,9 +89,13 @@ static void record_kinds(char **kinds)
         CHECK(MSPTI(msptiActivityEnable)(atoi(*kinds)));
 }
 
-static void time_bursts(void (*call)(void))
+/* Returns the number of calls. */
+static size_t time_bursts(void (*call)(void))
 {
-    for (int burst = 0; burst < BURSTS; burst++) {
+    int64_t until = clock_monotonic_ns() + LEAST_MS * NS_PER_MS;
+    size_t burst = 0;
+
+    for (; burst < LEAST_BURSTS || clock_monotonic_ns() < until; burst++) {
         int64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
         for (int i = 0; i < BURST; i++)
@@ -99,6 +104,7 @@ static void time_bursts(void (*call)(void))
         if (call == launch)
             CHECK(aclrtSynchronizeStream(stream));
     }
+    return burst * BURST;
 }
 
 /*
@@ -126,6 +132,7 @@ int main(int count, char **words)
         void (*call)(void);
     } calls[] = {{"copy", copy}, {"allocate", allocate}, {"launch", launch}, {"mark", mark}};
     bool has_mspti = MSPTI(msptiSubscribe) != NULL;
+    size_t made = 0;
 
     if (count < 2)
         return example_usage("copy|allocate|launch|mark [KIND...]");
@@ -138,10 +145,10 @@ int main(int count, char **words)
         record_kinds(words + 2);
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         if (strcmp(words[1], calls[i].name) == 0)
-            time_bursts(calls[i].call);
+            made = time_bursts(calls[i].call);
     }
     if (has_mspti)
         CHECK(MSPTI(msptiActivityFlushAll)(0));
-    printf("records %.2f\n", (double)records / (BURST * BURSTS));
+    printf("records %.2f\n", (double)records / (double)made);
     return 0;
 }

@@ -161,7 +161,7 @@ def case_abandoned_walks():
 
     def walk_oddly(buffer, used):
         next(pti.walk(buffer, used))
-        walks.append(list(pti.walk(buffer, used)))
+        walks.append(sorted(pti.walk(buffer, used)))
         walks.append([a for a, b in zip(pti.walk(buffer, used), pti.walk(buffer, used)) if a == b])
         outer = itertools.islice(pti.walk(buffer, used), 9)
         walks.append([each for each in outer if each in list(pti.walk(buffer, used))])
@@ -170,12 +170,37 @@ def case_abandoned_walks():
             walks.append([])
             while not c.msptiActivityGetNextRecord(c_void_p(buffer), c_size_t(used), byref(record)):
                 walks[-1].append(record.value)
+        walks.append([])
+        while len(walks[-1]) < 9 and not c.msptiActivityGetNextRecord(
+                c_void_p(buffer), c_size_t(used), byref(record)):
+            walks[-1].append(record.value)
+            record.value = None
 
     client.on_complete = walk_oddly
     for text in "abc":
         mark(text)
     assert [marker.name for marker in client.end()] == ["a", "b", "c"]
-    assert len(walks[0]) == 3 and walks == [walks[0]] * 5
+    assert len(walks[0]) == 3 and walks == [walks[0]] * 6
+
+
+def case_operators_are_reported_once_a_kind_wants_them():
+    device, client = Device(), Client(pti.KERNEL)
+    device.add(2)
+    ok(c.msptiActivityEnable(pti.API))
+    device.add()
+    kernels, (call,) = client.end(pti.KERNEL), client.flush(pti.API)
+    assert len(kernels) == 3 and len({kernel.name for kernel in kernels}) == 1
+    assert call.correlation == kernels[2].correlation
+
+
+def case_a_release_names_the_device_of_its_allocation():
+    client = Client(pti.MEMORY)
+    Device(1)
+    memory = pti.allocate(77)
+    Device(0)
+    ok(c.aclrtFree(memory))
+    assert [(use.release, use.device) for use in client.end() if use.bytes == 77] == \
+        [(0, 1), (1, 1)]
 
 
 def case_markers_and_domains():

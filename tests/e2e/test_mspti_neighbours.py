@@ -1,12 +1,13 @@
 """msPTI beside profd, msprof, the aclprof calls and other users of a device."""
 import json
+import shutil
 import signal
 
 import pytest
 
-from mspti_runs import environment, python_command, run_python
+from mspti_runs import HERE, environment, python_command, run_python
 from product import capture_in, summary
-from service import both_modes, wait_until
+from service import ALICE, as_user, both_modes, needs_root, wait_until
 
 HOLD = """
 device, client = Device(), Client(KERNEL)
@@ -57,6 +58,32 @@ assert sorted(record.kind for record in client.records) == [KERNEL] * 2 + [API] 
 assert dropped() == 3
 """).end()
     assert "Device 0 is held by job 1" in console
+
+
+@needs_root
+@pytest.mark.parametrize("rule, socket_mode, reason", [
+    ({"users": [ALICE], "devices": [1]}, 0o666, "You may not profile device 0"),
+    ({"users": ["root"]}, 0o666, "You may not profile"),
+    ({"users": ["*"]}, 0o600, "You may not connect")])
+def test_a_user_whom_profd_denies_gets_no_device_records(site, rule, socket_mode, reason):
+    site.serve(profile=[rule])
+    site.socket.chmod(socket_mode)
+    shutil.copy(HERE / "mspti_client.py", site.path)
+    denied = site.start(python_command("""
+client = Client(KERNEL, API)
+device = Device()
+device.add(2)
+assert c.msptiActivityFlushAll(0) == c.msptiActivityEnable(MARKER) == INNER
+assert [record.kind for record in client.records] == [API] * 2 and dropped() == 2
+ok(c.msptiUnsubscribe(client.handle))
+assert Client().subscribed == INNER
+device.add()
+print("denied")
+input()
+"""), env=environment(site, "libmspti.so"), **as_user(ALICE)).wait_for("denied")
+    assert denied.console.count(reason) == 2
+    assert not site.running_channels() and not site.status()["jobs"]
+    denied.type().end()
 
 
 def test_a_channel_that_is_held_outside_profd(site):

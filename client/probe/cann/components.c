@@ -2,6 +2,7 @@
 
 #include "client/probe/recorder.h"
 #include "client/probe/symbols.h"
+#include "client/probe/tap.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -84,9 +85,18 @@ static int32_t command(const struct component *component, enum profapi_action ac
     return component->handler(PROFAPI_KIND_SWITCH, &message, sizeof(message));
 }
 
+/*
+ * The switch that times tasks also has every operator timed and named. A tap that wants no calls
+ * has all that it needs from the runtime.
+ */
+static bool is_needless(const struct component *component, uint64_t switches)
+{
+    return tap_get() && component->module == PROFAPI_MODULE_GE && !(switches & PROFAPI_ACL_API);
+}
+
 static void start(struct component *component, uint32_t device, uint64_t switches)
 {
-    if (component->started & UINT64_C(1) << device)
+    if (component->started & UINT64_C(1) << device || is_needless(component, switches))
         return;
     component->started |= UINT64_C(1) << device;
     if (!component->initialised) {

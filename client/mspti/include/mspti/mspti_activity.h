@@ -270,7 +270,7 @@ msptiResult msptiActivityDisableMarkerDomain(const char *name);
 
 /*
  * Moves *record on to the next record, or from NULL to the first. After the last, it returns
- * MSPTI_ERROR_MAX_LIMIT_REACHED.
+ * MSPTI_ERROR_MAX_LIMIT_REACHED. A loop that passes NULL on every turn moves on too.
  */
 msptiResult msptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
                                        msptiActivity **record);
