@@ -3,7 +3,8 @@
 #include "client/mspti/brief_lock.h"
 
 enum {
-    BATCH_SIZE = 4096
+    BATCH_SIZE = 4096,
+    PREFETCH_DISTANCE = 4,
 };
 
 static struct brief_lock lock;
@@ -17,6 +18,7 @@ bool launches_add(const struct launch *launch)
     bool fits = filled < BATCH_SIZE;
     if (fits)
         batches[filling][filled++] = *launch;
+    __builtin_prefetch(&batches[filling][(filled + PREFETCH_DISTANCE) % BATCH_SIZE], 1);
     brief_lock_release(&lock);
     return fits;
 }

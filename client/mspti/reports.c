@@ -23,6 +23,8 @@ enum {
  * at last the operator's launch around them all. Times here are the components' own.
  */
 static PER_THREAD struct {
+    uint32_t kernel_type; /* of the latest kernel, which saves looking its name up again */
+    const char *kernel_type_name;
     struct task_name latest_task;
     uint64_t latest_time;
     struct task_name first_of_collective;
@@ -138,9 +140,14 @@ int32_t reports_take_call(uint32_t aging UNUSED, const void *record)
 static void take_task(const struct host_task_track *track, struct device_ids ids, uint32_t type,
                       bool repeats)
 {
-    const char *name = type_name(HOST_LEVEL_RUNTIME, type);
-    bool is_kernel = text_starts_with(name, "KERNEL");
+    bool is_as_before = self.kernel_type_name && type == self.kernel_type;
+    const char *name = is_as_before ? self.kernel_type_name : type_name(HOST_LEVEL_RUNTIME, type);
+    bool is_kernel = is_as_before || text_starts_with(name, "KERNEL");
 
+    if (is_kernel) {
+        self.kernel_type = type;
+        self.kernel_type_name = name;
+    }
     if (track->device >= HAL_MAX_DEVICES ||
         (!is_kernel && (text_equal(name, "FLIP_TASK") || text_equal(name, "MAINTENANCE"))))
         return;

@@ -1,6 +1,6 @@
 /*
- * Makes one kind of call in bursts, and prints the calling thread's CPU time for a call in each
- * burst. Where libmspti is preloaded, it records the kinds whose numbers follow the call's name.
+ * For each line of input, makes one kind of call many times and prints the calling thread's CPU
+ * time for one. Where libmspti is preloaded, it records the kinds whose numbers follow the call.
  */
 #include "common/clock.h"
 #include "common/macros.h"
@@ -11,6 +11,7 @@
 
 #include <dlfcn.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,17 +19,23 @@
 
 #define MSPTI(name) ((__typeof__(name) *)dlsym(RTLD_DEFAULT, #name))
 
-/* A burst fits a stream, so no launch waits for the device. */
+/* A burst fits a stream, so no launch waits for the device. A turn fills a buffer or more. */
 enum {
     BURST = 1000,
-    LEAST_BURSTS = 12,
-    LEAST_MS = 100,
+    BURSTS_IN_TURN = 6,
+    CALLS_IN_TURN = BURST * BURSTS_IN_TURN,
     BUFFER_SIZE = 256 << 10,
 };
 
 static struct sim_operator op = {.name = "Idle", .type = "Idle", .blocks = 1};
 static aclrtStream stream;
+static size_t calls_made;
 static size_t records;
+
+/* Buffers are used again, or the holes that they leave in the heap would slow the runtime. */
+static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
+static uint8_t *pool[64];
+static size_t pooled;
 
 static void idle(struct sim_core *core UNUSED, const void *arguments UNUSED)
 {
@@ -65,7 +72,9 @@ static void mark(void)
 
 static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
-    *buffer = malloc(BUFFER_SIZE);
+    pthread_mutex_lock(&pool_lock);
+    *buffer = pooled > 0 ? pool[--pooled] : malloc(BUFFER_SIZE);
+    pthread_mutex_unlock(&pool_lock);
     *size = BUFFER_SIZE;
     *most_records = 0;
 }
@@ -76,7 +85,12 @@ static void count_buffer(uint8_t *buffer, size_t size UNUSED, size_t used)
 
     for (msptiActivity *record = NULL; next(buffer, used, &record) == MSPTI_SUCCESS;)
         records++;
-    free(buffer);
+    pthread_mutex_lock(&pool_lock);
+    if (pooled < COUNT_OF(pool))
+        pool[pooled++] = buffer;
+    else
+        free(buffer);
+    pthread_mutex_unlock(&pool_lock);
 }
 
 static void record_kinds(char **kinds)
@@ -89,22 +103,22 @@ static void record_kinds(char **kinds)
         CHECK(MSPTI(msptiActivityEnable)(atoi(*kinds)));
 }
 
-/* Returns the number of calls. */
-static size_t time_bursts(void (*call)(void))
+static void take_turn(void (*call)(void))
 {
-    int64_t until = clock_monotonic_ns() + LEAST_MS * NS_PER_MS;
-    size_t burst = 0;
+    int64_t spent = 0;
 
-    for (; burst < LEAST_BURSTS || clock_monotonic_ns() < until; burst++) {
+    for (int burst = 0; burst < BURSTS_IN_TURN; burst++) {
         int64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
         for (int i = 0; i < BURST; i++)
             call();
-        printf("burst %.1f\n", (double)(clock_read(CLOCK_THREAD_CPUTIME_ID) - began) / BURST);
+        spent += clock_read(CLOCK_THREAD_CPUTIME_ID) - began;
         if (call == launch)
             CHECK(aclrtSynchronizeStream(stream));
     }
-    return burst * BURST;
+    calls_made += CALLS_IN_TURN;
+    printf("%.1f\n", (double)spent / CALLS_IN_TURN);
+    fflush(stdout);
 }
 
 /*
@@ -132,7 +146,6 @@ int main(int count, char **words)
         void (*call)(void);
     } calls[] = {{"copy", copy}, {"allocate", allocate}, {"launch", launch}, {"mark", mark}};
     bool has_mspti = MSPTI(msptiSubscribe) != NULL;
-    size_t made = 0;
 
     if (count < 2)
         return example_usage("copy|allocate|launch|mark [KIND...]");
@@ -144,11 +157,11 @@ int main(int count, char **words)
     if (has_mspti)
         record_kinds(words + 2);
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        if (strcmp(words[1], calls[i].name) == 0)
-            made = time_bursts(calls[i].call);
+        while (strcmp(words[1], calls[i].name) == 0 && getchar() != EOF)
+            take_turn(calls[i].call);
     }
     if (has_mspti)
         CHECK(MSPTI(msptiActivityFlushAll)(0));
-    printf("records %.2f\n", (double)records / (double)made);
+    printf("records %.2f\n", (double)records / (double)calls_made);
     return 0;
 }
