@@ -4,7 +4,7 @@
  */
 #include "client/mspti/buffers.h"
 
-#include "client/mspti/host.h"
+#include "client/mspti/brief_lock.h"
 #include "client/mspti/spill.h"
 #include "client/mspti/walk.h"
 #include "common/clock.h"
@@ -19,7 +19,7 @@
 #define QUEUED_BYTES_TO_WAIT (32 * MIB)
 #define SPILLED_BYTES_TO_WAIT (4 * MIB)
 #define FREE_FEEDBACK_BYTES (4 * KIB)
-#define PREFETCH_BYTES 128
+#define PREFETCH_BYTES 192
 #define PATIENCE_NS (2 * NS_PER_S)
 
 struct buffer {
@@ -58,7 +58,19 @@ static struct state {
     void (*flush)(void);
 } state;
 
+/* The filling buffer while no record waits ahead of it. Threads add to it without `lock`. */
+static struct brief_lock direct_lock;
+static struct buffer *direct;
+
 static void *deliver(void *unused);
+
+/* Under `lock`. NULL must come before any other use of the filling buffer or the spill. */
+static void set_direct(struct buffer *buffer)
+{
+    brief_lock_take(&direct_lock);
+    direct = buffer;
+    brief_lock_release(&direct_lock);
+}
 
 static void wake_thread(void)
 {
@@ -73,6 +85,7 @@ static void retire(void)
 
     if (!buffer)
         return;
+    set_direct(NULL);
     state.filling = NULL;
     *(state.first_full ? &state.last_full->next : &state.first_full) = buffer;
     state.last_full = buffer;
@@ -81,17 +94,27 @@ static void retire(void)
     wake_thread();
 }
 
-static inline bool store(const void *record, size_t size)
+/* Sizes are multiples of 8, and a call of memcpy would cost more than the copy. */
+static inline void append(struct buffer *buffer, const uint8_t *record, size_t size)
+{
+    uint8_t *to = buffer->data + buffer->used;
+
+    for (size_t at = 0; at < size; at += sizeof(uint64_t))
+        memcpy(to + at, record + at, sizeof(uint64_t));
+    buffer->used += size;
+    buffer->records_left--;
+    /* Or a later lock would wait for memory. Past the buffer's end it does no harm. */
+    __builtin_prefetch((void *)((uintptr_t)to + PREFETCH_BYTES), 1);
+}
+
+static bool store(const void *record, size_t size)
 {
     struct buffer *buffer = state.filling;
 
     if (!buffer || size > buffer->size - buffer->used)
         return false;
-    memcpy(buffer->data + buffer->used, record, size);
-    buffer->used += size;
-    /* Or the next unlock would wait for memory. Past the buffer's end it does no harm. */
-    __builtin_prefetch((void *)((uintptr_t)buffer->data + buffer->used + PREFETCH_BYTES), 1);
-    if (UNLIKELY(--buffer->records_left == 0))
+    append(buffer, record, size);
+    if (buffer->records_left == 0)
         retire();
     return true;
 }
@@ -228,6 +251,7 @@ static void spill_record(const void *record, size_t size, bool may_ask)
         activity_drop(request ? DROP_FEEDBACK : DROP_NO_CALLBACKS, 1);
         return;
     }
+    set_direct(NULL);
     if (!spill_push(&state.spill, record, size))
         activity_drop(DROP_SLOW_CLIENT, 1);
     if (may_ask && !state.requesting) {
@@ -245,17 +269,26 @@ static __attribute__((noinline)) void put_slowly(const void *record, size_t size
     int cancellation;
 
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    spill_record(record, size, may_ask && !buffers_in_callback && !host_get()->is_inside());
+    pthread_mutex_lock(&lock);
+    set_direct(NULL);
+    if (state.spill.count > 0 || !store(record, size))
+        spill_record(record, size, may_ask && !buffers_in_callback && !host_get()->is_inside());
+    if (state.spill.count == 0)
+        set_direct(state.filling);
+    pthread_mutex_unlock(&lock);
     pthread_setcancelstate(cancellation, NULL);
     errno = cause;
 }
 
 static inline void put(const void *record, size_t size, bool may_ask)
 {
-    pthread_mutex_lock(&lock);
-    if (UNLIKELY(state.spill.count > 0 || !store(record, size)))
+    brief_lock_take(&direct_lock);
+    bool fits = direct && size <= direct->size - direct->used && direct->records_left > 1;
+    if (LIKELY(fits))
+        append(direct, record, size);
+    brief_lock_release(&direct_lock);
+    if (UNLIKELY(!fits))
         put_slowly(record, size, may_ask);
-    pthread_mutex_unlock(&lock);
 }
 
 void buffers_put(const void *record, size_t size)
@@ -348,6 +381,7 @@ __attribute__((destructor)) static void tell_of_leftovers(void)
 {
     if (pthread_mutex_trylock(&lock) != 0)
         return;
+    set_direct(NULL);
     bool left = state.first_full || state.spill.count > 0 || (state.filling && state.filling->used);
     pthread_mutex_unlock(&lock);
     if (left)
@@ -377,4 +411,6 @@ void buffers_forget(void)
     pthread_cond_init(&progress, NULL);
     pthread_cond_init(&work, NULL);
     state = (struct state){0};
+    direct = NULL;
+    brief_lock_release(&direct_lock);
 }

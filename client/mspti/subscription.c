@@ -56,6 +56,7 @@ static msptiResult attach(void)
 
     if (attached)
         return MSPTI_SUCCESS;
+    quick_clock_trust_if_steady();
     epoch_adjust();
     trouble = MSPTI_SUCCESS;
     attached = host_attach(&tap, &error);

@@ -57,11 +57,16 @@ void walk_abandon(const uint8_t *buffer)
 /* These two return the offset of the next record, or `size`. */
 static size_t begin_or_loop(const uint8_t *buffer, size_t size, struct place place)
 {
+    /* A compiler may give a loop's first turn a call of its own, so the other one is learnt. */
+    static const void *_Atomic looping_code;
     bool repeats = walk.buffer == buffer && walk.size == size && walk.may_loop &&
-                   walk.place.code == place.code;
+                   (walk.place.code == place.code || looping_code == place.code);
 
-    if (repeats && (walk.place.variable == place.variable || walk.has_repeated))
+    if (repeats && (walk.place.variable == place.variable || walk.has_repeated)) {
+        if (walk.offset > 0 && looping_code != place.code)
+            looping_code = place.code;
         return walk.offset + size_at(buffer, size, walk.offset);
+    }
     walk = (struct walk){buffer, size, .may_loop = true, .has_repeated = repeats};
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,13 +11,17 @@
  * The window also bounds the harm if the counter differs from one processor to the next.
  */
 #define WINDOW_NS (50 * NS_PER_US)
-#define MIN_BASELINE_NS (100 * WINDOW_NS)
+#define TRUSTED_WINDOW_NS (500 * NS_PER_US)
+#define BASELINE_WINDOWS 100
+#define MIN_BASELINE_NS (BASELINE_WINDOWS * WINDOW_NS)
 #define MAX_BASELINE_NS NS_PER_S
 
 /* A real reading that took longer was interrupted, and is no anchor. */
 enum {
     MAX_READING_NS = 200
 };
+
+static _Atomic int64_t longest_window_ns = WINDOW_NS;
 
 /* Over long spans the counter may have been suspended or moved to another machine. */
 static void measure_rate(struct quick_clock *clock, uint64_t ticks, int64_t ns)
@@ -27,7 +32,8 @@ static void measure_rate(struct quick_clock *clock, uint64_t ticks, int64_t ns)
     if (!clock->first_ns || baseline_ns > MAX_BASELINE_NS || baseline_ticks <= 0) {
         clock->first_ticks = ticks;
         clock->first_ns = ns;
-    } else if (baseline_ns >= MIN_BASELINE_NS) {
+    } else if (baseline_ns >= MAX_OF(MIN_BASELINE_NS, BASELINE_WINDOWS * clock->window_ns)) {
+        clock->window_ns = MIN_OF(baseline_ns / BASELINE_WINDOWS, longest_window_ns);
         clock->ns_per_tick =
             ((uint64_t)baseline_ns << QUICK_CLOCK_FRACTION_BITS) / (uint64_t)baseline_ticks;
     }
@@ -47,7 +53,7 @@ int64_t quick_clock_anchor(struct quick_clock *clock)
     clock->anchor_ns = ns;
     if (clock->ns_per_tick)
         clock->window_ticks =
-            ((uint64_t)WINDOW_NS << QUICK_CLOCK_FRACTION_BITS) / clock->ns_per_tick;
+            ((uint64_t)clock->window_ns << QUICK_CLOCK_FRACTION_BITS) / clock->ns_per_tick;
     return ns;
 }
 
@@ -60,4 +66,10 @@ bool quick_clock_counter_is_steady(void)
     if (file)
         fclose(file);
     return known && (strcmp(name, "tsc\n") == 0 || strcmp(name, "arch_sys_counter\n") == 0);
+}
+
+void quick_clock_trust_if_steady(void)
+{
+    if (quick_clock_counter_is_steady())
+        longest_window_ns = TRUSTED_WINDOW_NS;
 }

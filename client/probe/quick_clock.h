@@ -19,6 +19,7 @@ struct quick_clock {
     int64_t anchor_ns;
     uint64_t window_ticks; /* how long the anchor serves; 0 until the counter's rate is known */
     uint64_t ns_per_tick;  /* fixed point */
+    int64_t window_ns;
     int64_t latest_ns;
     uint64_t first_ticks;
     int64_t first_ns;
@@ -38,6 +39,9 @@ static inline uint64_t quick_clock_ticks(void)
 
 /* Whether the kernel keeps time by the counter, which then is the same on every processor. */
 bool quick_clock_counter_is_steady(void);
+
+/* Where it is, lets this library's anchors serve up to ten times as long. */
+void quick_clock_trust_if_steady(void);
 
 /* Reads the real clock and makes that reading the anchor. */
 int64_t quick_clock_anchor(struct quick_clock *clock);

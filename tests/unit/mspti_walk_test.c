@@ -94,6 +94,16 @@ START_TEST(a_walk_that_begins_again_has_every_record)
 }
 END_TEST
 
-UNIT_SUITE(mspti_walk, each_style_of_loop_ends,
+START_TEST(a_loop_whose_first_turn_stands_apart_is_learnt)
+{
+    for (int round = 0; round < 2; round++) {
+        variables[0] = NULL;
+        ck_assert(msptiActivityGetNextRecord((uint8_t *)records, sizeof(records), variables) == 0);
+        check_walk(CLEARS, ALL, round == 0 ? "abcd" : "bcd");
+    }
+}
+END_TEST
+
+UNIT_SUITE(mspti_walk, each_style_of_loop_ends, a_loop_whose_first_turn_stands_apart_is_learnt,
            an_abandoned_walk_does_not_reach_into_the_next_filling,
            a_walk_that_begins_again_has_every_record)
