@@ -55,4 +55,5 @@ def test_links_lead_somewhere_and_every_page_is_linked():
                 headings = re.findall(r"^#+ (.+)", target.read_text().lower(), re.M)
                 assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-")
                                   for heading in headings], (page.name, path, anchor)
-    assert [page.name for page in pages[1:] if f"docs/{page.name}" not in pages[0].read_text()] == []
+    readme = pages[0].read_text()
+    assert [page.name for page in pages[1:] if f"docs/{page.name}" not in readme] == []

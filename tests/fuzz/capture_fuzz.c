@@ -43,8 +43,7 @@ static void analyse(const struct parsed *parsed, enum group_key key)
 {
     struct advice advice = advice_of(parsed);
     struct group_list groups = groups_of(parsed, key, NULL);
-    struct comparison_side side = {&groups, 1};
-    struct comparison comparison = comparison_make(side, side);
+    struct comparison comparison = comparison_make(&groups, &groups);
 
     /* No capture differs from itself. */
     if (comparison.changed)

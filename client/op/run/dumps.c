@@ -51,6 +51,7 @@ static void free_dump(struct dump *dump)
     free(dump->directory);
     free(dump->path);
     free(dump->name);
+    *dump = (struct dump){0};
 }
 
 struct dump *dumps_add(struct dumps *dumps, uint32_t device, const char *name, uint32_t blocks,
