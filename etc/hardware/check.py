@@ -129,7 +129,7 @@ def main() -> int:
         names.insert(1, "torch")
 
     results = Path(tempfile.mkdtemp(prefix="msprof-hardware-"))
-    passed = {}
+    passed: dict[str, bool] = {}
     for mode in ("process", "daemon"):
         (results / mode).mkdir()
         with own_daemon(results / mode, mode, options) as socket:

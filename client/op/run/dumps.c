@@ -51,7 +51,6 @@ static void free_dump(struct dump *dump)
     free(dump->directory);
     free(dump->path);
     free(dump->name);
-    *dump = (struct dump){0};
 }
 
 struct dump *dumps_add(struct dumps *dumps, uint32_t device, const char *name, uint32_t blocks,
@@ -104,18 +103,20 @@ bool dump_write(const struct dump *dump, const char *file, bool append, const vo
     return written;
 }
 
-static bool discard(const struct dumps *dumps, struct dump *dump)
+static void discard(const struct dumps *dumps, struct dump *dump)
 {
     folder_remove(dump->directory);
     while (strlen(dirname(dump->directory)) > strlen(dumps->root) && rmdir(dump->directory) == 0)
         continue;
     free_dump(dump);
-    return false;
 }
 
 bool dumps_flatten(struct dumps *dumps, struct error *error)
 {
-    array_keep(dump, &dumps->list, dump->is_measured || discard(dumps, dump));
+    array_each (dump, &dumps->list)
+        if (!dump->is_measured)
+            discard(dumps, dump);
+    array_keep(dump, &dumps->list, dump->is_measured);
     if (dumps->list.count == 0)
         return true;
 
