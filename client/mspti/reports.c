@@ -1,5 +1,6 @@
 #include "client/mspti/reports.h"
 
+#include "client/mspti/backlog.h"
 #include "client/mspti/buffers.h"
 #include "client/mspti/correlation.h"
 #include "client/mspti/epoch.h"
@@ -162,6 +163,8 @@ static void take_task(const struct host_task_track *track, struct device_ids ids
         (struct task_name){is_wide ? launch_key(track->device, 0, ids.task)
                                    : launch_key(track->device, ids.stream, (uint16_t)ids.task),
                            epoch_raw_from_component(track->info.time)};
+    if (chip && !repeats)
+        backlog_note_launch(track->device);
     if (chip)
         tasks_add_launch(&(struct launch){self.latest_task, correlation, is_kernel ? name : NULL,
                                           is_kernel ? text_of(track->kernel_name) : NULL,
@@ -202,6 +205,7 @@ void reports_device_armed(const struct hal_device *device)
 void reports_device_stopped(uint32_t index)
 {
     armed_chips[index] = NULL;
+    backlog_note_read(index, 0, false);
     tasks_end_device(index);
 }
 
@@ -228,6 +232,9 @@ void reports_take_channel(const struct tap_device *device, uint32_t channel, con
     size_t count = 0;
 
     epoch_adjust();
+    if (!is_track)
+        backlog_note_read(device->facts.index, (int)(size / record_size / 2),
+                          size == HAL_MAX_DELIVERY);
     if (!is_track && !activity_wants(TASK_KINDS))
         return;
     for (size_t at = 0; at + record_size <= size; at += record_size) {

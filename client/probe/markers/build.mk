@@ -4,7 +4,7 @@ MSTX_PACKAGE := $(BUILD)/lib/msprof/site-packages/mstx
 PRODUCTS += $(MSTX_LIBRARY) $(MSTX_PACKAGE)/__init__.py $(MSTX_PACKAGE)/py.typed
 
 # The header's functions as a library, for programs that define MSTX_NO_IMPL.
-$(MSTX_LIBRARY): $(wildcard client/probe/include/mstx/*.h)
+$(MSTX_LIBRARY): $(wildcard client/probe/include/mstx/*.h) Makefile
 	$(call link_library,-D'MSTX_DECLSPEC=__attribute__((visibility("default")))' \
 		-x c client/probe/include/mstx/ms_tools_ext.h -ldl)
 
