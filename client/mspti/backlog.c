@@ -1,7 +1,7 @@
 #include "client/mspti/backlog.h"
 
+#include "client/probe/tap.h"
 #include "common/clock.h"
-#include "hal/hal.h"
 
 #include <stdatomic.h>
 
