@@ -10,9 +10,7 @@ DEFINE_SORT(sort_findings, struct advice_finding, a->stake > b->stake)
 
 static void free_finding(struct advice_finding *finding)
 {
-    array_each (line, &finding->evidence)
-        free(*line);
-    array_free(&finding->evidence);
+    text_list_free(&finding->evidence);
     free(finding->capture);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/analyze/ranks.h"
+#include "client/base/text_list.h"
 
 struct subject;
 struct advice_finding;
@@ -34,7 +35,7 @@ struct advice_finding {
     double stake;
     double percent;  /* of that device's span */
     unsigned others; /* further devices on which the rule fired */
-    struct ARRAY_OF(char *) evidence;
+    struct text_list evidence;
 };
 
 struct advice_gap {

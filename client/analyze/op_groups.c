@@ -160,7 +160,5 @@ void op_groups_free(struct op_groups *groups)
 {
     groups_free(&groups->kernels);
     groups_free(&groups->pipes);
-    array_each (problem, &groups->problems)
-        free(*problem);
-    array_free(&groups->problems);
+    text_list_free(&groups->problems);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/analyze/groups.h"
+#include "client/base/text_list.h"
 
 enum op_source {
     OP_SOURCE_NONE,
@@ -13,7 +14,7 @@ struct op_groups {
     enum op_source source;
     struct group_list kernels; /* a member for each launch */
     struct group_list pipes;   /* likewise: the busy time of a kernel's pipe, on an average core */
-    struct ARRAY_OF(char *) problems;
+    struct text_list problems;
     size_t unreadable;
     bool simulated;
 };

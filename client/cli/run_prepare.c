@@ -186,9 +186,7 @@ void run_free(struct run *run)
 {
     if (run->window)
         collection_free(run->window);
-    array_each (path, &run->captures)
-        free(*path);
-    array_free(&run->captures);
+    text_list_free(&run->captures);
     free(run->request.command);
     gate_close(&run->gate);
     storage_limit_free(&run->storage_limit);

@@ -153,7 +153,7 @@ static void print_problems(const struct survey *survey)
 
     array_each (capture, &survey->captures) {
         bool named = survey->captures.count > 1 && capture->read;
-        const struct sentences *problems = &capture->verdict.problems;
+        const struct text_list *problems = &capture->verdict.problems;
 
         /* A capture that is left out is always named. */
         for (size_t i = 0; i < problems->count && (shown < MOST_PROBLEMS_SHOWN || !capture->read);

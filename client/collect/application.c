@@ -56,9 +56,7 @@ bool application_init(struct application *application, const char *command, char
 
 void application_free(struct application *application)
 {
-    array_each (argument, &application->arguments)
-        free(*argument);
-    array_free(&application->arguments);
+    text_list_free(&application->arguments);
 }
 
 char *application_command_line(const struct application *application)

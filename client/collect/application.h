@@ -1,6 +1,7 @@
 /* The program that msprof runs, and the signals that msprof passes on to it. */
 #pragma once
 
+#include "client/base/text_list.h"
 #include "client/collect/environment.h"
 
 #include <limits.h>
@@ -15,7 +16,7 @@ struct ending {
 };
 
 struct application {
-    struct ARRAY_OF(char *) arguments; /* ends in NULL */
+    struct text_list arguments; /* ends in NULL */
     char program[PATH_MAX];
     pid_t pid; /* 0 unless it runs */
     struct ending ending;

@@ -78,9 +78,7 @@ bool environment_init(struct environment *environment, const char *extra, struct
 
 void environment_free(struct environment *environment)
 {
-    array_each (entry, &environment->entries)
-        free(*entry);
-    array_free(&environment->entries);
+    text_list_free(&environment->entries);
 }
 
 enum place {

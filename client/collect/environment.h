@@ -1,12 +1,12 @@
 /* The environment that the application gets. */
 #pragma once
 
-#include "client/base/array.h"
+#include "client/base/text_list.h"
 #include "common/error.h"
 
 /* `entries` ends in NULL, for execve. */
 struct environment {
-    struct ARRAY_OF(char *) entries;
+    struct text_list entries;
 };
 
 /* Ours, overridden by `extra`, the value of --environment, which may be NULL. */

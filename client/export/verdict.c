@@ -35,7 +35,7 @@ static void read_collection(struct verdict *verdict, const struct capture *captu
     free(path);
 }
 
-static void copy_sentences(struct sentences *sentences, const cJSON *list)
+static void copy_sentences(struct text_list *sentences, const cJSON *list)
 {
     const cJSON *item;
 
@@ -139,7 +139,7 @@ static void copy_value(struct json_writer *json, const char *key, const cJSON *v
 }
 
 void sentences_write_json(struct json_writer *json, const char *key,
-                          const struct sentences *sentences)
+                          const struct text_list *sentences)
 {
     json_open(json, key, '[');
     array_each (sentence, sentences)
@@ -224,16 +224,9 @@ void verdict_log(const struct verdict *verdict)
                     verdict->file ? "; verdict.json has the counts" : "");
 }
 
-static void free_sentences(struct sentences *sentences)
-{
-    array_each (sentence, sentences)
-        free(*sentence);
-    array_free(sentences);
-}
-
 void verdict_free(struct verdict *verdict)
 {
-    free_sentences(&verdict->problems);
-    free_sentences(&verdict->notes);
+    text_list_free(&verdict->problems);
+    text_list_free(&verdict->notes);
     cJSON_Delete(verdict->collection);
 }

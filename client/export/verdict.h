@@ -3,20 +3,19 @@
 #pragma once
 
 #include "client/base/stage.h"
+#include "client/base/text_list.h"
 #include "client/parse/capture.h"
 #include "common/json_writer.h"
 
-struct sentences ARRAY_OF(char *);
-
 void sentences_write_json(struct json_writer *json, const char *key,
-                          const struct sentences *sentences);
+                          const struct text_list *sentences);
 
 /* Empty when all zeros. */
 struct verdict {
     cJSON *collection; /* NULL for a capture that the vendor's tool made */
     bool simulated;
-    struct sentences problems; /* each makes the capture incomplete */
-    struct sentences notes;
+    struct text_list problems; /* each makes the capture incomplete */
+    struct text_list notes;
     struct staged_file *file;
 };
 

@@ -3,6 +3,7 @@
 #include "client/base/map.h"
 #include "client/base/pool.h"
 #include "client/base/sort.h"
+#include "client/base/text_list.h"
 #include "common/ascend/op_dump.h"
 #include "common/io.h"
 #include "common/text.h"
@@ -51,7 +52,7 @@ struct source_lines {
     struct ARRAY_OF(struct span) spans;
     struct map file_of_name; /* by the address of libdw's string */
     struct pool paths;
-    struct ARRAY_OF(char *) files; /* copies of `paths` that never move */
+    struct text_list files; /* copies of `paths` that never move */
 };
 
 DEFINE_SORT(sort_spans, struct span, a->low != b->low ? a->low < b->low : a->depth < b->depth)
@@ -203,9 +204,7 @@ void source_lines_close(struct source_lines *lines)
 {
     if (!lines)
         return;
-    array_each (file, &lines->files)
-        free(*file);
-    array_free(&lines->files);
+    text_list_free(&lines->files);
     pool_free(&lines->paths);
     map_free(&lines->file_of_name);
     array_free(&lines->spans);

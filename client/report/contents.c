@@ -92,10 +92,8 @@ bool contents_close(struct contents *contents, struct report_outcome *outcome, s
         log_info("To stay small, the report has only the duration of %zu of the launches. "
                  "msprof report on a launch's own directory gives its views.",
                  only_listed);
-    array_each (failure, &contents->failures)
-        free(*failure);
     array_free(&contents->parts);
-    array_free(&contents->failures);
+    text_list_free(&contents->failures);
     return shown;
 }
 

@@ -36,7 +36,7 @@ struct contents {
     size_t expected; /* parts */
     size_t sharers;  /* of the budgets, among the kind that is being written */
     struct ARRAY_OF(struct part) parts;
-    struct sentences failures;
+    struct text_list failures;
     bool merged;
 };
 

@@ -9,7 +9,7 @@
 #define IDLE_UNIT_PERCENT 20
 #define SLOW_PIPE_PERCENT 80
 
-static void drop_repeat(struct board_texts *advice)
+static void drop_repeat(struct text_list *advice)
 {
     char *last = advice->items[advice->count - 1];
 
@@ -27,7 +27,7 @@ static const char *core_word(enum core_kind kind)
     return kind == CORE_CUBE ? "aicore" : "aivector";
 }
 
-void board_advise_frequency(const struct board_kernel *kernel, struct board_texts *advice)
+void board_advise_frequency(const struct board_kernel *kernel, struct text_list *advice)
 {
     uint64_t current, rated;
 
@@ -38,7 +38,7 @@ void board_advise_frequency(const struct board_kernel *kernel, struct board_text
 }
 
 void board_advise_units(const struct board_kernel *kernel, struct board_block block,
-                        struct board_texts *advice)
+                        struct text_list *advice)
 {
     static const enum board_count units[CORE_KIND_COUNT] = {COUNT_CUBE_BUSY, COUNT_VECTOR_BUSY};
 
@@ -61,7 +61,7 @@ static float pipe_percent(const struct board_kernel *kernel, const struct board_
 }
 
 void board_advise_pipes(const struct board_kernel *kernel, struct board_block block,
-                        struct board_texts *advice)
+                        struct text_list *advice)
 {
     bool mix = kernel->type == BOARD_TYPE_MIX;
 
@@ -84,7 +84,7 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-void board_advice(const struct board_kernel *kernel, struct board_texts *advice)
+void board_advice(const struct board_kernel *kernel, struct text_list *advice)
 {
     size_t first = advice->count;
 

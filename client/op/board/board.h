@@ -68,4 +68,4 @@ bool board_write_visualize(const struct board_kernel *kernel, const char *direct
 const char *board_roofline_verdict(const struct board_kernel *kernel);
 
 /* Appends the sentences of the console's summary. */
-void board_advice(const struct board_kernel *kernel, struct board_texts *advice);
+void board_advice(const struct board_kernel *kernel, struct text_list *advice);

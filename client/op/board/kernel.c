@@ -6,20 +6,13 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-void board_texts_add(struct board_texts *texts, const char *format, ...)
+void board_texts_add(struct text_list *texts, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
     *array_push(texts) = xvasprintf(format, arguments);
     va_end(arguments);
-}
-
-void board_texts_free(struct board_texts *texts)
-{
-    array_each (text, texts)
-        free(*text);
-    array_free(texts);
 }
 
 const char *board_type_name(enum board_type type)

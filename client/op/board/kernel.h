@@ -1,15 +1,11 @@
 /* One measured launch in memory. */
 #pragma once
 
-#include "client/base/array.h"
+#include "client/base/text_list.h"
 #include "common/ascend/op_dump.h"
 #include "common/ascend/op_socs.h"
 
-/* Owned strings. */
-struct board_texts ARRAY_OF(char *);
-
-void board_texts_add(struct board_texts *texts, const char *format, ...) PRINTF_LIKE(2);
-void board_texts_free(struct board_texts *texts);
+void board_texts_add(struct text_list *texts, const char *format, ...) PRINTF_LIKE(2);
 
 #define BOARD_NA "NA"
 
@@ -61,8 +57,8 @@ struct board_kernel {
     uint8_t slots[CORE_KIND_COUNT][BOARD_EVENT_LIMIT]; /* 1 + each event's index in `counters` */
     struct ARRAY_OF(struct board_core) cores;          /* by block, then name */
     struct board_detail *detail;                       /* of Source and MemoryDetail */
-    struct board_texts warnings;                       /* of what the dump has lost */
-    struct board_texts notes;
+    struct text_list warnings;                         /* of what the dump has lost */
+    struct text_list notes;
 };
 
 /* "cube", "vector", "mix", "AiCore" or "NA". */

@@ -324,8 +324,8 @@ void board_free(struct board_kernel *kernel)
     for (size_t i = 0; i < COUNT_OF(basic_texts); i++)
         free(*basic_text(kernel, i));
     board_detail_free(kernel->detail);
-    board_texts_free(&kernel->warnings);
-    board_texts_free(&kernel->notes);
+    text_list_free(&kernel->warnings);
+    text_list_free(&kernel->notes);
     array_free(&kernel->cores);
     free(kernel->dump);
     free(kernel);

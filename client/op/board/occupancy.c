@@ -122,7 +122,7 @@ static void list_cores(const struct board_kernel *kernel, const struct loads *lo
 }
 
 static void advise(const struct board_kernel *kernel, struct loads *loads, enum core_kind kind,
-                   enum measure measure, struct board_texts *advice)
+                   enum measure measure, struct text_list *advice)
 {
     static const char *const findings[MEASURE_COUNT] = {
         "take more time than", "write/read more data than", "cache hit rate lower than"};
@@ -143,7 +143,7 @@ static void advise(const struct board_kernel *kernel, struct loads *loads, enum 
     array_free(&subject);
 }
 
-void board_advise_occupancy(const struct board_kernel *kernel, struct board_texts *advice)
+void board_advise_occupancy(const struct board_kernel *kernel, struct text_list *advice)
 {
     struct loads loads = sum_loads(kernel);
 
@@ -159,7 +159,7 @@ void board_advise_occupancy(const struct board_kernel *kernel, struct board_text
 
 static void put_advice(const struct board_kernel *kernel, struct json_writer *json)
 {
-    struct board_texts advice = {0};
+    struct text_list advice = {0};
     struct byte_list text = {0};
 
     board_advise_occupancy(kernel, &advice);
@@ -172,7 +172,7 @@ static void put_advice(const struct board_kernel *kernel, struct json_writer *js
     *array_push(&text) = '\0';
     json_put_string(json, "advice", text.items);
     array_free(&text);
-    board_texts_free(&advice);
+    text_list_free(&advice);
 }
 
 static void put_load(struct json_writer *json, const struct load *load)

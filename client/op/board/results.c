@@ -42,7 +42,7 @@ static void put_number(struct result_file *file, double value, bool is_count)
 static bool write_basic_info(const struct board_kernel *kernel, const struct destination *to,
                              struct error *error)
 {
-    struct board_texts fields = {0};
+    struct text_list fields = {0};
     struct result_file file;
 
     begin_csv(&file, to, "OpBasicInfo");
@@ -52,7 +52,7 @@ static bool write_basic_info(const struct board_kernel *kernel, const struct des
             put_cell(&file, fields.items[i]);
         out_literal(&file.out, "\n");
     }
-    board_texts_free(&fields);
+    text_list_free(&fields);
     return result_file_finish(&file, error);
 }
 
@@ -103,7 +103,7 @@ static bool write_trace(const struct board_kernel *kernel, const char *directory
 
 /* Without `hottest`, nothing is said and the charts need no asking for. */
 static bool write_visualize(const struct board_kernel *kernel, const char *directory,
-                            struct board_texts *hottest, struct error *error)
+                            struct text_list *hottest, struct error *error)
 {
     struct visualize_writer writer;
 
@@ -159,7 +159,7 @@ bool board_write_results(const struct board_kernel *kernel, const char *director
                          struct error *error)
 {
     struct destination to = {.directory = directory};
-    struct board_texts hottest = {0};
+    struct text_list hottest = {0};
 
     if (stamped)
         result_stamp(to.stamp);
@@ -179,7 +179,7 @@ bool board_write_results(const struct board_kernel *kernel, const char *director
               write_visualize(kernel, directory, &hottest, error);
     if (written)
         board_print_summary(kernel, &hottest);
-    board_texts_free(&hottest);
+    text_list_free(&hottest);
     return written;
 }
 

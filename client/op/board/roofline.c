@@ -353,7 +353,7 @@ bool board_has_roofline(const struct board_kernel *kernel)
     return board_roofline_verdict(kernel);
 }
 
-void board_explain_roofline(const struct board_kernel *kernel, struct board_texts *reasons)
+void board_explain_roofline(const struct board_kernel *kernel, struct text_list *reasons)
 {
     struct roofline roofline = measure(kernel);
     struct point nearest = nearest_point(&roofline);

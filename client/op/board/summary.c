@@ -9,13 +9,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void add_field(struct board_texts *fields, const char *name, const char *value)
+static void add_field(struct text_list *fields, const char *name, const char *value)
 {
     board_texts_add(fields, "%s", name);
     board_texts_add(fields, "%s", value);
 }
 
-void board_basic_fields(const struct board_kernel *kernel, struct board_texts *fields)
+void board_basic_fields(const struct board_kernel *kernel, struct text_list *fields)
 {
     double vector_rows = (double)board_count_cores(kernel, CORE_VECTOR);
     char number[BOARD_NUMBER_SIZE];
@@ -37,7 +37,7 @@ void board_basic_fields(const struct board_kernel *kernel, struct board_texts *f
 }
 
 /* Frees the lines. A report without any is left out. */
-static void print_report(const char *title, struct board_texts *lines)
+static void print_report(const char *title, struct text_list *lines)
 {
     if (!lines->count)
         return;
@@ -53,12 +53,12 @@ static void print_report(const char *title, struct board_texts *lines)
     }
     putchar('\n');
     fflush(stdout);
-    board_texts_free(lines);
+    text_list_free(lines);
 }
 
-static void print_findings(const char *title, const struct board_texts *findings)
+static void print_findings(const char *title, const struct text_list *findings)
 {
-    struct board_texts lines = {0};
+    struct text_list lines = {0};
 
     for (size_t i = 0; i < findings->count; i++)
         board_texts_add(&lines, "%zu) %s.", i + 1, findings->items[i]);
@@ -67,7 +67,7 @@ static void print_findings(const char *title, const struct board_texts *findings
 
 static void print_occupancy(const struct board_kernel *kernel)
 {
-    struct board_texts findings = {0}, lines = {0};
+    struct text_list findings = {0}, lines = {0};
 
     board_advise_occupancy(kernel, &findings);
     print_findings("Occupancy Summary Report", &findings);
@@ -75,15 +75,15 @@ static void print_occupancy(const struct board_kernel *kernel)
         board_texts_add(&lines, "The load is even: the cores are within 10%% of each other%s.",
                         kernel->collection.simulated ? " in time and traffic" : "");
     print_report("Occupancy Summary Report", &lines);
-    board_texts_free(&findings);
+    text_list_free(&findings);
 }
 
-void board_print_summary(const struct board_kernel *kernel, const struct board_texts *hottest)
+void board_print_summary(const struct board_kernel *kernel, const struct text_list *hottest)
 {
     const char *verdict = op_metrics_have(kernel->metrics, OP_METRIC_ROOFLINE)
                               ? board_roofline_verdict(kernel)
                               : NULL;
-    struct board_texts texts = {0}, lines = {0};
+    struct text_list texts = {0}, lines = {0};
 
     if (op_metrics_have(kernel->metrics, OP_METRIC_OCCUPANCY) && board_has_occupancy(kernel))
         print_occupancy(kernel);
@@ -95,10 +95,10 @@ void board_print_summary(const struct board_kernel *kernel, const struct board_t
     print_findings("Source Summary Report", hottest);
     board_advice(kernel, &texts);
     print_findings("Performance Summary Report", &texts);
-    board_texts_free(&texts);
+    text_list_free(&texts);
     board_basic_fields(kernel, &texts);
     for (size_t i = 0; i < texts.count; i += 2)
         board_texts_add(&lines, "%s: %s", texts.items[i], texts.items[i + 1]);
     print_report("Operator Basic Information", &lines);
-    board_texts_free(&texts);
+    text_list_free(&texts);
 }

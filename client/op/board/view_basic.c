@@ -85,7 +85,7 @@ static void put_durations(const struct board_kernel *kernel, struct json_writer 
 void board_view_basic(const struct board_kernel *kernel, struct json_writer *json)
 {
     bool mix = kernel->type == BOARD_TYPE_MIX;
-    struct board_texts advice = {0};
+    struct text_list advice = {0};
 
     if (kernel->collection.simulated)
         board_texts_add(&advice, BOARD_SIMULATED_NOTE);

@@ -79,7 +79,7 @@ static const struct hot_column columns[] = {
 
 /* An instruction counts for the user's innermost line, so that a call site does not win. */
 static void find_hottest(const struct board_detail *detail, struct source_lines *lines,
-                         struct board_texts *hottest)
+                         struct text_list *hottest)
 {
     struct ARRAY_OF(struct line_count) counts = {0};
     struct source_stack stack;
@@ -114,7 +114,7 @@ static void find_hottest(const struct board_detail *detail, struct source_lines 
 }
 
 void board_write_hot_spots(const struct board_kernel *kernel, struct visualize_writer *writer,
-                           struct board_texts *hottest)
+                           struct text_list *hottest)
 {
     static const char *const cores[] = {"ALL"};
     const struct board_detail *detail = kernel->detail;

@@ -105,7 +105,7 @@ static void put_l2(const struct board_kernel *kernel, struct json_writer *json,
 static void put_block(const struct board_kernel *kernel, struct json_writer *json,
                       struct board_block block, size_t blocks)
 {
-    struct board_texts advice = {0};
+    struct text_list advice = {0};
 
     json_open(json, NULL, '{');
     put_unit(kernel, json, "Cube", board_block_core(kernel, block, CORE_CUBE, 0), COUNT_CUBE_BUSY);

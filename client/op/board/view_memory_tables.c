@@ -258,7 +258,7 @@ static void put_table(struct sheet sheet, const struct table *table)
 
 static void put_block(struct sheet sheet)
 {
-    struct board_texts advice = {0};
+    struct text_list advice = {0};
 
     board_advise_pipes(sheet.kernel, sheet.block, &advice);
     json_open(sheet.json, NULL, '{');

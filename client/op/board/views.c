@@ -98,10 +98,10 @@ void board_put_texts(struct json_writer *json, const char *key, const char *cons
     json_close(json, ']');
 }
 
-void board_put_advice(struct json_writer *json, struct board_texts *advice)
+void board_put_advice(struct json_writer *json, struct text_list *advice)
 {
     board_put_texts(json, "advice", (const char *const *)advice->items, advice->count);
-    board_texts_free(advice);
+    text_list_free(advice);
 }
 
 void board_put_size(struct json_writer *json, size_t rows, size_t columns)

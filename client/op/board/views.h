@@ -37,7 +37,7 @@ extern const struct board_view board_views[];
 
 /* Blocks 1, 3 and 4. Given `hottest`, it logs what is missing and appends the hottest lines. */
 void board_write_hot_spots(const struct board_kernel *kernel, struct visualize_writer *writer,
-                           struct board_texts *hottest);
+                           struct text_list *hottest);
 
 /* The rows of one block id, which lie side by side. */
 struct board_block {
@@ -77,22 +77,22 @@ void board_put_integer(struct json_writer *json, const char *key, double value);
 void board_put_texts(struct json_writer *json, const char *key, const char *const *texts,
                      size_t count);
 /* Also frees the advice. */
-void board_put_advice(struct json_writer *json, struct board_texts *advice);
+void board_put_advice(struct json_writer *json, struct text_list *advice);
 void board_put_size(struct json_writer *json, size_t rows, size_t columns);
 
 /* Sentences without a full stop, appended unless `advice` has them already. */
-void board_advise_frequency(const struct board_kernel *kernel, struct board_texts *advice);
+void board_advise_frequency(const struct board_kernel *kernel, struct text_list *advice);
 void board_advise_units(const struct board_kernel *kernel, struct board_block block,
-                        struct board_texts *advice);
+                        struct text_list *advice);
 void board_advise_pipes(const struct board_kernel *kernel, struct board_block block,
-                        struct board_texts *advice);
-void board_advise_occupancy(const struct board_kernel *kernel, struct board_texts *advice);
+                        struct text_list *advice);
+void board_advise_occupancy(const struct board_kernel *kernel, struct text_list *advice);
 
 /* What the verdict of the Roofline rests on. */
-void board_explain_roofline(const struct board_kernel *kernel, struct board_texts *reasons);
+void board_explain_roofline(const struct board_kernel *kernel, struct text_list *reasons);
 
 /* Prints the reports of the console. */
-void board_print_summary(const struct board_kernel *kernel, const struct board_texts *hottest);
+void board_print_summary(const struct board_kernel *kernel, const struct text_list *hottest);
 
 /* OpBasicInfo's columns, each name followed by its value. */
-void board_basic_fields(const struct board_kernel *kernel, struct board_texts *fields);
+void board_basic_fields(const struct board_kernel *kernel, struct text_list *fields);

@@ -345,9 +345,7 @@ void op_host_free(struct op_host *host)
     op_host_dismiss(host);
     io_close(&host->listener);
     array_free(&host->guests);
-    array_each (text, &host->said)
-        free(*text);
-    array_free(&host->said);
+    text_list_free(&host->said);
     selection_free(&host->selection);
     dumps_free(&host->dumps);
 }

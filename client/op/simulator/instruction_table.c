@@ -177,9 +177,7 @@ void instruction_table_write(struct instruction_table *table, struct visualize_w
 
 void instruction_table_free(struct instruction_table *table)
 {
-    array_each (core, &table->cores)
-        free(*core);
-    array_free(&table->cores);
+    text_list_free(&table->cores);
     array_free(&table->rows);
     array_free(&table->cells);
     map_free(&table->row_of_pc);

@@ -1,6 +1,7 @@
 /* Every core's figures by address, for the code hot spots of visualize_data.bin. */
 #pragma once
 
+#include "client/base/text_list.h"
 #include "client/op/hot_spots.h"
 #include "client/op/simulator/core_run.h"
 
@@ -20,7 +21,7 @@ struct instruction_row {
 /* Start with {.capacity = the most cores that will be added}. */
 struct instruction_table {
     size_t capacity;
-    struct ARRAY_OF(char *) cores;
+    struct text_list cores;
     struct ARRAY_OF(struct instruction_row) rows;
     struct ARRAY_OF(struct instruction_cell) cells; /* `capacity` for each row */
     struct map row_of_pc;
