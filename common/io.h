@@ -1,4 +1,4 @@
-/* Whole reads and writes. Paths are relative to `dir_fd`, which may be AT_FDCWD. */
+/* Descriptors, and whole reads and writes. Paths start at `dir_fd`, which may be AT_FDCWD. */
 #pragma once
 
 #include "common/error.h"

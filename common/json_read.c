@@ -1,6 +1,7 @@
 #include "common/json_read.h"
 
 #include "common/io.h"
+#include "common/text.h"
 
 #include <iconv.h>
 #include <stdlib.h>
@@ -97,7 +98,7 @@ cJSON *json_read_text(const char *text, size_t size, const char *name, struct er
 {
     if (size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
         return read_utf16(text, size, name, error);
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
+    if (size >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0)
         return read_utf8(text + 3, size - 3, name, error);
     return read_utf8(text, size, name, error);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Small enough to stay in a core's cache between being filled and being copied by the kernel. */
-#define BUFFER_SIZE ((size_t)256 * 1024)
+#define BUFFER_SIZE (256 * KIB)
 
 void out_init(struct out_buffer *out, out_drain_fn *drain, void *target)
 {
@@ -42,7 +42,7 @@ void out_write(struct out_buffer *out, const void *data, size_t size)
     while (size) {
         char *at = out_reserve(out, 1);
         size_t room = (size_t)(out->limit - at);
-        size_t part = size < room ? size : room;
+        size_t part = MIN_OF(size, room);
 
         memcpy(at, next, part);
         out_commit(out, at + part);

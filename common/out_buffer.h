@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "common/macros.h"
+
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -34,7 +36,7 @@ void out_write(struct out_buffer *out, const void *data, size_t size);
 
 static inline char *out_reserve(struct out_buffer *out, size_t size)
 {
-    if (__builtin_expect((size_t)(out->limit - out->at) < size, 0))
+    if (UNLIKELY((size_t)(out->limit - out->at) < size))
         out_flush(out);
     return out->at;
 }

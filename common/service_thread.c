@@ -27,10 +27,9 @@ bool service_thread_start(pthread_t *thread, const char *name, void *(*run)(void
     return true;
 }
 
-/* The wall clock, because pthread_cond_clockwait is missing from the C library of older servers. */
 bool service_thread_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t timeout_ns)
 {
-    struct timespec deadline = clock_timespec(clock_wall_ns() + timeout_ns);
+    struct timespec deadline = clock_timespec(clock_monotonic_ns() + timeout_ns);
 
-    return pthread_cond_timedwait(condition, lock, &deadline) != ETIMEDOUT;
+    return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &deadline) != ETIMEDOUT;
 }

@@ -9,5 +9,5 @@
 bool service_thread_start(pthread_t *thread, const char *name, void *(*run)(void *),
                           void *argument);
 
-/* False once `timeout_ns` has passed. */
+/* False once `timeout_ns` has passed, however the date is set meanwhile. */
 bool service_thread_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t timeout_ns);

@@ -3,7 +3,6 @@
 #include "common/xalloc.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,15 +98,10 @@ string_id pool_format(struct pool *pool, const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    int needed = vsnprintf(NULL, 0, format, arguments);
+    char *text = xvasprintf(format, arguments);
     va_end(arguments);
 
-    size_t length = (size_t)MAX_OF(needed, 0);
-    char *text = xmalloc(length + 1);
-    va_start(arguments, format);
-    vsnprintf(text, length + 1, format, arguments);
-    va_end(arguments);
-    string_id id = pool_add(pool, text, length);
+    string_id id = pool_add_cstr(pool, text);
     free(text);
     return id;
 }

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/macros.h"
+#include "common/service_thread.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -36,9 +37,9 @@ static void *keep_drawing(void *argument)
 
     pthread_mutex_lock(&progress->lock);
     while (!progress->stopping) {
-        struct timespec due = clock_timespec(clock_wall_ns() + (drawn ? REDRAW_NS : FIRST_DRAW_NS));
+        int64_t pause = drawn ? REDRAW_NS : FIRST_DRAW_NS;
 
-        if (pthread_cond_timedwait(&progress->stop, &progress->lock, &due) != 0) {
+        if (!service_thread_wait(&progress->stop, &progress->lock, pause)) {
             draw(progress, clock_monotonic_ns() - start);
             drawn = true;
         }

@@ -2,6 +2,7 @@
 
 #include "common/io.h"
 #include "common/log.h"
+#include "common/text.h"
 #include "common/xalloc.h"
 
 #include <dirent.h>
@@ -56,7 +57,7 @@ static void sweep(const struct stage *stage)
     if (!listing)
         return;
     for (struct dirent *entry; (entry = readdir(listing));)
-        if (strncmp(entry->d_name, HIDDEN_PREFIX, strlen(HIDDEN_PREFIX)) == 0)
+        if (text_starts_with(entry->d_name, HIDDEN_PREFIX))
             unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);
 }
