@@ -47,13 +47,12 @@ link_program = mkdir -p $(@D) && $(CC) $(PROGRAM_FLAGS) $(LINK_HARDENING) $(LDFL
 link_library = mkdir -p $(@D) && $(CC) $(LIBRARY_FLAGS) $(LINK_HARDENING) $(LDFLAGS) -shared \
 	-Wl,-z,defs -Wl,-soname,$(@F) -Wl,--exclude-libs,ALL -o $@ $(filter %.o %.a,$^) $(1)
 archive = mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
+copy = install -D -m 644 $< $@
 
 # Folders append to these.
 PRODUCTS :=
 TEST_PRODUCTS :=
 GENERATED_HEADERS :=
-LINT_INCLUDES :=
-BENCHES :=
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -61,9 +60,9 @@ BENCHES :=
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 # In dependency order: a rule's prerequisites are expanded as it is read.
-include $(wildcard common/build.mk proto/build.mk hal/build.mk hal/sim/build.mk daemon/build.mk \
-	client/build.mk client/probe/build.mk client/probe/*/build.mk client/mspti/build.mk \
-	docs/*/build.mk tests/build.mk) $(sort $(wildcard tests/*/*.mk)) $(wildcard etc/*.mk etc/*/build.mk)
+include common/build.mk proto/build.mk hal/build.mk hal/sim/build.mk daemon/build.mk \
+	client/build.mk client/report/build.mk client/probe/build.mk client/probe/*/build.mk \
+	client/mspti/build.mk docs/*/build.mk tests/build.mk tests/*/*.mk etc/*.mk etc/*/build.mk
 
 $(BUILD)/obj/%.o: %.c Makefile | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
@@ -75,7 +74,7 @@ $(BUILD)/pic/%.o: %.c Makefile | $(GENERATED_HEADERS)
 
 -include $(shell find $(BUILD)/obj $(BUILD)/pic -name '*.d' 2>/dev/null)
 
-.PHONY: all demo check bench clean
+.PHONY: all demo check clean
 all: $(PRODUCTS)
 
 demo:
@@ -89,12 +88,6 @@ check:
 	@etc/install-packages build check
 	@$(MAKE) -s -j$(JOBS) test-products
 	@$(MAKE) -s check-unit check-e2e
-
-# One at a time, so that no bench disturbs another.
-bench:
-	@etc/install-packages build check bench
-	@$(MAKE) -s -j$(JOBS) all
-	@$(MAKE) -s -j1 $(BENCHES)
 
 clean:
 	rm -rf $(BUILD)

@@ -26,5 +26,3 @@ $(BUILD)/gen/syscall_list.h:
 	@mkdir -p $(@D)
 	$(CC) -E -dM -include sys/syscall.h -x c /dev/null | \
 		sed -n 's/^#define SYS_\([a-z0-9_]*\) .*/SYSCALL(\1)/p' >$@
-
-include client/report/build.mk

@@ -3,14 +3,13 @@
 tree_files = $(sort $(shell find common proto hal daemon client tests docs etc -type f $(1) 2>/dev/null))
 FILES ?= $(call tree_files,-name '*.[ch]')
 PYTHON_FILES = $(call tree_files,-name '*.py')
-TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES = .ci/run etc/install-packages $(wildcard etc/package/deb/p*) \
 	$(call tree_files,-name '*.sh')
 # Debian's eslint finds its modules there also when Node.js is not Debian's.
 ESLINT = NODE_PATH=/usr/share/nodejs eslint --format=unix
 # The analyser's own default, 225000 states a function, takes twenty times as long.
 ANALYZER_NODES ?= 10000
-TIDY_FLAGS = $(BASE_FLAGS) $(LINT_INCLUDES) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
+TIDY_FLAGS = $(BASE_FLAGS) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(FILES)))
 
 .PHONY: lint lint-c lint-format lint-layers lint-scripts lint-web
@@ -29,7 +28,7 @@ lint-layers:
 lint-scripts:
 	shellcheck $(SHELL_FILES)
 	$(PYTHON) -m flake8 $(PYTHON_FILES)
-	$(if $(TYPED_PYTHON_FILES),$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(TYPED_PYTHON_FILES))
+	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(filter-out tests/%,$(PYTHON_FILES))
 
 lint-web:
 	$(ESLINT) client/report/web
@@ -38,7 +37,7 @@ lint-web:
 # The compiler's pass makes warnings errors and notes the headers that the stamp depends on.
 $(BUILD)/lint/%.ok: %.c .clang-tidy | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
-	@$(CC) $(BASE_FLAGS) $(LINT_INCLUDES) $(WARNINGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
+	@$(CC) $(BASE_FLAGS) $(WARNINGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
 	@clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 

@@ -1,9 +1,11 @@
 # CK_RUN_SUITE=name picks a unit suite; PYTEST_ARGS='-k name' picks end-to-end tests.
 PYTEST_ARGS ?= -n $(JOBS)
 TEST_PRODUCTS += $(BUILD)/tests/unit
+OUR_LIBRARIES_RUN_PATH := -Wl,-rpath,'$$ORIGIN/../lib'
+ALL_ARCHIVES := $(CLIENT_ARCHIVE) $(DAEMON_ARCHIVE) $(HAL_FOR_PROGRAMS) $(PROTO_FOR_PROGRAMS) \
+	$(COMMON_FOR_PROGRAMS)
 
-$(BUILD)/tests/unit: $(call program_objects,$(call sources,tests/unit)) $(CLIENT_ARCHIVE) \
-		$(DAEMON_ARCHIVE) $(HAL_FOR_PROGRAMS) $(PROTO_FOR_PROGRAMS) $(COMMON_FOR_PROGRAMS)
+$(BUILD)/tests/unit: $(call program_objects,$(call sources,tests/unit)) $(ALL_ARCHIVES)
 	$(call link_program,$(CLIENT_LIBS) $(DAEMON_LIBS) $$(pkg-config --libs check))
 
 .PHONY: test-products check-unit check-e2e

@@ -8,10 +8,9 @@ MSPTI_TOOL_FILES := $(patsubst client/mspti/%,$(MSPTI_TOOLS)/%,$(shell find clie
 MSPTI_LINKS := $(addprefix $(SIM_ROOT)/lib64/,libmspti.so libmsprofiler.so libmsprof_probe.so) \
 	$(MSPTI_TOOLS)/python/mspti/lib64/libmspti.so
 MSPTI_PYTHON_BUFFERS := $(MSPTI_TOOLS)/python/mspti/lib64/libmspti_buffers.so
-MSPTI_PRODUCTS := $(MSPTI) $(addprefix $(BUILD)/,$(MSPTI_HEADERS)) \
+PRODUCTS += $(MSPTI) $(addprefix $(BUILD)/,$(MSPTI_HEADERS)) \
 	$(addprefix $(SIM_ROOT)/,$(MSPTI_HEADERS)) $(MSPTI_TOOL_FILES) $(MSPTI_LINKS) \
 	$(MSPTI_TOOLS)/python/VERSION $(MSPTI_PYTHON_BUFFERS) $(BUILD)/set_env.sh
-PRODUCTS += $(MSPTI_PRODUCTS)
 BASE_FLAGS += -Iclient/mspti/include
 
 # An archive, so that the library takes only the collection code and exports none of it.
@@ -25,16 +24,16 @@ $(MSPTI_PYTHON_BUFFERS): $(call library_objects,client/mspti/python/buffers.c)
 	$(call link_library)
 
 $(BUILD)/include/%: client/mspti/include/%
-	install -D -m 644 $< $@
+	$(copy)
 
 $(SIM_ROOT)/include/%: client/mspti/include/%
-	install -D -m 644 $< $@
+	$(copy)
 
 $(MSPTI_TOOLS)/%: client/mspti/%
 	install -D -m $(if $(filter %_run.sh,$@),755,644) $< $@
 
 $(BUILD)/set_env.sh: client/mspti/set_env.sh
-	install -D -m 644 $< $@
+	$(copy)
 
 $(MSPTI_TOOLS)/python/VERSION: Makefile
 	mkdir -p $(@D) && echo '$(VERSION)' >$@
@@ -45,6 +44,3 @@ $(filter %/libmspti.so,$(MSPTI_LINKS)): | $(MSPTI)
 
 $(filter-out %/libmspti.so,$(MSPTI_LINKS)): | $(PROBE)
 	mkdir -p $(@D) && ln -sfr $(PROBE) $@
-
-.PHONY: mspti
-mspti: $(MSPTI_PRODUCTS) $(SIM_PRODUCTS)

@@ -16,7 +16,7 @@ PRODUCTS += $(addprefix $(BUILD)/,$(PROBE_HEADERS)) $(addprefix $(SIM_ROOT)/,$(P
 BASE_FLAGS += -Iclient/probe/include
 
 $(BUILD)/include/%: client/probe/include/%
-	install -D -m 644 $< $@
+	$(copy)
 
 $(SIM_ROOT)/include/%: client/probe/include/%
-	install -D -m 644 $< $@
+	$(copy)

@@ -18,7 +18,7 @@ $(BUILD)/obj/docs/examples/kernel_object.o: $(EXAMPLE_KERNELS)
 $(BUILD)/obj/docs/examples/kernel_object.o: private PROGRAM_FLAGS += -Wa,-I$(BUILD)/examples
 
 $(BUILD)/examples/config/add_onboard.json: docs/examples/config/add_onboard.json
-	mkdir -p $(@D) && cp $< $@
+	$(copy)
 
 $(BUILD)/examples/config/add_simulator.json: docs/examples/config/add_onboard.json
 	mkdir -p $(@D) && sed 's/"onboard"/"ca"/' $< >$@

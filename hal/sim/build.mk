@@ -11,10 +11,9 @@ SIM_HEADERS := $(patsubst hal/sim/%,$(SIM_ROOT)/%,$(wildcard hal/sim/include/*.h
 sim_simulator = $(patsubst %,$(SIM_ROOT)/tools/simulator/Ascend%/lib/libruntime_camodel.so,$(1))
 SIM_CAMODEL := $(call sim_simulator,910B4)
 SIM_CAMODEL_ALIASES := $(call sim_simulator,910B1 910B2 910B2C 910B3 910B4-1 910_9391 310P1 310P3)
-SIM_PRODUCTS := $(SIM_CAMODEL) $(SIM_CAMODEL_ALIASES) \
+PRODUCTS += $(SIM_CAMODEL) $(SIM_CAMODEL_ALIASES) \
 	$(SIM_HAL) $(SIM_PROFAPI) $(SIM_ACL) $(SIM_ALIASES) $(SIM_ROOT)/bin/simctl \
 	$(SIM_SECUREC) $(SIM_HEADERS)
-PRODUCTS += $(SIM_PRODUCTS)
 
 # Whatever is written for the software device includes its headers as it would CANN's.
 BASE_FLAGS += -Ihal/sim/include
@@ -64,7 +63,4 @@ $(SIM_ALIASES): $(SIM_ACL)
 	ln -sf $(notdir $(SIM_ACL)) $@
 
 $(SIM_ROOT)/include/%: hal/sim/include/%
-	mkdir -p $(@D) && cp $< $@
-
-.PHONY: sim
-sim: $(SIM_PRODUCTS)
+	$(copy)

@@ -5,8 +5,7 @@ FUZZ_ARGS ?=
 FUZZ_NAMES := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 PROGRAM_SANITIZE_fuzz := -fsanitize=fuzzer-no-link $(PROGRAM_SANITIZE_address)
 
-$(BUILD)/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(CLIENT_ARCHIVE) $(DAEMON_ARCHIVE) \
-		$(HAL_FOR_PROGRAMS) $(PROTO_FOR_PROGRAMS) $(COMMON_FOR_PROGRAMS)
+$(BUILD)/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(ALL_ARCHIVES)
 	$(call link_program,-fsanitize=fuzzer $(CLIENT_LIBS) $(DAEMON_LIBS))
 
 $(BUILD)/config_fuzz: $(BUILD)/obj/client/probe/replay/object.o

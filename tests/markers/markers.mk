@@ -1,7 +1,6 @@
 # It links the probe, as a program that makes aclprof calls does.
 TEST_PRODUCTS += $(BUILD)/tests/marking
-PROBE_RUN_PATH := -Wl,-rpath,'$$ORIGIN/../lib'
 
 $(BUILD)/tests/marking: $(call program_objects,tests/markers/marking.c) $(EXAMPLE_OBJECTS) \
 		$(SIM_ACL) $(PROBE)
-	$(call link_program,$(PROBE) $(SIM_PROGRAM_LINK) $(PROBE_RUN_PATH))
+	$(call link_program,$(PROBE) $(SIM_PROGRAM_LINK) $(OUR_LIBRARIES_RUN_PATH))

@@ -1,4 +1,3 @@
-MSPTI_RUN_PATH := -Wl,-rpath,'$$ORIGIN/../lib'
 TEST_PRODUCTS += $(addprefix $(BUILD)/tests/,mspti_flood libmspti_tool.so libmspti_mock.so)
 
 $(BUILD)/tests/unit: $(call program_objects,client/probe/symbols.c $(addprefix client/mspti/,\
@@ -7,7 +6,7 @@ $(BUILD)/tests/unit: $(call program_objects,client/probe/symbols.c $(addprefix c
 # libmspti comes first, so that the program's calls pass through it without LD_PRELOAD.
 $(BUILD)/tests/mspti_flood: $(call program_objects,tests/mspti/flood.c) $(EXAMPLE_OBJECTS) \
 		$(SIM_ACL) $(MSPTI)
-	$(call link_program,$(MSPTI) $(SIM_PROGRAM_LINK) $(MSPTI_RUN_PATH))
+	$(call link_program,$(MSPTI) $(SIM_PROGRAM_LINK) $(OUR_LIBRARIES_RUN_PATH))
 
 $(BUILD)/tests/libmspti_tool.so: $(call library_objects,tests/mspti/tool.c \
 		client/mspti/samples/common/buffers.c client/mspti/samples/common/print.c) $(MSPTI)

@@ -1,5 +1,4 @@
-SIMULATOR_TEST_PRODUCTS := $(addprefix $(BUILD)/tests/,launch_forms launch_forms.o quick_minutes.so)
-TEST_PRODUCTS += $(SIMULATOR_TEST_PRODUCTS)
+TEST_PRODUCTS += $(addprefix $(BUILD)/tests/,launch_forms launch_forms.o quick_minutes.so)
 
 $(BUILD)/tests/launch_forms: $(BUILD)/obj/tests/simulator/launch_forms.o $(SIM_ACL) \
 		$(COMMON_FOR_PROGRAMS)
@@ -7,7 +6,7 @@ $(BUILD)/tests/launch_forms: $(BUILD)/obj/tests/simulator/launch_forms.o $(SIM_A
 
 $(BUILD)/tests/launch_forms.o: tests/simulator/kernels.c tests/simulator/kernels.h \
 		hal/sim/include/sim/kernel.h
-	mkdir -p $(@D) && $(CC) $(BASE_FLAGS) $(WARNINGS) -Og -g -shared -fPIC -o $@ $<
+	$(link_kernel_object)
 
 $(BUILD)/tests/quick_minutes.so: $(call library_objects,tests/simulator/quick_minutes.c)
 	$(call link_library)

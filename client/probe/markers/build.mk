@@ -9,4 +9,4 @@ $(MSTX_LIBRARY): $(wildcard client/probe/include/mstx/*.h) Makefile
 		-x c client/probe/include/mstx/ms_tools_ext.h -ldl)
 
 $(MSTX_PACKAGE)/%: client/probe/markers/python/mstx/%
-	install -D -m 644 $< $@
+	$(copy)

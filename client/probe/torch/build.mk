@@ -3,7 +3,7 @@ PYTHON_HOOK := $(addprefix $(BUILD)/lib/msprof/python/,sitecustomize.py msprof_t
 PRODUCTS += $(PYTHON_HOOK)
 
 $(BUILD)/lib/msprof/python/%.py: client/probe/torch/python/%.py
-	install -D -m 644 $< $@
+	$(copy)
 
 $(BUILD)/tests/unit: $(call program_objects,$(addprefix client/probe/torch/,\
 	calibrate.c peek.c shapes.c) client/probe/quick_clock.c)
