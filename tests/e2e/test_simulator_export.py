@@ -481,6 +481,16 @@ def test_a_tree_of_launches_keeps_its_shape(tmp_path, export):
     assert export(source=tmp_path / "saved/mul").cores == [CORE]
 
 
+def test_links_bring_in_no_launch_twice_and_no_neighbour(tmp_path, export):
+    for place in "saved/add/0", "elsewhere/0", "neighbour/0":
+        write_core(tmp_path / place / "dump", tile(0))
+    for name, target in ("latest", "add"), ("loop", "."), ("mul", "../elsewhere"), ("up", ".."):
+        (tmp_path / "saved" / name).symlink_to(target)
+    root = export(source=tmp_path / "saved").path.parent
+    assert sorted(str(path.parent.relative_to(root)) for path in root.rglob("simulator")) == [
+        "add/0", "mul/0"]
+
+
 def test_a_full_disk_leaves_no_part_of_a_file(tmp_path, dump, export):
     def limit_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

@@ -1,7 +1,7 @@
 /* The kernels of a result tree: finding them, and parsing them all into a new one. */
-#include "client/base/folders.h"
 #include "client/op/board/load.h"
 #include "client/op/board/results.h"
+#include "client/op/opprof_search.h"
 #include "common/io.h"
 #include "common/log.h"
 #include "common/path.h"
@@ -16,8 +16,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* OPPROF_x/device0/kernel/0/dump, and one more for a folder of results. */
-#define MAX_DEPTH 6
+struct finding {
+    const char *root;
+    struct board_places *places;
+};
 
 static bool is_dump(const char *directory)
 {
@@ -35,40 +37,23 @@ static char *join(const char *directory, const char *name)
     return xasprintf("%s%s%s", directory, *directory && *name ? "/" : "", name);
 }
 
-/* Links are followed only to dumps, so that a loop of them costs nothing. */
-static bool search(const char *directory, const char *relative, unsigned depth,
-                   struct board_places *places, struct error *error)
+static bool take_dump(void *context, const char *directory)
 {
-    struct text_list inner = {0};
-    bool searched = folders_list(directory, &inner) ||
-                    error_errno(error, "Cannot read the directory %s", directory);
+    const struct finding *finding = context;
 
-    array_each (path, &inner) {
-        const char *name = path_last_name(*path);
-        struct stat status;
+    if (!is_dump(directory))
+        return false;
 
-        if (text_equal(name, "tmp_dump"))
-            continue;
+    char *relative = opprof_kernel_place(finding->root, directory);
 
-        char *below = join(relative, name);
-
-        if (is_dump(*path))
-            *array_push(places) = (struct board_place){
-                xstrdup(*path), xstrdup(text_equal(name, OP_DUMP_DIRECTORY) ? relative : below)};
-        else if (depth < MAX_DEPTH && lstat(*path, &status) == 0 && S_ISDIR(status.st_mode))
-            searched = searched && search(*path, below, depth + 1, places, error);
-        free(below);
-    }
-    text_list_free(&inner);
-    return searched;
+    *array_push(finding->places) = (struct board_place){xstrdup(directory), relative};
+    return true;
 }
 
 bool board_find(const char *root, struct board_places *places, struct error *error)
 {
     *places = (struct board_places){0};
-    if (is_dump(root)) {
-        *array_push(places) = (struct board_place){xstrdup(root), xstrdup("")};
-    } else if (!search(root, "", 1, places, error)) {
+    if (!opprof_search(root, take_dump, &(struct finding){root, places}, error)) {
         board_places_free(places);
         return false;
     }

@@ -1,8 +1,10 @@
 #include "client/op/simulator/export.h"
 
-#include "client/base/folders.h"
+#include "client/base/text_list.h"
+#include "client/op/opprof_search.h"
 #include "client/op/simulator/installation.h"
 #include "client/op/simulator/warnings.h"
+#include "common/ascend/op_dump.h"
 #include "common/log.h"
 #include "common/text.h"
 #include "common/xalloc.h"
@@ -10,49 +12,23 @@
 #include <stdlib.h>
 
 #define DEFAULT_SOC "Ascend910B1"
-#define DUMP_ENDING "/dump"
 
-enum {
-    MAX_DEPTH = 4 /* device<N>/<kernel>/<i>/dump */
+struct finding {
+    const char *source;
+    struct text_list dumps;
 };
 
-struct found {
-    char *path;
-    unsigned depth;
-};
-
-struct found_list ARRAY_OF(struct found);
-
-static void add_children(struct found_list *list, struct found parent)
+/* Logs count in the source itself, and in the directories named dump under it. */
+static bool take_logs(void *context, const char *directory)
 {
-    struct text_list inner = {0};
+    struct finding *finding = context;
+    bool found = (text_equal(directory, finding->source) ||
+                  text_ends_with(directory, "/" OP_DUMP_DIRECTORY)) &&
+                 simulator_logs_exist(directory);
 
-    folders_list(parent.path, &inner);
-    array_each (path, &inner)
-        *array_push(list) = (struct found){*path, parent.depth + 1};
-    array_free(&inner);
-}
-
-/* `source` itself if it holds logs, else the directories named dump under it that do. */
-static struct found_list find_dumps(const char *source)
-{
-    struct found_list visited = {0}, dumps = {0};
-
-    *array_push(&visited) = (struct found){xstrdup(source), 0};
-    for (size_t i = 0; i < visited.count; i++) {
-        struct found place = visited.items[i];
-
-        if ((!place.depth || text_ends_with(place.path, DUMP_ENDING)) &&
-            simulator_logs_exist(place.path)) {
-            *array_push(&dumps) = place;
-            continue;
-        }
-        if (place.depth < MAX_DEPTH)
-            add_children(&visited, place);
-        free(place.path);
-    }
-    array_free(&visited);
-    return dumps;
+    if (found)
+        *array_push(&finding->dumps) = xstrdup(directory);
+    return found;
 }
 
 static bool choose_soc(struct results_request *request, struct error *error)
@@ -83,36 +59,42 @@ static bool export_one(const char *dump, const char *target, struct results_requ
     return choose_soc(&request, error) && simulator_results_make(&request, error);
 }
 
-bool simulator_export(const char *source, const char *root, const struct results_request *wishes,
-                      struct error *error)
+static bool export_many(const struct finding *finding, const char *root,
+                        struct results_request request, struct error *error)
 {
-    struct found_list dumps = find_dumps(source);
-    size_t failures = 0, count = dumps.count;
-    struct results_request one_of_many = *wishes;
-    bool made = true;
+    size_t failures = 0;
 
-    one_of_many.is_one_of_many = true;
-    /* With none, the parser names what is wrong with `source`. */
-    if (!count)
-        made = simulator_results_make(&(struct results_request){.dump_directory = source,
-                                                                .kernel_directory = root,
-                                                                .soc.name = ""},
-                                      error);
-    if (count == 1)
-        made = export_one(dumps.items[0].path, root, *wishes, error);
-    array_each (dump, &dumps) {
-        const char *place = dump->path + strlen(source);
-        char *target = xasprintf("%s%.*s", root, (int)(strlen(place) - strlen(DUMP_ENDING)), place);
+    request.is_one_of_many = true;
+    array_each (dump, &finding->dumps) {
+        char *place = opprof_kernel_place(finding->source, *dump);
+        char *target = xasprintf("%s/%s", root, place);
 
-        if (count > 1 && !export_one(dump->path, target, one_of_many, error)) {
+        if (!export_one(*dump, target, request, error)) {
             log_error("%s", error->text);
             failures++;
         }
         free(target);
-        free(dump->path);
+        free(place);
     }
-    array_free(&dumps);
-    return made && (!failures ||
-                    error_set(error, ERROR_INVALID, "%zu of the %zu launches could not be parsed.",
-                              failures, count));
+    return !failures ||
+           error_set(error, ERROR_INVALID, "%zu of the %zu launches could not be parsed.", failures,
+                     finding->dumps.count);
+}
+
+bool simulator_export(const char *source, const char *root, const struct results_request *wishes,
+                      struct error *error)
+{
+    struct finding finding = {.source = source};
+    bool searched = opprof_search(source, take_logs, &finding, error);
+
+    if (!finding.dumps.count)
+        return searched && simulator_logs_missing(source, error);
+    if (!searched)
+        simulator_warn(wishes->warnings, "A part of the tree is left out. %s", error->text);
+
+    bool made = finding.dumps.count == 1 ? export_one(finding.dumps.items[0], root, *wishes, error)
+                                         : export_many(&finding, root, *wishes, error);
+
+    text_list_free(&finding.dumps);
+    return made;
 }

@@ -129,10 +129,7 @@ static bool find_cores(struct job *job, struct error *error)
         if (has_instructions(files))
             *array_push(&job->cores) = (struct core_survey){.files = files};
     if (!job->cores.count)
-        return error_set(error, ERROR_NOT_FOUND,
-                         "%s holds no instruction log, such as core0.veccore0.instr_log.dump, or "
-                         "only empty ones. A run keeps its logs with --dump=on.",
-                         request->dump_directory);
+        return simulator_logs_missing(request->dump_directory, error);
     open_source(&job->kernel);
     workers_run(job->cores.count, survey_one, job);
     array_each (core, &job->cores)
@@ -342,4 +339,12 @@ bool simulator_logs_exist(const char *directory)
             exist |= has_instructions(files);
     log_files_free(&cores);
     return exist;
+}
+
+bool simulator_logs_missing(const char *directory, struct error *error)
+{
+    return error_set(error, ERROR_NOT_FOUND,
+                     "%s holds no instruction log, such as core0.veccore0.instr_log.dump, or only "
+                     "empty ones. A run keeps its logs with --dump=on.",
+                     directory);
 }

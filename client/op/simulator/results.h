@@ -32,3 +32,6 @@ bool simulator_results_make(const struct results_request *request, struct error 
 
 /* Whether the directory holds an instruction log that is not empty. */
 bool simulator_logs_exist(const char *directory);
+
+/* Sets the error for one that does not, and gives false. */
+bool simulator_logs_missing(const char *directory, struct error *error);

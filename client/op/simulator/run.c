@@ -2,6 +2,7 @@
 
 #include "client/base/folders.h"
 #include "client/op/opprof_directory.h"
+#include "client/op/opprof_search.h"
 #include "client/op/simulator/live_logs.h"
 #include "client/op/simulator/settings.h"
 #include "client/op/source_lines.h"
@@ -20,7 +21,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define LIVE_DIRECTORY "device0/tmp_dump"
+#define LIVE_DIRECTORY "device0/" OPPROF_LIVE_DIRECTORY
 #define LIST_SEPARATORS ":;"
 
 static bool prepare_settings(const struct simulator_run *run, struct environment *environment,
