@@ -77,7 +77,7 @@ static void fail(struct collection *collection, struct remarks *remarks, const s
 
     if (collection->facts.without_command_line && text_ends_with(line.text, PROTOCOL_WAIT_ADVICE))
         line.text[strlen(line.text) - strlen(PROTOCOL_WAIT_ADVICE)] = '\0';
-    if (text_list_add(&remarks->problems, line.text))
+    if (remarks_add_problem(remarks, line.text))
         log_error("%s", line.text);
     if (!collection->failure)
         collection->failure = error->code ? error->code : ERROR_SYSTEM;
@@ -91,7 +91,7 @@ void collection_fail(struct collection *collection, const struct error *error)
 /* profd then stops the job's channels, and no ring is left waiting for us. */
 void collection_abandon(struct collection *collection, const struct error *why)
 {
-    fail(collection, &collection->facts.remarks, why);
+    collection_fail(collection, why);
     shutdown(collection->connection.fd, SHUT_RDWR);
     collection->ended = true;
 }
@@ -116,8 +116,8 @@ static void take_notice(struct collection *collection, const Profd__Notice *noti
     if (notice->severity == PROFD__SEVERITY__SEVERITY_FAILURE)
         fail(collection, remarks, &error);
     else if (notice->severity == PROFD__SEVERITY__SEVERITY_NOTE)
-        text_list_add(&remarks->notes, notice->text);
-    else if (text_list_add(&remarks->problems, notice->text))
+        remarks_add_note(remarks, "%s", notice->text);
+    else if (remarks_add_problem(remarks, notice->text))
         log_warning("%s", notice->text);
 }
 
@@ -221,10 +221,7 @@ static bool take_frame(struct collection *collection, struct frame *frame, struc
         recording = take_reply(collection, reply);
         connection_free_reply(reply);
     }
-    if (!recording || !recording->failure.code)
-        return true;
-    *error = recording->failure;
-    return false;
+    return !recording || !recording_take_failure(recording, error);
 }
 
 static bool take_frames(struct collection *collection, struct error *error)
@@ -274,24 +271,29 @@ void collection_finish(struct collection *collection, struct ending ending)
                     &(struct error){0});
 }
 
+static void tell_failure(struct collection *collection, struct recording *recording)
+{
+    struct error error;
+
+    if (recording_take_failure(recording, &error))
+        fail(collection, &recording->remarks, &error);
+}
+
 void collection_conclude(struct collection *collection, struct text_list *captures)
 {
     list_expected(collection);
     array_each (each, &collection->recordings) {
         struct recording *recording = *each;
-        bool failed_before = recording->failure.code != ERROR_NONE;
         struct error deleted;
 
         recording_end(recording);
         if (recording->path && collection->facts.storage_limit &&
             storage_limit_explain(collection->facts.storage_limit, recording->path, &deleted))
-            text_list_add(&recording->remarks.problems, deleted.text);
-        if (recording->failure.code && !failed_before)
-            fail(collection, &recording->remarks, &recording->failure);
-        failed_before = recording->failure.code != ERROR_NONE;
+            remarks_add_problem(&recording->remarks, deleted.text);
+        /* Before collection.json, which must hold it, and after, since writing that can fail. */
+        tell_failure(collection, recording);
         recording_conclude(recording);
-        if (recording->failure.code && !failed_before)
-            fail(collection, &recording->remarks, &recording->failure);
+        tell_failure(collection, recording);
         if (recording->path)
             *array_push(captures) = xstrdup(recording->path);
     }

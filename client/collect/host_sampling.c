@@ -3,6 +3,7 @@
 #include "client/collect/syscall_trace.h"
 #include "common/host_streams.h"
 #include "common/io.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -52,7 +53,7 @@ struct host_sampling {
 static struct slices *find_stream(struct writer *writer, const char *stream)
 {
     array_each (known, &writer->streams)
-        if (text_equal(strrchr((*known)->stem, '/') + 1, stream))
+        if (text_equal(path_last_name((*known)->stem), stream))
             return *known;
 
     char *stem = xasprintf("host/data/%s", stream);
@@ -100,7 +101,7 @@ static bool begin(struct host_sampling *sampling, const struct host_options *opt
     };
 
     if (!recording_begin(sampling->recording)) {
-        *error = sampling->recording->failure;
+        recording_take_failure(sampling->recording, error);
         return false;
     }
     sampling->root_fd = fcntl(sampling->recording->fd, F_DUPFD_CLOEXEC, 0);
@@ -159,12 +160,6 @@ bool host_sampling_start(struct host_sampling **started, const struct host_optio
     return begin(sampling, options, socket, error);
 }
 
-static void remark(struct text_list *list, char *text)
-{
-    text_list_add(list, text);
-    free(text);
-}
-
 static void report(struct recording *recording, size_t source, const struct host_tally *tally)
 {
     const char *option = sources[source].option;
@@ -176,17 +171,20 @@ static void report(struct recording *recording, size_t source, const struct host
         calls ? "they came faster than profd and msprof could take them" : "memory ran out",
         {tally->received, tally->lost},
     };
-    if (tally->failure.code)
-        remark(&recording->remarks.problems,
-               xasprintf("%s %s. %s%s", option, tally->received ? "ended early" : "is unavailable",
-                         tally->failure.text, text_ends_with(tally->failure.text, ".") ? "" : "."));
-    else if (tally->slowed)
-        remark(
-            &recording->remarks.notes,
-            xasprintf("%s sampled less often than asked, to stay within 5%% of a core.", option));
-    else if (!calls && tally->received < 2)
-        remark(&recording->remarks.notes,
-               xasprintf("%s has too few samples: the process ended at once.", option));
+    if (tally->failure.code) {
+        struct error problem;
+
+        error_format(&problem, ERROR_INCOMPLETE, "%s %s. %s%s", option,
+                     tally->received ? "ended early" : "is unavailable", tally->failure.text,
+                     text_ends_with(tally->failure.text, ".") ? "" : ".");
+        remarks_add_problem(&recording->remarks, problem.text);
+    } else if (tally->slowed) {
+        remarks_add_note(&recording->remarks,
+                         "%s sampled less often than asked, to stay within 5%% of a core.", option);
+    } else if (!calls && tally->received < 2) {
+        remarks_add_note(&recording->remarks, "%s has too few samples: the process ended at once.",
+                         option);
+    }
 }
 
 void host_sampling_stop(struct host_sampling **started)

@@ -10,7 +10,6 @@
 
 #include <inttypes.h>
 #include <search.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -213,17 +212,6 @@ static uint64_t write_open_ranges(struct recording *recording)
     return count;
 }
 
-static PRINTF_LIKE(2) void note(struct recording *recording, const char *format, ...)
-{
-    char text[ERROR_TEXT_SIZE];
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(text, sizeof(text), format, arguments);
-    va_end(arguments);
-    text_list_add(&recording->remarks.notes, text);
-}
-
 static void note_silent_domains(struct recording *recording)
 {
     const Profd__Settings *settings = recording->job->settings;
@@ -231,16 +219,17 @@ static void note_silent_domains(struct recording *recording)
     size_t length;
 
     if (!*list && recording->tallies[RECORD_MARKER].received == 0)
-        note(recording, "msproftx gave nothing: the process placed no marker%s.",
-             settings->exclude_domains ? " outside the excluded domains" : "");
+        remarks_add_note(&recording->remarks,
+                         "msproftx gave nothing: the process placed no marker%s.",
+                         settings->exclude_domains ? " outside the excluded domains" : "");
     for (const char *name; (name = marker_next_domain(&list, &length));) {
         char *spelt = xcheck(marker_spell_domain(name, length));
 
         if (map_get(&recording->markers.domains, profapi_hash(spelt, strlen(spelt))) == NO_ROW)
-            note(recording,
-                 "The process placed no marker in the domain %s. Check the spelling in "
-                 "--mstx-domain-include.",
-                 spelt);
+            remarks_add_note(&recording->remarks,
+                             "The process placed no marker in the domain %s. Check the spelling in "
+                             "--mstx-domain-include.",
+                             spelt);
         free(spelt);
     }
 }
@@ -251,22 +240,26 @@ void markers_settle(struct recording *recording)
     uint64_t open = write_open_ranges(recording);
 
     if (open)
-        note(recording,
-             "Ranges with no end: %" PRIu64 ". They are shown up to the end of collection, "
-             "with \"" NO_END "\" after their message.",
-             open);
+        remarks_add_note(&recording->remarks,
+                         "Ranges with no end: %" PRIu64
+                         ". They are shown up to the end of collection, "
+                         "with \"" NO_END "\" after their message.",
+                         open);
     if (markers->unmatched_ends)
-        note(recording,
-             "Range ends with no start in this capture: %" PRIu64 ". Such a range began before "
-             "collection or a fork, had ended already, or never existed.",
-             markers->unmatched_ends);
+        remarks_add_note(&recording->remarks,
+                         "Range ends with no start in this capture: %" PRIu64
+                         ". Such a range began before "
+                         "collection or a fork, had ended already, or never existed.",
+                         markers->unmatched_ends);
     if (markers->cut)
-        note(recording, "Messages cut to the limit of 64 KiB: %" PRIu64 ".", markers->cut);
+        remarks_add_note(&recording->remarks, "Messages cut to the limit of 64 KiB: %" PRIu64 ".",
+                         markers->cut);
     if (markers->off_stream)
-        note(recording,
-             "Markers with no device time because the runtime refused their stream (code %d): "
-             "%" PRIu64 ". Pass a live stream of the calling thread's device.",
-             markers->stream_error, markers->off_stream);
+        remarks_add_note(
+            &recording->remarks,
+            "Markers with no device time because the runtime refused their stream (code %d): "
+            "%" PRIu64 ". Pass a live stream of the calling thread's device.",
+            markers->stream_error, markers->off_stream);
     if (recording->job->settings->markers)
         note_silent_domains(recording);
     map_free(&markers->domains);

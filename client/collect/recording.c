@@ -6,6 +6,7 @@
 #include "common/ascend/channels.h"
 #include "common/clock.h"
 #include "common/io.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -20,26 +21,7 @@
 enum {
     NAME_LETTERS = 8,
     NAME_ALPHABET = 'R' - 'A' + 1,
-    MAX_REMARKS = 256,
 };
-
-bool text_list_add(struct text_list *list, const char *text)
-{
-    if (list->count >= MAX_REMARKS)
-        text = "There were more remarks than are kept.";
-    array_each (known, list) {
-        if (text_equal(*known, text))
-            return false;
-    }
-    *array_push(list) = xstrdup(text);
-    return true;
-}
-
-void remarks_free(struct remarks *remarks)
-{
-    text_list_free(&remarks->problems);
-    text_list_free(&remarks->notes);
-}
 
 void recording_rename(struct recording *recording, const char *name)
 {
@@ -53,7 +35,6 @@ void recording_join(struct recording *recording, const Profd__ProcessJoined *joi
 {
     uint64_t rank;
 
-    recording->serial = joined->process;
     recording->pid = joined->pid;
     recording_rename(recording, joined->name);
     recording->rank = text_to_u64(joined->rank, &rank) && rank <= INT32_MAX ? (int64_t)rank : -1;
@@ -78,6 +59,17 @@ void recording_fail(struct recording *recording, int cause)
             cause == EMFILE                      ? "raise ulimit -n"
             : cause == ENOSPC || cause == EDQUOT ? "free some space, or choose another --output"
                                                  : "choose another --output");
+}
+
+bool recording_take_failure(struct recording *recording, struct error *error)
+{
+    bool is_news = !recording->failure_taken;
+
+    if (!recording->failure.code)
+        return false;
+    *error = recording->failure;
+    recording->failure_taken = true;
+    return is_news;
 }
 
 static void check(struct recording *recording, bool written)
@@ -233,7 +225,7 @@ void recording_conclude(struct recording *recording)
     if (!recording->path)
         return;
     silence_explain(recording);
-    recording->fd = openat(recording->job->results->fd, strrchr(recording->path, '/') + 1,
+    recording->fd = openat(recording->job->results->fd, path_last_name(recording->path),
                            O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     check(recording, recording->fd >= 0 && report_write(recording, true));
     io_close(&recording->fd);

@@ -5,20 +5,14 @@
 #pragma once
 
 #include "client/base/map.h"
-#include "client/base/text_list.h"
 #include "client/collect/application.h"
 #include "client/collect/device_numbers.h"
 #include "client/collect/markers.h"
+#include "client/collect/remarks.h"
 #include "client/collect/results.h"
 #include "client/collect/silence.h"
 #include "client/collect/slices.h"
 #include "proto/protocol.h"
-
-/* Sentences for the verdict, each kept once. */
-struct remarks {
-    struct text_list problems;
-    struct text_list notes;
-};
 
 /* What all recordings of a job share. */
 struct job_facts {
@@ -66,7 +60,6 @@ struct recorded_device {
 
 struct recording {
     const struct job_facts *job;
-    uint32_t serial;
     uint32_t pid;
     char *name;
     int64_t rank; /* -1 for none */
@@ -76,6 +69,7 @@ struct recording {
     char *path; /* NULL until there is data */
     int fd;
     struct error failure; /* the first; nothing is written after it */
+    bool failure_taken;
 
     struct ARRAY_OF(struct recorded_device) devices;
     struct tally tallies[RECORD_KIND_END];
@@ -100,6 +94,9 @@ void recording_free(struct recording *recording);
 /* A write failed with this errno value. */
 void recording_fail(struct recording *recording, int cause);
 
+/* Gives the failure, if any. True only the first time: that caller must tell the user. */
+bool recording_take_failure(struct recording *recording, struct error *error);
+
 /* Makes the directory if there is none yet. False once writing has failed. */
 bool recording_begin(struct recording *recording);
 
@@ -121,7 +118,3 @@ void recording_end(struct recording *recording);
 
 /* Writes the final collection.json. */
 void recording_conclude(struct recording *recording);
-
-/* False if the list had the text already. */
-bool text_list_add(struct text_list *list, const char *text);
-void remarks_free(struct remarks *remarks);

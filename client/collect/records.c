@@ -1,6 +1,7 @@
 #include "client/collect/records.h"
 
 #include "common/ascend/host_records.h"
+#include "common/framework_record.h"
 #include "common/log.h"
 #include "common/text.h"
 #include "common/xalloc.h"
@@ -127,10 +128,7 @@ static bool take_named(struct recording *recording, struct record record)
         snprintf(key_text, sizeof(key_text), "%" PRIu64 ":", key);
         write_entry(recording, "host/data/unaging.additional.hash_dic", key_text, text, length);
     } else {
-        char *note = xstrndup((const char *)text, MIN_OF(length, ERROR_TEXT_SIZE));
-
-        text_list_add(&recording->remarks.notes, note);
-        free(note);
+        remarks_add_note(&recording->remarks, "%.*s", (int)MIN_OF(length, ERROR_TEXT_SIZE), text);
     }
     return true;
 }
@@ -144,7 +142,7 @@ static uint32_t find_stream(struct recording *recording, enum form form, bool ag
     char stem[PATH_MAX];
 
     if (form == FORM_FRAMEWORK)
-        return recording_stream(recording, "host/data/framework.operators");
+        return recording_stream(recording, "host/data/" FRAMEWORK_FILE_STEM);
     if (form != FORM_API && recording->streams.count >= MAX_STREAMS)
         text_copy(name, sizeof(name), "other");
     else if (form != FORM_API && named != NO_ROW)
@@ -212,7 +210,7 @@ static bool take_problem(struct recording *recording, struct record record)
     char *text =
         xstrndup((const char *)record.payload, MIN_OF(record.header.size, ERROR_TEXT_SIZE));
 
-    if (text_list_add(&recording->remarks.problems, text))
+    if (remarks_add_problem(&recording->remarks, text))
         log_warning("%s", text);
     free(text);
     return true;
@@ -273,9 +271,10 @@ static void take_all(struct recording *recording, const uint8_t *at, size_t size
             recording->tallies[RECORD_UNKNOWN].lost++;
     }
     if (at != end)
-        text_list_add(&recording->remarks.problems,
-                      "Part of a ring was not records and was skipped. The application may have "
-                      "overwritten it.");
+        remarks_add_problem(
+            &recording->remarks,
+            "Part of a ring was not records and was skipped. The application may have "
+            "overwritten it.");
 }
 
 static void retry_postponed(struct recording *recording, bool insist)

@@ -2,17 +2,8 @@
 
 #include "client/collect/recording.h"
 #include "common/ascend/channels.h"
-#include "common/xalloc.h"
-
-#include <stdlib.h>
 
 #define NOT_OFFERED "the driver does not offer its channel"
-
-static void note(struct recording *recording, char *text)
-{
-    text_list_add(&recording->remarks.notes, text);
-    free(text);
-}
 
 static void explain_host(struct recording *recording)
 {
@@ -35,8 +26,8 @@ static void explain_host(struct recording *recording)
 
     for (enum host_source source = 0; source < HOST_SOURCE_COUNT; source++) {
         if (sources[source].requested && !recording->heard[source])
-            note(recording, xasprintf("--%s gave nothing: %s.", sources[source].option,
-                                      sources[source].reason));
+            remarks_add_note(&recording->remarks, "--%s gave nothing: %s.", sources[source].option,
+                             sources[source].reason);
     }
 }
 
@@ -70,8 +61,8 @@ static void explain_device(struct recording *recording, const struct recorded_de
         const char *reason = reason_for(channel->id, recording->job->settings->core_period != 0);
 
         if (type && reason && channel->tally.received == 0 && channel->tally.lost == 0)
-            note(recording, xasprintf("The source %s gave nothing on device %u: %s.", type->name,
-                                      device->logical, reason));
+            remarks_add_note(&recording->remarks, "The source %s gave nothing on device %u: %s.",
+                             type->name, device->logical, reason);
     }
 }
 

@@ -119,6 +119,13 @@ def test_samples_and_operators_share_a_directory(site):
     assert len(job.operators) == 3 and summary(job.capture, "host_mem_usage")
 
 
+def test_samples_that_cannot_be_written_are_a_failure(site):
+    job = site.job(["sh", "-c", "echo ready; read -r _"], "--host-sys=mem").wait_for("ready")
+    (job.capture / "host/data/host_mem.data.slice_0.done").mkdir()
+    assert job.type().end(255).count("[ERROR] Cannot write to") == 1
+    assert "Cannot write to" in job.problems and not job.verdict["complete"]
+
+
 def test_a_running_process_is_sampled_without_an_application(site):
     other = site.start(["cat"])
     refusal = site.job([], "--host-sys=mem", "--sys-period=1").end(255)
