@@ -8,57 +8,36 @@
 
 #include <stdlib.h>
 
-/* From the earliest start to the latest end of the chosen iteration on any device. */
-static struct window iteration_window(const struct capture *capture)
-{
-    struct window window = {INT64_MAX, 0};
-
-    array_each (device, &capture->devices) {
-        array_each (iteration, &device->iterations) {
-            if (iteration->model == capture->iteration.model &&
-                iteration->number == capture->iteration.number)
-                window = (struct window){MIN_OF(window.from, iteration->start),
-                                         MAX_OF(window.to, iteration->end)};
-        }
-    }
-    return window;
-}
-
 static bool choose_part(struct parsed *parsed, const struct export_request *request,
-                        struct window *window, struct error *error)
+                        struct error *error)
 {
-    if (request->by_time) {
-        bool kept = parsed_restrict(parsed, request->range.from, request->range.to, error);
-
-        *window = (struct window){parsed->kept.start, parsed->kept.end};
-        return kept;
-    }
-    if (!request->by_iteration)
-        return true;
-    if (!capture_select_iteration(parsed->capture, request->model_id, request->iteration_id, error))
-        return false;
-    *window = iteration_window(parsed->capture);
-    system_restrict(&parsed->system, window->from, window->to);
-    usage_restrict(&parsed->usage, window->from, window->to);
-    return true;
+    if (request->by_time)
+        return parsed_restrict(parsed, request->range.from, request->range.to, error);
+    return !request->by_iteration ||
+           parsed_select_iteration(parsed, request->model_id, request->iteration_id, error);
 }
 
 bool export_choose(struct export *export, struct parsed *parsed,
                    const struct export_request *request, const struct verdict *verdict,
                    struct error *error)
 {
+    if (!choose_part(parsed, request, error))
+        return false;
+
+    struct interval span = request->by_iteration ? parsed->capture->iteration.span : parsed->kept;
+
     *export = (struct export){
         .request = request,
         .capture = parsed->capture,
         .system = &parsed->system,
         .framework = &parsed->framework,
-        .window = WINDOW_ALL,
-        .simulated = verdict->simulated,
         .usage = &parsed->usage,
         .parsed = parsed,
+        .window = {span.start, span.end},
+        .simulated = verdict->simulated,
         .verdict = verdict,
     };
-    return choose_part(parsed, request, &export->window, error);
+    return true;
 }
 
 static void warn_if_empty(const struct stage *stage, const struct export_request *request)

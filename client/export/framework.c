@@ -40,6 +40,8 @@ void draw_framework(const struct export *export, struct timeline *timeline)
         const struct framework_signature *signature = framework_signature(framework, call);
         struct string name = capture_string(capture, signature->name);
 
+        if (!interval_touches(export->parsed->kept, call->start, call->end))
+            continue;
         timeline_numbered_thread(timeline, pid, call->thread, "Thread");
         /* The categories are torch.profiler's, which trace tools filter by. */
         timeline_span(timeline, (struct timeline_track){pid, call->thread}, call->start, call->end,
@@ -84,7 +86,7 @@ void store_framework(const struct export *export, struct database *db)
     array_each (call, &framework->calls) {
         const struct framework_signature *signature = framework_signature(framework, call);
 
-        if (!window_covers(export->window, call->start, call->end))
+        if (!interval_touches(export->parsed->kept, call->start, call->end))
             continue;
         db_int(table, call->start);
         db_int(table, call->end);

@@ -33,7 +33,7 @@ struct operator_table {
     size_t pmu_cells;
     struct memo names;   /* by operator */
     struct memo details; /* by operator */
-    struct memo idle;    /* by kind of core */
+    struct memo idle;    /* by kind of core, and whether in the further columns of followers */
 };
 
 static void lay_out_pmu(struct pmu_layout *layout, const struct chip *chip,
@@ -88,12 +88,12 @@ static void write_reading(struct summary *out, const struct pmu_columns *columns
 }
 
 static void write_core(struct operator_table *table, const struct device *device,
-                       const struct task *task, enum core_kind kind)
+                       const struct task *task, enum core_kind kind, bool followers)
 {
     const struct pmu_columns *columns = &table->layout.columns[kind];
     bool idle = task->pmu[kind] == NO_ROW;
 
-    if (idle && summary_recall(table->out, &table->idle, kind, columns->count))
+    if (idle && summary_recall(table->out, &table->idle, map_key(followers, kind), columns->count))
         return;
     write_reading(table->out, columns, task_pmu(device, task, kind));
     if (idle)
@@ -101,7 +101,7 @@ static void write_core(struct operator_table *table, const struct device *device
 }
 
 static void write_pmu(struct operator_table *table, const struct device *device,
-                      const struct task *task)
+                      const struct task *task, bool followers)
 {
     const struct pmu_layout *layout = &table->layout;
 
@@ -111,7 +111,7 @@ static void write_pmu(struct operator_table *table, const struct device *device,
         return;
     }
     for (int kind = 0; kind < layout->kinds; kind++)
-        write_core(table, device, task, kind);
+        write_core(table, device, task, kind, followers);
     if (layout->memory_bound)
         summary_real(table->out, memory_bound(&layout->pipes, task_pmu(device, task, CORE_CUBE)));
     if (layout->cube_utilization)
@@ -131,8 +131,8 @@ static void write_pmu_sides(struct operator_table *table, const struct device *d
     struct task leader = task ? *task : (struct task){0}, follower = leader;
 
     leader.pmu[follows] = follower.pmu[leads] = NO_ROW;
-    write_pmu(table, device, &leader);
-    write_pmu(table, device, follower.pmu[follows] == NO_ROW ? NULL : &follower);
+    write_pmu(table, device, &leader, false);
+    write_pmu(table, device, follower.pmu[follows] == NO_ROW ? NULL : &follower, true);
 }
 
 static void write_number_if(struct summary *out, bool known, uint32_t number)
@@ -219,7 +219,7 @@ static void write_operator(struct operator_table *table, const struct device *de
     if (table->sides_apart)
         write_pmu_sides(table, device, task);
     else
-        write_pmu(table, device, task);
+        write_pmu(table, device, task, false);
     summary_end_row(out);
 }
 

@@ -359,8 +359,12 @@ void timeline_flow(struct timeline *timeline, struct timeline_track track, enum 
 
     out_commit(&timeline->out, (char *)memcpy(at, digits, sizeof(digits)) + length);
     continue_flow(timeline, track, phase, category);
-    at = out_reserve(&timeline->out, sizeof(digits));
-    out_commit(&timeline->out, (char *)memcpy(at, digits, sizeof(digits)) + length);
+    if (timeline->sink) {
+        write_perfetto_id(timeline, id);
+    } else {
+        at = out_reserve(&timeline->out, sizeof(digits));
+        out_commit(&timeline->out, (char *)memcpy(at, digits, sizeof(digits)) + length);
+    }
     end_flow(timeline, phase, time);
 }
 

@@ -8,9 +8,7 @@
 #include "client/export/request.h"
 #include "client/export/summary.h"
 #include "client/export/timeline.h"
-#include "client/parse/framework.h"
-#include "client/parse/system.h"
-#include "client/parse/usage.h"
+#include "client/parse/parsed.h"
 
 struct export
 {
@@ -18,10 +16,10 @@ struct export
     const struct capture *capture; /* its string ids are those of STRING_IDS */
     const struct system_data *system;
     const struct framework *framework;
-    struct window window; /* `capture` and `system` are already cut to it */
+    const struct usage *usage;
+    const struct parsed *parsed; /* holds the four above, cut to the part that is asked for */
+    struct window window;        /* the time of that part */
     bool simulated;
-    const struct usage *usage;   /* cut to the window too */
-    const struct parsed *parsed; /* holds the four above */
     const struct verdict *verdict;
 };
 

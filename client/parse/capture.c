@@ -138,6 +138,7 @@ void capture_parse_iterations(struct capture *capture)
 
 void capture_finish(struct capture *capture)
 {
+    dictionary_report_unknown(&capture->dictionary, &capture->host);
     directory_report_unread(&capture->host);
     array_each (device, &capture->devices)
         directory_report_unread(&device->directory);

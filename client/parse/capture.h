@@ -4,7 +4,7 @@
  *     struct capture *capture = capture_open(path, &error);   metadata only, and cheap
  *     capture_parse(capture);                                 fills the tables
  *     ... decoders of other streams ...
- *     capture_finish(capture);                                names the streams that nobody read
+ *     capture_finish(capture);                                reports missing names, unread streams
  *
  * Damage never fails a parse: what is sound is kept and the rest is counted in `findings`. Any
  * number of threads may read a capture that nobody changes.
@@ -52,6 +52,8 @@ struct iteration_choice {
     bool active;
     uint32_t model;
     uint32_t number;
+    struct interval span;  /* from its earliest start to its latest end on any device */
+    int64_t prepared_from; /* its calls are made from the end of the iteration before it */
 };
 
 struct capture {
@@ -93,8 +95,8 @@ void capture_close(struct capture *capture);
 /* Fills only each device's iterations and trace points, in place of capture_parse. */
 void capture_parse_iterations(struct capture *capture);
 
-/* Drops the calls, tasks and collectives that lie wholly outside [from, to]. */
-void capture_restrict(struct capture *capture, int64_t from, int64_t to);
+/* Drops the calls, tasks and collectives that lie wholly outside `kept`. */
+void capture_restrict(struct capture *capture, struct interval kept);
 
 /* Keeps one iteration of a model, or with NO_MODEL one step. Fails if there is no such one. */
 bool capture_select_iteration(struct capture *capture, uint32_t model, uint32_t number,

@@ -198,48 +198,60 @@ void device_read_task_pmu(struct device_parser *parser)
     stream_report(&device->directory, format.stream, &overflowed, overflows);
 }
 
-static void read_samples(struct device_parser *parser, const char *stream, bool all_vector,
-                         struct map *totals)
+static void read_samples(struct device_parser *parser, const char *stream, bool all_vector)
 {
     struct device *device = parser->device;
     const struct chip *chip = parser->dialect.chip;
     const struct timebase *clock = &device->directory.clock;
     struct record_format format = {stream, device_core_sample_size(chip), 0, 0};
     struct record_reader reader = reader_open(&device->directory, &format);
-    struct device_core_sample sample;
+    struct device_core_sample raw;
 
     for (const void *record; (record = reader_next(&reader));) {
-        if (!device_decode_core_sample(chip, record, &sample))
+        if (!device_decode_core_sample(chip, record, &raw))
             continue;
-        enum core_kind kind =
-            all_vector || (chip->first_vector_core && sample.core >= chip->first_vector_core)
-                ? CORE_VECTOR
-                : CORE_CUBE;
-        struct core_total *total =
-            map_item(totals, map_key(kind, sample.core), &device->core_totals, .core = sample.core,
-                     .kind = kind);
+        bool vector =
+            all_vector || (chip->first_vector_core && raw.core >= chip->first_vector_core);
+        struct core_sample *sample = array_push(&device->core_samples);
 
-        accumulate(&total->reading, sample.cycles, sample.counters, sample.counter_count);
-        total->reading.time_ns = cycles_to_ns(total->reading.cycles, device->megahertz[kind]);
-        *array_push(&device->core_samples) = (struct core_sample){
+        *sample = (struct core_sample){
             .time = chip->family == CHIP_FAMILY_V6
-                        ? timebase_from_ticks(clock, sample.time)
-                        : timebase_from_device_monotonic(clock, sample.time),
-            .cycles = sample.cycles,
-            .core = sample.core,
-            .kind = kind,
+                        ? timebase_from_ticks(clock, raw.time)
+                        : timebase_from_device_monotonic(clock, raw.time),
+            .cycles = raw.cycles,
+            .core = raw.core,
+            .kind = vector ? CORE_VECTOR : CORE_CUBE,
         };
+        memcpy(sample->counters, raw.counters, raw.counter_count * sizeof(uint64_t));
     }
+}
+
+void find_core_totals(struct device *device)
+{
+    struct map rows = {0};
+
+    device->core_totals.count = 0;
+    array_each (sample, &device->core_samples) {
+        struct core_total *total =
+            map_item(&rows, map_key(sample->kind, sample->core), &device->core_totals,
+                     .core = sample->core, .kind = sample->kind);
+
+        accumulate(&total->reading, sample->cycles, sample->counters, COUNT_OF(sample->counters));
+    }
+    array_each (total, &device->core_totals)
+        total->reading.time_ns =
+            cycles_to_ns(total->reading.cycles, device->megahertz[total->kind]);
+    sort_core_totals(device->core_totals.items, device->core_totals.count);
+    map_free(&rows);
 }
 
 void device_read_core_samples(struct device_parser *parser)
 {
     struct device *device = parser->device;
-    struct map totals = {0}, latest = {0};
+    struct map latest = {0};
 
-    read_samples(parser, pmu_stream(parser->dialect.chip), false, &totals);
-    read_samples(parser, "aiVectorCore.data", true, &totals);
-    sort_core_totals(device->core_totals.items, device->core_totals.count);
+    read_samples(parser, pmu_stream(parser->dialect.chip), false);
+    read_samples(parser, "aiVectorCore.data", true);
     sort_core_samples(device->core_samples.items, device->core_samples.count);
     array_each (sample, &device->core_samples) {
         uint32_t before = map_put(&latest, map_key(sample->kind, sample->core),
@@ -252,6 +264,6 @@ void device_read_core_samples(struct device_parser *parser)
             sample->usage =
                 PERCENT * cycles_to_ns(sample->cycles, device->megahertz[sample->kind]) / span;
     }
-    map_free(&totals);
     map_free(&latest);
+    find_core_totals(device);
 }

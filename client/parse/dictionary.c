@@ -9,6 +9,8 @@
 
 static const struct finding_kind bad_line = {"bad_dictionary_line", "dictionary lines",
                                              "skipped as cut or malformed", true};
+static const struct finding_kind unknown_names = {
+    "missing_name", "names", "shown as numbers, since no dictionary has them", true};
 
 struct dictionary_file {
     struct pool *strings;
@@ -85,6 +87,12 @@ string_id dictionary_add_unknown(struct dictionary *dictionary, struct map *map,
     /* A hash of 0 stands for no name at all. */
     dictionary->unknown += key != 0;
     return id;
+}
+
+void dictionary_report_unknown(const struct dictionary *dictionary, const struct directory *host)
+{
+    stream_report(host, "additional.hash_dic and type_info_dic", &unknown_names,
+                  dictionary->unknown);
 }
 
 void dictionary_free(struct dictionary *dictionary)

@@ -15,6 +15,8 @@ struct dictionary {
 /* Names go into `strings`, which must outlive the dictionary. */
 void dictionary_read(struct dictionary *dictionary, const struct directory *host,
                      struct pool *strings);
+/* Adds a finding for the missing names. Call it when every decoder has asked for its own. */
+void dictionary_report_unknown(const struct dictionary *dictionary, const struct directory *host);
 void dictionary_free(struct dictionary *dictionary);
 
 string_id dictionary_add_unknown(struct dictionary *dictionary, struct map *map, uint64_t key,

@@ -12,12 +12,23 @@
 
 DEFINE_SORT(sort_findings, struct finding, strcmp(a->kind->name, b->kind->name) < 0)
 
+static bool has_place(const struct finding *finding, const char *place)
+{
+    for (const char *at = finding->places;; at += strlen(SEPARATOR)) {
+        if (text_starts_with(at, place) &&
+            (!at[strlen(place)] || text_starts_with(at + strlen(place), SEPARATOR)))
+            return true;
+        if (!(at = strstr(at, SEPARATOR)))
+            return false;
+    }
+}
+
 static void add_place(struct finding *finding, const char *place)
 {
     size_t used = strlen(finding->places);
     size_t room = sizeof finding->places - used;
 
-    if (strstr(finding->places, place) || text_ends_with(finding->places, MORE))
+    if (has_place(finding, place) || text_ends_with(finding->places, MORE))
         return;
     if (strlen(place) + sizeof(SEPARATOR SEPARATOR MORE) > room)
         place = MORE;

@@ -2,9 +2,6 @@
 
 #include "client/parse/stages.h"
 
-static const struct finding_kind unknown_names = {
-    "missing_name", "names", "shown as numbers, since no dictionary has them", true};
-
 void parse_host(struct capture *capture)
 {
     struct host_parser parser = {.capture = capture};
@@ -15,8 +12,6 @@ void parse_host(struct capture *capture)
     host_read_graphs(&parser);
     host_make_launches(&parser);
     host_finish_apis(&parser);
-    stream_report(&capture->host, "additional.hash_dic and type_info_dic", &unknown_names,
-                  capture->dictionary.unknown);
 
     pool_free(&parser.facts);
     pool_free(&parser.recipes);

@@ -31,12 +31,6 @@ static void subtract(struct interval_list *rest, const struct interval_list *who
     }
 }
 
-static void widen(struct interval *span, int64_t start, int64_t end)
-{
-    span->start = MIN_OF(span->start, start);
-    span->end = MAX_OF(span->end, end);
-}
-
 void find_overlap(const struct capture *capture, struct device *device)
 {
     struct interval_list *rows = device->overlap;
@@ -52,11 +46,11 @@ void find_overlap(const struct capture *capture, struct device *device)
         if (op && op->computes)
             intervals_unite(&rows[OVERLAP_COMPUTING], task->start, task->end);
         if ((op && op->computes) || !launch || launch->flags & LAUNCH_IN_SPAN)
-            widen(&span, task->start, task->end);
+            interval_widen(&span, task->start, task->end);
     }
     array_each (collective, &device->collectives) {
         intervals_unite(&rows[OVERLAP_COMMUNICATION], collective->start, collective->end);
-        widen(&span, collective->start, collective->end);
+        interval_widen(&span, collective->start, collective->end);
     }
     subtract(&rows[OVERLAP_EXPOSED], &rows[OVERLAP_COMMUNICATION], &rows[OVERLAP_COMPUTING]);
     intervals_unite(&whole, span.start, span.end);

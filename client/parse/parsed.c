@@ -42,9 +42,22 @@ bool parsed_restrict(struct parsed *parsed, int64_t from, int64_t to, struct err
             "Argument --time-range: %s lasts only %.6f s. Give a start that lies before that.",
             parsed->capture->path, (double)(main->end - main->begin) / NS_PER_S);
     parsed->kept = (struct interval){main->begin + from, main->begin + to};
-    capture_restrict(parsed->capture, parsed->kept.start, parsed->kept.end);
-    system_restrict(&parsed->system, parsed->kept.start, parsed->kept.end);
-    usage_restrict(&parsed->usage, parsed->kept.start, parsed->kept.end);
+    capture_restrict(parsed->capture, parsed->kept);
+    system_restrict(&parsed->system, parsed->kept);
+    usage_restrict(&parsed->usage, parsed->kept);
+    return true;
+}
+
+bool parsed_select_iteration(struct parsed *parsed, uint32_t model, uint32_t number,
+                             struct error *error)
+{
+    const struct iteration_choice *choice = &parsed->capture->iteration;
+
+    if (!capture_select_iteration(parsed->capture, model, number, error))
+        return false;
+    parsed->kept = (struct interval){choice->prepared_from, choice->span.end};
+    system_restrict(&parsed->system, choice->span);
+    usage_restrict(&parsed->usage, choice->span);
     return true;
 }
 

@@ -25,4 +25,8 @@ bool parsed_inspect(struct parsed *parsed, const char *path, struct error *error
  * framework's calls stay: compare them with `kept`. Fails if the capture ends before `from`.
  */
 bool parsed_restrict(struct parsed *parsed, int64_t from, int64_t to, struct error *error);
+
+/* The same for one iteration. Here `kept` is the time of its calls, which begin before it does. */
+bool parsed_select_iteration(struct parsed *parsed, uint32_t model, uint32_t number,
+                             struct error *error);
 void parsed_free(struct parsed *parsed);

@@ -37,7 +37,10 @@ static void keep_on_device(const struct capture *capture, struct device *device,
 {
     array_keep(task, &device->tasks, IN_WINDOW(window, task));
     keep_collectives(device, window);
+    array_keep(sample, &device->core_samples,
+               sample->time >= window.from && sample->time <= window.to);
     find_overlap(capture, device);
+    find_core_totals(device);
 }
 
 static void keep_on_host(struct capture *capture, struct window window)
@@ -54,14 +57,13 @@ static void keep_on_host(struct capture *capture, struct window window)
     }
 }
 
-void capture_restrict(struct capture *capture, int64_t from, int64_t to)
+void capture_restrict(struct capture *capture, struct interval kept)
 {
-    const struct window window = {from, to, false};
+    const struct window window = {kept.start, kept.end, false};
 
     array_each (device, &capture->devices) {
         keep_on_device(capture, device, window);
         array_keep(iteration, &device->iterations, IN_WINDOW(window, iteration));
-        array_keep(sample, &device->core_samples, sample->time >= from && sample->time <= to);
     }
     keep_on_host(capture, window);
 }
@@ -95,7 +97,6 @@ static bool refuse_iteration(const struct capture *capture, uint32_t model, uint
                      model, capture->path, number, first, last);
 }
 
-/* The calls that prepare an iteration are made from the end of the one before it. */
 static const struct iteration *find_iteration(const struct device *device, uint32_t model,
                                               uint32_t number, int64_t *prepared_from)
 {
@@ -116,17 +117,20 @@ static const struct iteration *find_iteration(const struct device *device, uint3
 bool capture_select_iteration(struct capture *capture, uint32_t model, uint32_t number,
                               struct error *error)
 {
-    struct window calls = {INT64_MAX, 0, false};
+    struct iteration_choice choice = {true, model, number, {INT64_MAX, 0}, INT64_MAX};
 
     array_each (device, &capture->devices) {
-        const struct iteration *iteration = find_iteration(device, model, number, &calls.from);
+        const struct iteration *iteration =
+            find_iteration(device, model, number, &choice.prepared_from);
 
-        calls.to = iteration ? MAX_OF(calls.to, iteration->end) : calls.to;
+        if (iteration)
+            interval_widen(&choice.span, iteration->start, iteration->end);
     }
-    if (calls.from > calls.to)
+    if (choice.prepared_from > choice.span.end)
         return refuse_iteration(capture, model, number, error);
     array_each (device, &capture->devices) {
-        const struct iteration *iteration = find_iteration(device, model, number, &calls.from);
+        const struct iteration *iteration =
+            find_iteration(device, model, number, &choice.prepared_from);
 
         if (model != NO_MODEL)
             array_keep(task, &device->tasks,
@@ -135,7 +139,7 @@ bool capture_select_iteration(struct capture *capture, uint32_t model, uint32_t 
                        iteration ? (struct window){iteration->start, iteration->end, true}
                                  : (struct window){INT64_MAX, 0, true});
     }
-    keep_on_host(capture, calls);
-    capture->iteration = (struct iteration_choice){true, model, number};
+    keep_on_host(capture, (struct window){choice.prepared_from, choice.span.end, false});
+    capture->iteration = choice;
     return true;
 }

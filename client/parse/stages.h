@@ -72,4 +72,7 @@ void join_launches(struct capture *capture, const struct device_parser *parser);
 void report_losses(struct capture *capture, struct device *device);
 void report_absent_devices(struct capture *capture);
 void find_collectives(struct capture *capture, struct device *device);
+
+/* These run again when rows have been dropped. */
 void find_overlap(const struct capture *capture, struct device *device);
+void find_core_totals(struct device *device);

@@ -41,28 +41,28 @@ void system_parse(struct system_data *system, struct capture *capture)
 }
 
 /* The step in force when the window opens moves to that moment. */
-static void restrict_levels(struct level_list *steps, int64_t from, int64_t to)
+static void restrict_levels(struct level_list *steps, struct interval kept)
 {
     for (size_t i = 0; i + 1 < steps->count; i++) {
         struct level_step *step = &steps->items[i];
 
-        if (step->time < from && step[1].device == step->device && step[1].time > from)
-            step->time = from;
+        if (step->time < kept.start && step[1].device == step->device && step[1].time > kept.start)
+            step->time = kept.start;
     }
-    array_keep(step, steps, step->time >= from && step->time <= to);
+    array_keep(step, steps, interval_touches(kept, step->time, step->time));
 }
 
-void system_restrict(struct system_data *system, int64_t from, int64_t to)
+void system_restrict(struct system_data *system, struct interval kept)
 {
-#define KEEP_INSTANTS(table) array_keep(row, table, row->time >= from && row->time <= to)
+#define KEEP_INSTANTS(table) array_keep(row, table, interval_touches(kept, row->time, row->time))
     EACH_SAMPLE_TABLE(KEEP_INSTANTS, system);
     for (int kind = 0; kind < LEVEL_KINDS; kind++)
-        restrict_levels(&system->levels[kind], from, to);
+        restrict_levels(&system->levels[kind], kept);
     array_keep(block, &system->memory_blocks,
-               block->allocation.time <= to &&
-                   (!block->release.release || block->release.time >= from));
-    array_keep(mark, &system->marks, mark->end >= from && mark->start <= to);
-    array_keep(mark, &system->device_marks, mark->end >= from && mark->start <= to);
+               block->allocation.time <= kept.end &&
+                   (!block->release.release || block->release.time >= kept.start));
+    array_keep(mark, &system->marks, interval_touches(kept, mark->start, mark->end));
+    array_keep(mark, &system->device_marks, interval_touches(kept, mark->start, mark->end));
 }
 
 void system_free(struct system_data *system)

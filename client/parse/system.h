@@ -235,8 +235,8 @@ struct system_data {
 
 /* After capture_parse. Adds to the capture's strings and findings. */
 void system_parse(struct system_data *system, struct capture *capture);
-/* Drops what lies wholly outside [from, to]. */
-void system_restrict(struct system_data *system, int64_t from, int64_t to);
+/* Drops what lies wholly outside `kept`. */
+void system_restrict(struct system_data *system, struct interval kept);
 void system_free(struct system_data *system);
 
 /* NULL for a number that has no name. */

@@ -249,6 +249,7 @@ struct clock_step {
 struct core_sample {
     int64_t time;
     uint64_t cycles;
+    uint64_t counters[METRICS_MAX_EVENTS];
     double usage; /* percent of the time since the core's sample before */
     uint32_t core;
     enum core_kind kind;
@@ -277,6 +278,18 @@ struct interval {
 };
 
 struct interval_list ARRAY_OF(struct interval);
+
+static inline bool interval_touches(struct interval interval, int64_t start, int64_t end)
+{
+    return end >= interval.start && start <= interval.end;
+}
+
+/* Begin with {INT64_MAX, 0}. */
+static inline void interval_widen(struct interval *interval, int64_t start, int64_t end)
+{
+    interval->start = MIN_OF(interval->start, start);
+    interval->end = MAX_OF(interval->end, end);
+}
 
 /* Intervals must come in order of start. Those that touch become one. */
 void intervals_unite(struct interval_list *list, int64_t start, int64_t end);

@@ -74,11 +74,11 @@ void usage_parse(struct usage *usage, struct capture *capture)
         capture->host.end = MAX_OF(capture->host.end, call->end);
 }
 
-void usage_restrict(struct usage *usage, int64_t from, int64_t to)
+void usage_restrict(struct usage *usage, struct interval kept)
 {
-#define KEEP_SAMPLES(table) array_keep(row, table, row->time >= from && row->time <= to)
+#define KEEP_SAMPLES(table) array_keep(row, table, interval_touches(kept, row->time, row->time))
     EACH_SAMPLE_TABLE(KEEP_SAMPLES, usage);
-    array_keep(call, &usage->calls, call->end >= from && call->start <= to);
+    array_keep(call, &usage->calls, interval_touches(kept, call->start, call->end));
 }
 
 void usage_free(struct usage *usage)

@@ -119,8 +119,8 @@ struct usage {
 
 /* Adds to the capture's strings and findings. */
 void usage_parse(struct usage *usage, struct capture *capture);
-/* Drops what lies wholly outside [from, to]. */
-void usage_restrict(struct usage *usage, int64_t from, int64_t to);
+/* Drops what lies wholly outside `kept`. */
+void usage_restrict(struct usage *usage, struct interval kept);
 void usage_free(struct usage *usage);
 
 static inline double usage_percent(double part, double whole)

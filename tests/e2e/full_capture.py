@@ -1,5 +1,6 @@
-"""A small capture with every stream beside the tasks, in values that can be followed by hand."""
+"""Small captures, one with every stream, in values that can be followed by hand."""
 import struct
+from dataclasses import replace
 
 import raw_capture as raw
 from raw_capture import NONE, TICK, device_ticks, host_ticks, record
@@ -13,6 +14,8 @@ MESSAGE_PART = 155
 ON_CHIP, HCCS, PCIE, ROCE = range(4)
 SDMA, RDMA = range(2)
 PAYLOAD = 1
+PIPE_EVENTS = (0x8, 0xa, 0x9, 0xb, 0xc, 0xd, 0x54, 0x55)
+MODEL, PERIOD = 3, MS
 
 
 def add_kernels(capture, device=0, names=("add", "mm", "sort"), first_id=0):
@@ -92,6 +95,12 @@ def add_marks(capture):
         capture.step_point(0, time, NONE, 1, 11, stream=7)
 
 
+def add_torch_call(capture, start, end, name_hash):
+    capture.add(None, "framework.operators", end, struct.pack(
+        "<HBBIIHHQQQq", 0xF7A5, 1, 0, 48, 1, 0, 0, name_hash, raw.MONOTONIC + start,
+        raw.MONOTONIC + end, -1))
+
+
 def add_task_details(capture):
     def ai_cpu(kind, time, *fields):
         head = (0, "HHIIIQ", raw.HOST_MAGIC, AI_CPU, kind, 0, 0, time)
@@ -143,8 +152,7 @@ def add_iterations(capture):
 
 
 def kernels_only(chip=raw.CHIP_910B, **kernels):
-    capture = raw.RawCapture(chip, group="PipeUtilization",
-                             events=(0x8, 0xa, 0x9, 0xb, 0xc, 0xd, 0x54, 0x55))
+    capture = raw.RawCapture(chip, group="PipeUtilization", events=PIPE_EVENTS)
     capture.end = 50 * MS
     add_kernels(capture, **kernels)
     return capture
@@ -155,4 +163,31 @@ def everything(chip=raw.CHIP_910B):
     for add in (add_bandwidths, add_links, add_memory, add_levels, add_marks, add_task_details,
                 add_collectives, add_iterations):
         add(capture)
+    return capture
+
+
+def graph_capture():
+    """A model of two operators, loaded before the collection began and run three times."""
+    capture = raw.RawCapture(group="PipeUtilization", events=PIPE_EVENTS)
+    tasks = [Task("AI_CORE", 0, 7, 0, 20 * US, 50 * US, called=-900 * US, name="mm", type="MatMul",
+                  blocks=2),
+             Task("MIX_AIC", 0, 7, 1, 60 * US, 90 * US, called=-800 * US, name="fa", type="Flash",
+                  blocks=1)]
+    capture.call(raw.MODEL, "ModelLoad", 1, -1000 * US, -500 * US, MODEL)
+    capture.info("unaging.additional.graph_id_map", raw.MODEL, 1, -990 * US,
+                 (24, "QII", capture.hash("net"), 0, MODEL))
+    capture.info("unaging.additional.fusion_op_info", raw.MODEL, 1, -980 * US,
+                 (24, "QI5Q2Q", capture.hash("mm"), 2, 1024, 2048, 512, 0, 3584, capture.hash("a"),
+                  capture.hash("b")))
+    for task in tasks:
+        launch(capture, task, static=True)
+    for number in 1, 2, 3:
+        at = number * PERIOD
+        capture.call(raw.MODEL, "ModelExecute", 1, at - 10 * US, at - 5 * US, MODEL)
+        for point, time in (0, 0), (2, 10), (10000, 55), (10001, 58), (3, 100), (4, 130), (1, 131):
+            capture.step_point(0, at + time * US, MODEL, number, point)
+        for task in tasks:
+            readings = {vector: (1000 * number + vector, [100] * 8)
+                        for vector in (False, True)[:1 + (task.kind == "MIX_AIC")]}
+            run(capture, replace(task, start=at + task.start, end=at + task.end, readings=readings))
     return capture

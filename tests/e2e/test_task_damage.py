@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import full_capture
 import raw_capture as raw
 from product import msprof, only, summary, timeline, verdict
 from raw_capture import TICK
@@ -210,6 +211,13 @@ def test_without_a_dictionary_tasks_keep_their_times(path, sound, dictionary):
     assert not damaged.complete and "missing_name" in damaged.findings
     assert_nothing_invented(damaged, sound)
     assert damaged.rows.keys() == sound.rows.keys()
+
+
+def test_a_name_that_pytorch_or_the_graph_engine_lacks_is_counted_too(tmp_path):
+    capture = raw.RawCapture()
+    full_capture.add_torch_call(capture, TICK, 2 * TICK, name_hash=77)
+    capture.info("aging.additional.task_memory_info", raw.NODE, 1, TICK, (24, "QqQ", 64, 8, 78))
+    assert_reported(export(capture.write(tmp_path)), "missing_name", 2)
 
 
 @pytest.mark.parametrize("gone, kind", [("device_0", "launch_without_task"),

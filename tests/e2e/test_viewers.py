@@ -17,7 +17,6 @@ import raw_capture as raw
 from full_capture import MS
 from product import only, summary, timeline
 from results import TEXT, export, layers, table
-from test_graphs_and_collectives import graph_capture
 
 DATABASE = r"msprof_\d{1,16}\.db"
 TIMELINE = r"msprof(_slice)?(_\d+){1,4}\.json"
@@ -167,8 +166,12 @@ def test_perfetto_spans_nest_and_arrows_end_on_them(trace):
 
 
 def test_perfetto_can_read_the_id_of_every_arrow(tmp_path):
-    path = graph_capture().write(tmp_path)
+    capture = full_capture.graph_capture()
+    # In decimal this id has too many digits, like those of calls after the first 2.3 million.
+    full_capture.add_mark(capture, MS, MS, "far", 0, mark_id=10**17)
+    capture.step_point(0, 2 * MS, raw.NONE, 10**17, 11)
+    path = capture.write(tmp_path)
     export(path, "--formats=perfetto")
     arrows = [event for event in read_trace(path)["traceEvents"] if "id" in event]
-    assert {arrow["cat"] for arrow in arrows} == {"HostToDevice", "Data_aug Bound"}
+    assert {arrow["cat"] for arrow in arrows} == {"HostToDevice", "Data_aug Bound", "MsTx"}
     assert all(re.fullmatch("[0-9a-f]{1,16}", arrow["id"]) for arrow in arrows)
