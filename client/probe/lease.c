@@ -1,7 +1,7 @@
 #include "client/probe/lease.h"
 
 #include "client/probe/cann/devices.h"
-#include "client/probe/embedded/job.h"
+#include "client/probe/invocation.h"
 #include "client/probe/link.h"
 #include "common/clock.h"
 #include "common/log.h"
@@ -49,7 +49,7 @@ static bool find_profd(bool simulated, struct error *error)
     char command[sizeof(COMMAND_PREFIX) + PROTOCOL_MAX_TEXT] = COMMAND_PREFIX;
     bool is_named = named && *named;
 
-    job_read_command_line(command + sizeof(COMMAND_PREFIX) - 1);
+    invocation_read_command(command + sizeof(COMMAND_PREFIX) - 1);
     if (!link_open_lease(is_named ? named : PROTOCOL_DEFAULT_SOCKET, command, simulated, error)) {
         if (error->code != ERROR_NOT_FOUND)
             return false;

@@ -1,6 +1,6 @@
 #include "client/probe/link.h"
 
-#include "common/io.h"
+#include "client/probe/own_socket.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -13,29 +13,20 @@
 struct link_terms link_terms;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct connection connection = {.fd = -1};
-static ino_t socket_inode;
+static struct own_socket profd = {.connection.fd = -1};
 /* A call timed out, so the next reply would be taken for the wrong one. */
 static bool out_of_step;
 static atomic_bool dead = true;
 
-/* An application may close every descriptor and reuse the number for a file of its own. */
-static bool is_ours(void)
-{
-    return connection.fd >= 0 && io_socket_inode(connection.fd) == socket_inode;
-}
-
 static void disconnect(void)
 {
-    if (!is_ours())
-        connection.fd = -1;
-    connection_close(&connection);
+    own_socket_close(&profd);
     dead = true;
 }
 
 static bool join(const Profd__Request *request, struct error *error)
 {
-    Profd__Reply *reply = connection_call(&connection, request, -1, PROFD__REPLY__BODY_JOINED,
+    Profd__Reply *reply = connection_call(&profd.connection, request, -1, PROFD__REPLY__BODY_JOINED,
                                           CONNECTION_TIMEOUT_MS, error);
 
     if (!reply)
@@ -51,10 +42,9 @@ static bool join(const Profd__Request *request, struct error *error)
 
 static bool connect_to(const char *socket_path, struct error *error)
 {
-    if (!connection_open(&connection, socket_path, error))
+    if (!connection_open(&profd.connection, socket_path, error))
         return false;
-    io_move_high(&connection.fd);
-    socket_inode = io_socket_inode(connection.fd);
+    own_socket_adopt(&profd);
     out_of_step = false;
     dead = false;
     return true;
@@ -83,10 +73,10 @@ bool link_open(const char *socket_path, const char *token, struct error *error)
 
 static bool check_offers_leases(const char *socket_path, bool simulated, struct error *error)
 {
-    if (simulated != (*connection.welcome->sim_machine != '\0'))
+    if (simulated != (*profd.connection.welcome->sim_machine != '\0'))
         return error_set(error, ERROR_NOT_FOUND, "The profd at %s has no %s devices.", socket_path,
                          simulated ? "software" : "real");
-    return connection.welcome->features & PROTOCOL_FEATURE_LEASE ||
+    return profd.connection.welcome->features & PROTOCOL_FEATURE_LEASE ||
            error_set(error, ERROR_PROTOCOL, "The profd at %s is too old for msPTI. Upgrade it.",
                      socket_path);
 }
@@ -110,13 +100,10 @@ void link_close(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* Another thread may have been changing the connection's buffers, so they are left alone. */
 void link_forget(void)
 {
     pthread_mutex_init(&lock, NULL);
-    if (is_ours())
-        close(connection.fd);
-    connection = (struct connection){.fd = -1};
+    own_socket_forget(&profd);
     dead = true;
 }
 
@@ -126,11 +113,12 @@ Profd__Reply *link_call(const Profd__Request *request, int fd, Profd__Reply__Bod
     Profd__Reply *reply = NULL;
 
     pthread_mutex_lock(&lock);
-    if (!is_ours())
+    if (!own_socket_is_open(&profd))
         error_format(error, ERROR_PROTOCOL, "The application closed the connection to profd.");
     else if (out_of_step)
         error_format(error, ERROR_PROTOCOL, "profd has stopped answering.");
-    else if (!(reply = connection_call(&connection, request, fd, expected, timeout_ms, error)))
+    else if (!(reply =
+                   connection_call(&profd.connection, request, fd, expected, timeout_ms, error)))
         out_of_step = error->code == ERROR_PROTOCOL;
     pthread_mutex_unlock(&lock);
     return reply;
@@ -139,7 +127,8 @@ Profd__Reply *link_call(const Profd__Request *request, int fd, Profd__Reply__Bod
 bool link_send(const Profd__Request *request)
 {
     pthread_mutex_lock(&lock);
-    bool sent = is_ours() && connection_send(&connection, request, -1, &(struct error){0});
+    bool sent = own_socket_is_open(&profd) &&
+                connection_send(&profd.connection, request, -1, &(struct error){0});
     pthread_mutex_unlock(&lock);
     return sent;
 }
@@ -161,7 +150,8 @@ void link_ring_bell(void)
 
     if (pthread_mutex_trylock(&lock) != 0)
         return;
-    if (is_ours() && send(connection.fd, &bell, sizeof(bell), MSG_DONTWAIT | MSG_NOSIGNAL) < 0 &&
+    if (own_socket_is_open(&profd) &&
+        send(profd.connection.fd, &bell, sizeof(bell), MSG_DONTWAIT | MSG_NOSIGNAL) < 0 &&
         (errno == EPIPE || errno == ECONNRESET))
         dead = true;
     pthread_mutex_unlock(&lock);
@@ -175,14 +165,14 @@ bool link_is_dead(void)
 void link_end(void)
 {
     pthread_mutex_lock(&lock);
-    if (is_ours())
-        shutdown(connection.fd, SHUT_RD);
+    if (own_socket_is_open(&profd))
+        shutdown(profd.connection.fd, SHUT_RD);
     pthread_mutex_unlock(&lock);
 }
 
 void link_await_end(void)
 {
-    struct pollfd watched = {connection.fd, POLLRDHUP, 0};
+    struct pollfd watched = {profd.connection.fd, POLLRDHUP, 0};
 
     while (poll(&watched, 1, -1) < 0 && errno == EINTR)
         continue;

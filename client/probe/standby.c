@@ -1,5 +1,7 @@
 #include "client/probe/standby.h"
 
+#include "client/probe/invocation.h"
+#include "client/probe/own_socket.h"
 #include "client/probe/session.h"
 #include "common/clock.h"
 #include "common/io.h"
@@ -10,26 +12,45 @@
 #include "proto/unix_socket.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 static char gate[STANDBY_NAME_SIZE];
-static struct connection msprof = {.fd = -1};
-static int listener = -1;
+static struct own_socket msprof;
+static struct own_socket listener;
 
 bool standby_is_wanted(void)
 {
     const char *named = getenv(PROTOCOL_GATE_VARIABLE);
-    const char *mode = getenv("PROFILING_MODE");
 
     text_copy(gate, sizeof(gate), named ? named : "");
-    return gate[0] || (mode && text_equal(mode, "dynamic"));
+    return gate[0] || invocation_mode() == INVOCATION_DYNAMIC;
 }
 
+/* It waits before it asks whose the descriptor is, since that may change meanwhile. */
 static Profd__Invitation *next_invitation(int timeout_ms)
 {
-    return standby_receive(&msprof, &profd__invitation__descriptor, timeout_ms);
+    struct pollfd readable = {msprof.connection.fd, POLLIN, 0};
+
+    if (own_socket_is_open(&msprof) && !frame_reader_has_part(&msprof.connection.reader) &&
+        TEMP_FAILURE_RETRY(poll(&readable, 1, timeout_ms)) == 0)
+        return NULL;
+    return own_socket_is_open(&msprof)
+               ? standby_receive(&msprof.connection, &profd__invitation__descriptor, timeout_ms)
+               : NULL;
+}
+
+/* Without its socket, msprof would take the process for one that has ended. */
+static void tell_if_cut_off(void)
+{
+    if (own_socket_is_open(&msprof))
+        return;
+    if (gate[0])
+        standby_complain("", "The application closed the connection to msprof.");
+    else
+        log_warning("Process %d closed its connection to msprof. Attach again.", getpid());
 }
 
 static void *take_invitations(void *unused UNUSED)
@@ -41,38 +62,51 @@ static void *take_invitations(void *unused UNUSED)
         if (*invitation->token && !session_accept(invitation->socket, invitation->token, &error))
             acceptance.problem = error.text;
         profd__invitation__free_unpacked(invitation, NULL);
-        standby_send(msprof.fd, &acceptance.base);
+        if (own_socket_is_open(&msprof))
+            standby_send(msprof.connection.fd, &acceptance.base);
     }
-    connection_close(&msprof);
+    tell_if_cut_off();
+    own_socket_close(&msprof);
     return NULL;
+}
+
+/* Takes `fd`, which may be -1. False unless the other end is this user's. */
+static bool meet_msprof(int fd)
+{
+    msprof.connection.fd = fd;
+    if (own_socket_adopt(&msprof) && standby_peer(msprof.connection.fd) >= 0)
+        return true;
+    own_socket_close(&msprof);
+    return false;
+}
+
+static bool warn_unattachable(void)
+{
+    log_warning("Process %d cannot be attached to: %s.", getpid(), strerror(errno));
+    return false;
+}
+
+static bool open_listener(void)
+{
+    char name[STANDBY_NAME_SIZE];
+
+    standby_name(getpid(), name);
+    listener.connection.fd = unix_socket_listen(name);
+    return own_socket_adopt(&listener) || warn_unattachable();
 }
 
 /* One msprof at a time; the next waits in the socket's queue. */
 static void *take_attachments(void *unused UNUSED)
 {
-    while ((msprof.fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC)) >= 0 || errno == EMFILE ||
-           errno == ENFILE || errno == ECONNABORTED) {
-        if (msprof.fd < 0) {
-            clock_sleep_ns(NS_PER_S);
-        } else if (standby_peer(msprof.fd) < 0) {
-            io_close(&msprof.fd);
-        } else {
-            io_move_high(&msprof.fd);
+    while (own_socket_is_open(&listener) || open_listener()) {
+        int fd = accept4(listener.connection.fd, NULL, NULL, SOCK_CLOEXEC);
+
+        if (fd < 0 && own_socket_is_open(&listener))
+            clock_sleep_ns(NS_PER_S); /* until a descriptor is free */
+        else if (meet_msprof(fd))
             take_invitations(NULL);
-        }
     }
     return NULL;
-}
-
-static void listen_for_msprof(void)
-{
-    char name[STANDBY_NAME_SIZE];
-
-    standby_name(getpid(), name);
-    listener = unix_socket_listen(name);
-    io_move_high(&listener);
-    if (listener < 0 || !service_thread_start(NULL, "msprof-standby", take_attachments, NULL))
-        log_warning("Process %d cannot be attached to: %s.", getpid(), strerror(errno));
 }
 
 void standby_complain(const char *token, const char *problem)
@@ -90,17 +124,14 @@ void standby_complain(const char *token, const char *problem)
 /* A gate that has closed only means that msprof collects no more. */
 static Profd__Invitation *connect_to_gate(void)
 {
-    msprof.fd = unix_socket_connect(gate, CONNECTION_TIMEOUT_MS);
-    io_move_high(&msprof.fd);
-    if (msprof.fd < 0 || standby_peer(msprof.fd) < 0) {
-        io_close(&msprof.fd);
+    if (!meet_msprof(unix_socket_connect(gate, CONNECTION_TIMEOUT_MS)))
         return NULL;
-    }
+
     Profd__Invitation *first = next_invitation(CONNECTION_TIMEOUT_MS);
     if (!first)
         standby_complain("", "msprof did not answer it within 10 s, so it began without.");
     if (!service_thread_start(NULL, "msprof-standby", take_invitations, NULL))
-        connection_close(&msprof);
+        own_socket_close(&msprof);
     return first;
 }
 
@@ -108,13 +139,13 @@ Profd__Invitation *standby_begin(void)
 {
     if (gate[0])
         return connect_to_gate();
-    listen_for_msprof();
+    if (open_listener() && !service_thread_start(NULL, "msprof-standby", take_attachments, NULL))
+        warn_unattachable();
     return NULL;
 }
 
 void standby_forget(void)
 {
-    io_close(&listener);
-    io_close(&msprof.fd);
-    msprof = (struct connection){.fd = -1};
+    own_socket_forget(&listener);
+    own_socket_forget(&msprof);
 }

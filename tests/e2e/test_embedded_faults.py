@@ -61,6 +61,7 @@ def test_acl_json_also_outranks_calls_that_came_first(site):
 
 
 @pytest.mark.parametrize("env, code", [({"PROFILING_MODE": "dynamic"}, UNSUPPORTED),
+                                       ({"PROFILING_MODE": "Dynamic\r"}, UNSUPPORTED),
                                        ({"PROFILER_SAMPLECONFIG": "{}"}, ALREADY_RUN)])
 def test_a_process_that_another_msprof_steers_starts_nothing(site, env, code):
     program = linked(site, f"{acl_json(site)} open=0 {CALLS}", env)
@@ -204,3 +205,29 @@ def test_the_programs_own_files_and_output_stay_its_own(site):
     done = subprocess.run(["sh", "-c", 'exec "$@" say=mine <&- 2>&-', "sh", *steps], cwd=site.path,
                           stdout=subprocess.PIPE, timeout=TIMEOUT, check=True)
     assert done.stdout == b"mine\n" and launches(site.path / "quiet") == [5]
+
+
+def test_a_process_that_stands_by_keeps_the_files_that_took_our_descriptors(site):
+    site.serve()
+    program = linked(site, "open=0 close-descriptors fork lost-descriptors join wait-stdin "
+                           + "launch=2 sync lost-descriptors wait-stdin " * 2,
+                     {"PROFILING_MODE": "dynamic", "MSPROF_SIM_MACHINE": f"{site.socket}.sim"})
+    program.wait_for("lost-descriptors")
+    for turn in (2, 3):
+        job = site.job([], "--dynamic=on", f"--pid={program.pid}", "--strict")
+        job.type("start").wait_for("start success")
+        program.type().wait_for("lost-descriptors", turn)
+        job.type("quit").end()
+        assert len(job.operators) == 2
+    program.end()
+    assert program.results("lost-descriptors") == [0] * 3
+
+
+def test_a_process_that_closed_its_way_to_msprof_is_not_missed_silently(site):
+    os.mkfifo(site.path / "go")
+    job = site.job(["sh", "-c", 'exec "$@" <>go', "sh", site.tree / "tests/self_profiling",
+                    *"open=0 close-descriptors wait-stdin lost-descriptors".split()],
+                   "--dynamic=on").wait_for("close-descriptors")
+    job.type("start").wait_for("closed the connection to msprof")
+    (site.path / "go").write_text("\n")
+    assert "lost-descriptors -> 0" in job.end(255)

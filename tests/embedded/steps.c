@@ -13,6 +13,7 @@
  *   chdir=PATH
  *   children                        1 if the process has a child or has had a SIGCHLD
  *   close-descriptors               those from 100 up, as some daemons do; other files take them
+ *   lost-descriptors                how many of those have been closed since
  */
 #include "common/ascend/profapi_abi.h"
 #include "common/macros.h"
@@ -167,6 +168,15 @@ static int close_descriptors(UNUSED const char *text)
     return own < 0;
 }
 
+static int count_lost_descriptors(UNUSED const char *text)
+{
+    int lost = 0;
+
+    for (int fd = FIRST_CLOSED; fd <= LAST_CLOSED; fd++)
+        lost += fcntl(fd, F_GETFD) < 0;
+    return lost;
+}
+
 bool workload_further_step(const char *step)
 {
     static const struct {
@@ -188,6 +198,7 @@ bool workload_further_step(const char *step)
         {"chdir", chdir},
         {"children", has_children},
         {"close-descriptors", close_descriptors},
+        {"lost-descriptors", count_lost_descriptors},
     };
     size_t length = strcspn(step, "=");
 

@@ -4,11 +4,10 @@
 #include "client/probe/embedded/config.h"
 #include "client/probe/embedded/job.h"
 #include "client/probe/embedded/owner.h"
+#include "client/probe/invocation.h"
 #include "common/log.h"
 #include "common/path.h"
 #include "common/text.h"
-
-#include <stdlib.h>
 
 #define API PROFD__ORIGIN__ORIGIN_API
 
@@ -80,10 +79,9 @@ static void propose(const struct aclprofConfig *config, struct proposal *proposa
 
 static aclError initialise(const char *path)
 {
-    const char *mode = getenv("PROFILING_MODE");
-
     if (!owner_allows(API))
-        return mode && text_equal(mode, "dynamic") ? ACLPROF_UNSUPPORTED : ACLPROF_ALREADY_RUNNING;
+        return invocation_mode() == INVOCATION_DYNAMIC ? ACLPROF_UNSUPPORTED
+                                                       : ACLPROF_ALREADY_RUNNING;
     if (owner_get() == API)
         return refuse(ACLPROF_REPEATED_INIT, "aclprofInit", "Call aclprofFinalize first.");
     if (!set_output(path))

@@ -2,13 +2,12 @@
 
 #include "client/probe/cann/devices.h"
 #include "client/probe/embedded/spawn.h"
+#include "client/probe/invocation.h"
 #include "client/probe/session.h"
 #include "common/clock.h"
-#include "common/io.h"
 #include "common/log.h"
 #include "proto/standby.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -20,31 +19,17 @@ enum {
     MAX_EXPORTS = 4,
 };
 
-static struct server running;
-static struct server exporting[MAX_EXPORTS];
+static struct own_socket running;
+static struct own_socket exporting[MAX_EXPORTS];
 static unsigned started;
 
-/* An application may close every descriptor and reuse the number for a file of its own. */
-static bool is_connected(const struct server *server)
-{
-    return server->inode && io_socket_inode(server->connection.fd) == server->inode;
-}
-
-static void hang_up(struct server *server)
-{
-    if (!is_connected(server))
-        server->connection.fd = -1;
-    connection_close(&server->connection);
-    server->inode = 0;
-}
-
 /* An msprof that has gone may have left its answer, so a failed send does not count. */
-static Profd__OwnAnswer *ask(struct server *server, const ProtobufCMessage *message,
+static Profd__OwnAnswer *ask(struct own_socket *server, const ProtobufCMessage *message,
                              struct error *error)
 {
     Profd__OwnAnswer *answer = NULL;
 
-    if (is_connected(server)) {
+    if (own_socket_is_open(server)) {
         standby_send(server->connection.fd, message);
         answer =
             standby_receive(&server->connection, &profd__own_answer__descriptor, ANSWER_TIMEOUT_MS);
@@ -58,11 +43,10 @@ static Profd__OwnAnswer *ask(struct server *server, const ProtobufCMessage *mess
 
 static void propose(const Profd__OwnJob *settings, struct proposal *proposal)
 {
-    int fd = spawn_msprof(&proposal->why);
-
-    proposal->server = (struct server){{.fd = fd}, io_socket_inode(fd)};
-    Profd__OwnAnswer *answer =
-        fd >= 0 ? ask(&proposal->server, &settings->base, &proposal->why) : NULL;
+    proposal->server = (struct own_socket){.connection.fd = spawn_msprof(&proposal->why)};
+    Profd__OwnAnswer *answer = own_socket_adopt(&proposal->server)
+                                   ? ask(&proposal->server, &settings->base, &proposal->why)
+                                   : NULL;
 
     proposal->fault = answer ? answer->fault : PROFD__FAULT__FAULT_OTHER;
     proposal->wanted = !answer || answer->yes;
@@ -71,25 +55,13 @@ static void propose(const Profd__OwnJob *settings, struct proposal *proposal)
     profd__own_answer__free_unpacked(answer, NULL);
 }
 
-void job_read_command_line(char command[PROTOCOL_MAX_TEXT])
-{
-    int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? 0 : read(fd, command, PROTOCOL_MAX_TEXT - 1);
-
-    for (ssize_t i = 0; i + 1 < length; i++) {
-        if (command[i] == '\0')
-            command[i] = ' ';
-    }
-    io_close(&fd);
-}
-
 void job_propose(const Profd__OwnJob *settings, struct proposal *proposal)
 {
     char command[PROTOCOL_MAX_TEXT] = "";
     char program[PATH_MAX] = "";
     Profd__OwnJob whole = *settings;
 
-    job_read_command_line(command);
+    invocation_read_command(command);
     if (readlink("/proc/self/exe", program, sizeof(program) - 1) > 0)
         whole.program = program;
     whole.command = command;
@@ -100,28 +72,29 @@ void job_propose(const Profd__OwnJob *settings, struct proposal *proposal)
 
 void job_withdraw(struct proposal *proposal)
 {
-    hang_up(&proposal->server);
+    own_socket_close(&proposal->server);
 }
 
 /* It closes the socket by ending. */
-static void await_export(struct server *server)
+static void await_export(struct own_socket *server)
 {
     struct frame frame;
 
-    while (is_connected(server) && connection_next_frame(&server->connection, CONNECTION_FOREVER,
-                                                         &frame, &(struct error){0}))
+    while (
+        own_socket_is_open(server) &&
+        connection_next_frame(&server->connection, CONNECTION_FOREVER, &frame, &(struct error){0}))
         continue;
-    hang_up(server);
+    own_socket_close(server);
 }
 
-static void keep_for_export(struct server *server)
+static void keep_for_export(struct own_socket *server)
 {
     static unsigned next;
-    struct server *oldest = &exporting[next++ % MAX_EXPORTS];
+    struct own_socket *oldest = &exporting[next++ % MAX_EXPORTS];
 
     await_export(oldest);
     *oldest = *server;
-    *server = (struct server){0};
+    *server = (struct own_socket){0};
 }
 
 static Profd__Fault stop(const Profd__FinishJob *end)
@@ -137,7 +110,7 @@ static Profd__Fault stop(const Profd__FinishJob *end)
         keep_for_export(&running);
     } else {
         log_error("%s", error.text);
-        hang_up(&running);
+        own_socket_close(&running);
     }
     profd__own_answer__free_unpacked(answer, NULL);
     return fault;
@@ -156,7 +129,7 @@ void job_stop_at_exit(int status)
     Profd__FinishJob end = PROFD__FINISH_JOB__INIT;
 
     /* Or profd would take the process for one that the application left behind. */
-    if (is_connected(&running))
+    if (own_socket_is_open(&running))
         session_leave();
     end.status = (uint8_t)status;
     stop(&end);
@@ -222,18 +195,10 @@ bool job_file_dumps(const char *path)
     return !proposal.fault && proposal.wanted;
 }
 
-/* Another thread may have been changing the connection's buffers, so they are left alone. */
-static void forget(struct server *server)
-{
-    if (is_connected(server))
-        close(server->connection.fd);
-    *server = (struct server){0};
-}
-
 void job_forget(void)
 {
-    forget(&running);
+    own_socket_forget(&running);
     for (size_t i = 0; i < MAX_EXPORTS; i++)
-        forget(&exporting[i]);
+        own_socket_forget(&exporting[i]);
     started = 0;
 }

@@ -4,26 +4,15 @@
  */
 #pragma once
 
-#include "proto/connection.h"
-
-#include <sys/types.h>
-
-/* A socket to one msprof. */
-struct server {
-    struct connection connection;
-    ino_t inode;
-};
+#include "client/probe/own_socket.h"
 
 /* Settings that an msprof has read. Either job_start or job_withdraw must follow. */
 struct proposal {
-    struct server server;
-    Profd__Fault fault; /* not yet told */
+    struct own_socket server; /* that msprof */
+    Profd__Fault fault;       /* not yet told */
     struct error why;
     bool wanted;
 };
-
-/* The process's, into a buffer of zeros. Needs no lock. */
-void job_read_command_line(char command[PROTOCOL_MAX_TEXT]);
 
 /* Adds to `settings` what they must say of the process. */
 void job_propose(const Profd__OwnJob *settings, struct proposal *proposal);

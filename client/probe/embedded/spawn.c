@@ -164,8 +164,7 @@ int spawn_msprof(struct error *error)
         error_format_errno(error, "Cannot make a socket for %s", launch.program);
         return -1;
     }
-    io_move_high(&ends[0]);
-    io_move_high(&ends[1]);
+    io_move_high(&ends[1]); /* clear of the numbers that msprof's own descriptors take */
     errno = launch_with(&launch, ends[1]);
     io_close(&ends[1]);
     if (errno != 0) {

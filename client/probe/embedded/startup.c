@@ -6,16 +6,15 @@
 #include "client/probe/aclprof_codes.h"
 #include "client/probe/embedded/job.h"
 #include "client/probe/embedded/owner.h"
+#include "client/probe/invocation.h"
 #include "client/probe/symbols.h"
 #include "common/ascend/profapi_abi.h"
 #include "common/log.h"
 #include "common/text.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 #define RUNS_ON "The application runs on, unprofiled."
-#define SPACE " \t\r\n"
 
 static uint64_t running_settings; /* a hash of their text */
 
@@ -58,31 +57,19 @@ static bool configure(Profd__Origin origin, const char *json)
     return adopt(origin, &proposal);
 }
 
-/* A file of variables that was saved on Windows leaves a CR after the value. */
-static bool is_word(const char *text, const char *word)
-{
-    text += strspn(text, SPACE);
-    if (strncasecmp(text, word, strlen(word)) != 0)
-        return false;
-    text += strlen(word);
-    return text[strspn(text, SPACE)] == '\0';
-}
-
 /* NULL unless PROFILING_MODE asks for profiling. */
 static const char *environment_options(void)
 {
     static bool told;
-    const char *mode = getenv("PROFILING_MODE");
-    const char *options = getenv("PROFILING_OPTIONS");
+    enum invocation_mode mode = invocation_mode();
 
-    if (mode && is_word(mode, "true"))
-        return options && !is_word(options, "") ? options : "";
-    if (mode && !told && !is_word(mode, "") && !is_word(mode, "false") &&
-        !text_equal(mode, "dynamic") && !text_equal(mode, "delay_or_duration")) {
-        log_warning("PROFILING_MODE=%s starts nothing. Set it to true, false or dynamic.", mode);
+    if (mode == INVOCATION_UNKNOWN && !told) {
+        log_warning(INVOCATION_MODE_VARIABLE
+                    "=%s starts nothing. Set it to true, false or dynamic.",
+                    getenv(INVOCATION_MODE_VARIABLE));
         told = true;
     }
-    return NULL;
+    return mode == INVOCATION_ON ? invocation_options() : NULL;
 }
 
 static bool configure_from(Profd__Origin origin, const char *data, size_t size)
