@@ -136,3 +136,15 @@ int64_t json_member_integer(const cJSON *object, const char *key, int64_t fallba
     bool whole = end != text && (*end == '\0' || *end == '.');
     return whole && value > -JSON_INTEGER_LIMIT && value < JSON_INTEGER_LIMIT ? value : fallback;
 }
+
+bool json_whole_number(const cJSON *node, uint64_t minimum, uint64_t maximum, uint64_t *value)
+{
+    double number = cJSON_GetNumberValue(node);
+
+    *value = 0;
+    /* NaN, which stands for what is no number, fails both comparisons. */
+    if (!(number >= 0 && number < 0x1p64))
+        return false;
+    *value = (uint64_t)number;
+    return (double)*value == number && *value >= minimum && *value <= maximum;
+}

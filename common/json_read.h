@@ -26,3 +26,6 @@ const char *json_member_text(const cJSON *object, const char *key);
 
 /* The member as an integer, whether it is written as a number or as text. Else `fallback`. */
 int64_t json_member_integer(const cJSON *object, const char *key, int64_t fallback);
+
+/* Whether `node` is a whole number within the bounds. It may be NULL. */
+bool json_whole_number(const cJSON *node, uint64_t minimum, uint64_t maximum, uint64_t *value);

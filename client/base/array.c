@@ -159,3 +159,9 @@ void storage_release(struct storage *storage, void *items)
         close(storage->fd);
     *storage = (struct storage){0};
 }
+
+int bytes_drain(void *bytes, const void *data, size_t size)
+{
+    memcpy(array_extend((struct byte_list *)bytes, size), data, size);
+    return 0;
+}

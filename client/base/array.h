@@ -109,3 +109,6 @@ static inline void bytes_append(struct byte_list *bytes, const char *text)
 
     memcpy(array_extend(bytes, length), text, length);
 }
+
+/* An out_drain_fn that gathers the output in a byte_list. */
+int bytes_drain(void *bytes, const void *data, size_t size);

@@ -2,22 +2,15 @@
  * A ring whose writer is hostile, read by profd's reader and then by msprof's. The input is steps:
  * a 64-bit move of the head, a 16-bit length, and that many bytes to put at the tail.
  */
+#include "client/base/folders.h"
 #include "client/collect/records.h"
 #include "common/bytes.h"
 #include "common/log.h"
 #include "common/ring.h"
 #include "tests/fuzz/fuzz.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static int remove_entry(const char *path, const struct stat *status UNUSED, int kind UNUSED,
-                        struct FTW *place UNUSED)
-{
-    return remove(path);
-}
 
 static void pump(struct ring_reader *reader, struct recording *recording)
 {
@@ -76,6 +69,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     recording_free(recording);
     results_close(&results);
-    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    folder_remove(root);
     return 0;
 }

@@ -9,21 +9,13 @@
 
 #include <stdlib.h>
 
-static int collect(void *target, const void *data, size_t size)
-{
-    struct byte_list *bytes = target;
-
-    memcpy(array_extend(bytes, size), data, size);
-    return 0;
-}
-
 static void check_round_trip(const char *text, size_t size)
 {
     struct byte_list written = {0};
     struct out_buffer out;
     struct error error;
 
-    out_init(&out, collect, &written);
+    out_init(&out, bytes_drain, &written);
     json_write_string(&out, text, size);
     out_finish(&out);
 

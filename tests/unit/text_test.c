@@ -1,3 +1,4 @@
+#include "common/json_read.h"
 #include "common/text.h"
 #include "tests/unit/unit.h"
 
@@ -31,6 +32,27 @@ START_TEST(numbers_are_digits_alone)
 }
 END_TEST
 
+static bool is_whole_json(const char *text, uint64_t maximum)
+{
+    cJSON *node = cJSON_Parse(text);
+    uint64_t value;
+    bool whole = json_whole_number(node, 1, maximum, &value);
+
+    cJSON_Delete(node);
+    return whole;
+}
+
+START_TEST(whole_json_numbers_keep_their_bounds)
+{
+    static const char *const refused[] = {"0", "-1", "1.5", "11", "\"5\"", "1e999", "["};
+
+    ck_assert(is_whole_json("1", 10) && is_whole_json("1e1", 10));
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        ck_assert_msg(!is_whole_json(refused[i], 10), "%s", refused[i]);
+    ck_assert(!is_whole_json("18446744073709551616", UINT64_MAX));
+}
+END_TEST
+
 START_TEST(utf8_refuses_overlong_forms_and_surrogates)
 {
     ck_assert_uint_eq(text_utf8_length("\xf0\x9f\x98\x80", 4), 4);
@@ -41,4 +63,5 @@ START_TEST(utf8_refuses_overlong_forms_and_surrogates)
 END_TEST
 
 UNIT_SUITE(text, printable_escapes_what_a_terminal_would_obey, printable_never_cuts_a_character,
-           numbers_are_digits_alone, utf8_refuses_overlong_forms_and_surrogates)
+           numbers_are_digits_alone, whole_json_numbers_keep_their_bounds,
+           utf8_refuses_overlong_forms_and_surrogates)
