@@ -16,12 +16,21 @@ PROFD = BUILD / "bin" / "profd"
 TIMEOUT = 120
 
 
+def check_clean(console):
+    assert "Sanitizer" not in console and "runtime error" not in console, console
+
+
+def outside_make():
+    """The environment for a make of its own, apart from the one that runs the tests."""
+    return {key: value for key, value in os.environ.items() if not key.startswith("MAKE")}
+
+
 def msprof(*args, status=0, env=None, **popen):
     """Runs msprof, checks its exit status unless that is None, and returns its console text."""
     done = subprocess.run(
         [MSPROF, *map(str, args)], env={**os.environ, **(env or {})}, timeout=TIMEOUT,
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", **popen)
-    assert "Sanitizer" not in done.stdout and "runtime error" not in done.stdout, done.stdout
+    check_clean(done.stdout)
     assert status is None or done.returncode == status, (done.returncode, done.stdout)
     return done.stdout
 

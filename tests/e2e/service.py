@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, TIMEOUT, capture_in, summary, verdict
+from product import BUILD, TIMEOUT, capture_in, check_clean, summary, verdict
 
 ALICE, BOB, CAROL = 61001, 61002, 61003
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="other users need root")
@@ -48,10 +48,6 @@ def children(pid):
 
 def descriptors(process):
     return len(os.listdir(f"/proc/{process.pid}/fd"))
-
-
-def check_clean(text):
-    assert "Sanitizer" not in text and "runtime error" not in text, text
 
 
 class Process:

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from product import BUILD, ROOT, SANITIZED, TIMEOUT, capture_in, summary
+from product import BUILD, ROOT, SANITIZED, TIMEOUT, capture_in, outside_make, summary
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="an instrumented tree is not for installing")
 
@@ -19,9 +19,8 @@ def run(*command, status=0, **popen):
 
 
 def make(*arguments, status=0):
-    env = {key: value for key, value in os.environ.items() if not key.startswith("MAKE")}
     return run("make", "-s", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", *arguments,
-               status=status, env=env, umask=0o077)
+               status=status, env=outside_make(), umask=0o077)
 
 
 def files(root):

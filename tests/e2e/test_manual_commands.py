@@ -5,8 +5,7 @@ import subprocess
 
 import pytest
 
-from product import BUILD, ROOT, TIMEOUT
-from service import check_clean
+from product import BUILD, ROOT, TIMEOUT, check_clean, outside_make
 
 # `make check` is what runs this test, so for it the rule only has to exist.
 MAKE = """make() {
@@ -32,11 +31,10 @@ def test_a_page_runs_and_prints_what_it_shows(site, tmp_path, page):
     (tmp_path / "train.py").write_text("import os\nos.execl('build/examples/model', 'model')\n")
     commands = "".join(blocks(page, "sh"))
     assert commands.count("msprof ") >= 4
-    env = {key: value for key, value in os.environ.items() if not key.startswith("MAKE")}
     done = subprocess.run(
         ["bash", "-exc", MAKE + commands], cwd=tmp_path, text=True, timeout=TIMEOUT,
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-        env={**env, "ROOT": ROOT, "TREE": os.path.relpath(BUILD, ROOT),
+        env={**outside_make(), "ROOT": ROOT, "TREE": os.path.relpath(BUILD, ROOT),
              "PROFD_SOCKET": site.socket})
     check_clean(done.stdout)
     assert done.returncode == 0, done.stdout
