@@ -136,6 +136,27 @@ START_TEST(captured_tasks_run_only_when_their_model_does)
 }
 END_TEST
 
+START_TEST(a_stream_that_goes_while_it_captures_still_logs_its_end)
+{
+    struct channel_ts_track track = {0};
+    aclrtStream stream;
+    aclmdlRI model;
+
+    rig_open();
+    OK(rig_start(CHANNEL_TS_TRACK, &track, sizeof(track)));
+    rig_command(PROFAPI_START, PROFAPI_RUNTIME_TRACE);
+    OK(aclrtCreateStream(&stream));
+    OK(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_RELAXED));
+    OK(aclmdlRICaptureGetInfo(stream, NULL, &model));
+    OK(aclrtDestroyStream(stream));
+    ck_assert_uint_eq(rig_read(CHANNEL_TS_TRACK, NULL), sizeof(struct ts_track));
+
+    OK(aclmdlRIExecuteAsync(model, NULL));
+    OK(aclmdlRIDestroy(model));
+    ck_assert_uint_eq(rig_read(CHANNEL_TS_TRACK, NULL), 0);
+}
+END_TEST
+
 START_TEST(mapped_memory_is_device_memory_and_outlives_its_mapping)
 {
     aclrtDrvMemHandle memory;
@@ -236,6 +257,7 @@ END_TEST
 UNIT_SUITE(launch, an_argument_list_carries_a_placeholders_data,
            a_tiling_key_picks_the_kernel_and_tiling_data_reaches_it,
            an_object_that_is_cut_short_is_refused, captured_tasks_run_only_when_their_model_does,
+           a_stream_that_goes_while_it_captures_still_logs_its_end,
            mapped_memory_is_device_memory_and_outlives_its_mapping,
            a_prefetch_of_the_whole_cache_empties_it_and_a_smaller_one_fills_it,
            a_fused_kernel_fails_without_its_server,

@@ -137,15 +137,23 @@ START_TEST(a_graph_is_described_once_and_repeats_its_ids)
 }
 END_TEST
 
-START_TEST(a_graph_with_a_bad_node_is_not_loaded)
+static void allocate_too_much(struct sim_core *core, UNUSED const void *arguments)
 {
+    sim_alloc(core, SIM_UB, MIB);
+}
+
+START_TEST(a_graph_with_a_bad_node_is_not_loaded_and_hides_no_failure)
+{
+    static const struct sim_kernel failing = {"failing", SIM_VECTOR_CORE, allocate_too_much};
     struct sim_operator unknown = {.name = "a", .type = "b", .blocks = 1};
     struct sim_graph *graph;
 
     rig_open();
+    OK(aclrtLaunchKernel(example_load(&failing), 1, NULL, 0, NULL));
     ck_assert_int_eq(sim_graph_load("g", &(struct sim_node){.op = &unknown}, 1, &graph),
                      ACL_ERROR_RT_INVALID_HANDLE);
     ck_assert_ptr_null(graph);
+    ck_assert_int_eq(aclrtSynchronizeStream(NULL), ACL_ERROR_RT_AICORE_EXCEPTION);
 }
 END_TEST
 
@@ -199,6 +207,41 @@ START_TEST(a_collective_is_described_task_by_task)
     ck_assert(tasks == 4 && task->name == hash_of("Notify_Record") && task->group == op->group);
     ck_assert_uint_eq(rig_heard.api_count, 4 + 1);
     OK(HcclCommDestroy(communicator));
+}
+END_TEST
+
+static HcclResult sum(float *value, HcclComm communicator, aclrtStream stream)
+{
+    return HcclAllReduce(value, value, 1, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, communicator,
+                         stream);
+}
+
+START_TEST(a_refused_collective_leaves_the_ranks_in_step)
+{
+    HcclComm communicators[2];
+    aclrtStream capturing;
+    aclmdlRI model;
+    float *values[2];
+
+    rig_open();
+    OK(HcclCommInitAll(2, (int32_t[]){0, 1}, communicators));
+    values[0] = example_on_device(&(float){1}, 1);
+    OK(aclrtCreateStream(&capturing));
+    OK(aclmdlRICaptureBegin(capturing, ACL_MODEL_RI_CAPTURE_MODE_RELAXED));
+    ck_assert_int_eq(sum(values[0], communicators[0], capturing), HCCL_E_RUNTIME);
+    OK(aclmdlRICaptureEnd(capturing, &model));
+    OK(aclmdlRIDestroy(model));
+    OK(aclrtDestroyStream(capturing));
+    ck_assert_int_eq(sum(values[0], communicators[0], capturing), HCCL_E_RUNTIME);
+
+    OK(sum(values[0], communicators[0], NULL));
+    OK(aclrtSetDevice(1));
+    values[1] = example_on_device(&(float){2}, 1);
+    OK(sum(values[1], communicators[1], NULL));
+    for (int rank = 0; rank < 2; rank++) {
+        OK(HcclCommDestroy(communicators[rank]));
+        ck_assert(*values[rank] == 3);
+    }
 }
 END_TEST
 
@@ -285,7 +328,8 @@ END_TEST
 
 UNIT_SUITE(sources, cache_counts_need_the_runtimes_switch, an_ai_cpu_task_reports_its_phases,
            a_mark_on_a_stream_comes_back_as_a_key_point,
-           a_graph_is_described_once_and_repeats_its_ids, a_graph_with_a_bad_node_is_not_loaded,
+           a_graph_is_described_once_and_repeats_its_ids,
+           a_graph_with_a_bad_node_is_not_loaded_and_hides_no_failure,
            operators_report_their_memory_and_attributes, a_collective_is_described_task_by_task,
-           it_poses_as_a_310p, it_poses_as_a_910a, it_poses_as_a_310b, it_poses_as_a_950,
-           the_profiler_section_of_acl_json_is_passed_on)
+           a_refused_collective_leaves_the_ranks_in_step, it_poses_as_a_310p, it_poses_as_a_910a,
+           it_poses_as_a_310b, it_poses_as_a_950, the_profiler_section_of_acl_json_is_passed_on)

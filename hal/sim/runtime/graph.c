@@ -107,6 +107,15 @@ static aclError build(struct sim_graph *graph, const struct sim_node *nodes, siz
     return error ? error : add_trace(graph, DEVICE_POINT_ITERATION_END);
 }
 
+static void free_graph(struct sim_graph *graph)
+{
+    if (graph->stream)
+        (void)stream_destroy(graph->device, graph->stream);
+    for (size_t i = 0; i < graph->step_count; i++)
+        free(graph->steps[i].task);
+    free(graph);
+}
+
 aclError sim_graph_load(const char *name, const struct sim_node *nodes, size_t count,
                         struct sim_graph **graph)
 {
@@ -127,7 +136,7 @@ aclError sim_graph_load(const char *name, const struct sim_node *nodes, size_t c
     if (error == ACL_SUCCESS) {
         describe_once(*graph);
     } else {
-        (void)sim_graph_unload(*graph);
+        free_graph(*graph);
         *graph = NULL;
     }
     return error;
@@ -193,12 +202,7 @@ aclError sim_graph_unload(struct sim_graph *graph)
 
     if (error != ACL_SUCCESS)
         return error;
-    if (graph->stream) {
-        error = stream_synchronize_all(graph->device);
-        (void)stream_destroy(graph->device, graph->stream);
-    }
-    for (size_t i = 0; i < graph->step_count; i++)
-        free(graph->steps[i].task);
-    free(graph);
+    error = stream_synchronize_all(graph->device);
+    free_graph(graph);
     return error;
 }

@@ -39,7 +39,7 @@ struct rank {
     struct device *device;
     void *staging;
     struct mark *notifies[NOTIFY_COUNT];
-    uint64_t rounds;
+    uint64_t records[NOTIFY_COUNT]; /* of each notify, that it has queued */
 };
 
 struct group {
@@ -219,7 +219,7 @@ static void use_notify(struct call *call, const struct rank *owner, enum notify 
         RUNTIME_LOCKED();
         task->mark = owner->notifies[notify];
         task->mark->shares++;
-        task->awaited = waits ? call->rank->rounds : 0;
+        task->awaited = waits ? call->rank->records[notify] : 0;
     }
     submit(call, waits ? "Notify_Wait" : "Notify_Record", owner, task);
 }
@@ -229,6 +229,7 @@ static void meet(struct call *call, enum notify notify)
     const struct group *group = call->rank->group;
 
     use_notify(call, call->rank, notify);
+    call->rank->records[notify] += call->error == ACL_SUCCESS;
     for (const struct rank *peer = group->ranks; peer < group->ranks + group->size; peer++) {
         if (peer != call->rank)
             use_notify(call, peer, notify);
@@ -239,7 +240,6 @@ static void reduce_round(struct call *call, const char *send, char *receive, siz
 {
     const struct group *group = call->rank->group;
 
-    call->rank->rounds++;
     transfer(call, call->rank,
              (struct copy){.to = call->rank->staging, .from = send, .size = size});
     meet(call, NOTIFY_STAGED);

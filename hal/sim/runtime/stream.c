@@ -230,21 +230,23 @@ static aclError submit(struct device *device, aclrtStream handle, struct task *t
 {
     RUNTIME_LOCKED();
     struct stream *stream = wait_for_depth(device, handle, STREAM_DEPTH - 1);
+    /* The flip that ends a stream is no part of what the stream was capturing. */
+    bool captures = stream && stream->capture && task->report.type != HOST_TASK_FLIP;
     aclError error = ACL_SUCCESS;
 
     if (!stream)
         error = stream_why_not_found(device);
     else if (device->lost)
         error = ACL_ERROR_RT_LOST_HEARTBEAT;
-    else if (stream->capture && task->mark)
+    else if (captures && task->mark)
         error = ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
-    else if (!stream->capture && stream->next_task == STREAM_END && !task->has_ids &&
+    else if (!captures && stream->next_task == STREAM_END && !task->has_ids &&
              !wrap_task_ids(device, stream, tracks))
         error = ACL_ERROR_RT_MEMORY_ALLOCATION;
 
     if (error != ACL_SUCCESS)
         task_free(task);
-    else if (stream->capture)
+    else if (captures)
         task_queue_push(&stream->capture->tasks, task);
     else
         enqueue(device, stream, task, tracks);
