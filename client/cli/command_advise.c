@@ -1,5 +1,4 @@
 #include "client/cli/commands.h"
-#include "client/cli/inquiry.h"
 #include "client/cli/survey.h"
 #include "client/cli/terminal.h"
 #include "common/path.h"
@@ -19,7 +18,7 @@ static void print_place(const struct survey *survey, const struct advice_finding
     if (survey->captures.count > 1)
         terminal_say(STYLE_PLAIN, INDENT, "On device %d of %s%s.", finding->device,
                      path_last_name(finding->capture), others);
-    else if (survey->ranks->list.count > 1)
+    else if (survey->ranks.list.count > 1)
         terminal_say(STYLE_PLAIN, INDENT, "On device %d%s.", finding->device, others);
 }
 
@@ -56,7 +55,7 @@ static void print_unchecked(const struct advice *advice)
     array_free(&names);
 }
 
-static void print_advice(const struct survey *survey)
+static void print_text(const struct survey *survey, const struct options *options UNUSED)
 {
     const struct advice *advice = survey->advice;
 
@@ -71,31 +70,20 @@ static void print_advice(const struct survey *survey)
     survey_print_verdict(survey, "Verdict: ", true);
 }
 
-static void print_json(const struct survey *survey)
+static void print_json(const struct survey *survey, const struct options *options UNUSED)
 {
     struct document document;
     struct json_writer *json = document_begin(&document, true);
 
     survey_put_json(json, survey);
     advice_put_json(json, survey->advice);
-    inquiry_print(&document);
+    command_print(&document);
 }
 
 int command_advise(const struct options *options)
 {
     struct advice advice = {0};
-    struct ranks ranks = {0};
-    struct survey survey = {.advice = &advice, .ranks = &ranks};
-    struct error error;
-    int status;
 
-    if (survey_check_words(options, 1, "advise DIR [options]", &error) &&
-        survey_directory(&survey, options->words[0], "DIR", options->time_range, &error)) {
-        (options->json ? print_json : print_advice)(&survey);
-        status = survey_status(&survey, options);
-    } else {
-        status = inquiry_fail(options, &error);
-    }
-    survey_free(&survey);
-    return inquiry_end(status);
+    return survey_command(&(struct survey){.advice = &advice}, options, "advise DIR [options]",
+                          options->json ? print_json : print_text);
 }

@@ -15,15 +15,15 @@ int command_cancel(const struct options *options)
     struct error error;
 
     if (!options->words[0] || options->words[1] || !text_to_u64(options->words[0], &request.job))
-        return inquiry_fail(options, &usage);
+        return command_fail(options, &usage);
     Profd__Reply *reply = inquiry_ask(options, PROTOCOL_REQUEST(CANCEL, cancel, &request),
                                       PROFD__REPLY__BODY_DONE, &error);
     if (!reply)
-        return inquiry_fail(options, &error);
+        return command_fail(options, &error);
     connection_free_reply(reply);
     if (options->json) {
         json_put_int(document_begin(&document, true), "cancelled", (int64_t)request.job);
-        inquiry_print(&document);
+        command_print(&document);
     } else {
         log_info("Job %" PRIu64 " is cancelled. What it has collected is exported; its application "
                  "runs on.",

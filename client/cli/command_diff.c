@@ -1,6 +1,5 @@
 #include "client/cli/commands.h"
 #include "client/cli/diff.h"
-#include "client/cli/inquiry.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -58,7 +57,7 @@ static bool read_side(struct diff_side *side, const struct options *options, str
     side->groups = (struct group_list){.key = options->group_by == GROUP_STEP ? GROUP_MODEL
                                                                               : options->group_by,
                                        .pattern = options->name};
-    side->survey = (struct survey){.groups = &side->groups, .ranks = &side->ranks};
+    side->survey = (struct survey){.groups = &side->groups};
     if (captures_find(side->directory, side->label, &paths, error)) {
         read = survey_captures(&side->survey, paths.items, paths.count, options->time_range, error);
     } else if (error->code != ERROR_NOT_FOUND) {
@@ -134,18 +133,18 @@ int command_diff(const struct options *options)
 
     if (!survey_check_words(options, 2, "diff A B [options]", &error) ||
         !read_limit(options->fail_above, &diff.limit, &error))
-        return inquiry_fail(options, &error);
+        return command_fail(options, &error);
     diff.a.directory = options->words[0];
     diff.b.directory = options->words[1];
 
     int status = read_side(&diff.a, options, &error) && read_side(&diff.b, options, &error) &&
                          check_comparable(&diff, &error)
                      ? compare(&diff, options)
-                     : inquiry_fail(options, &error);
+                     : command_fail(options, &error);
 
     comparison_free(&diff.main);
     comparison_free(&diff.pipes);
     free_side(&diff.a);
     free_side(&diff.b);
-    return inquiry_end(status);
+    return status;
 }

@@ -42,7 +42,7 @@ static void print_json(const struct diagnoses *found)
         json_close(json, '}');
     }
     json_close(json, ']');
-    inquiry_print(&document);
+    command_print(&document);
 }
 
 int command_doctor(const struct options *options)
@@ -52,7 +52,7 @@ int command_doctor(const struct options *options)
     int status = 0;
 
     if (!inquiry_check_no_words(options, &error))
-        return inquiry_fail(options, &error);
+        return command_fail(options, &error);
     doctor_examine(options->socket, &found);
     (options->json ? print_json : print_text)(&found);
     array_each (diagnosis, &found) {

@@ -1,6 +1,7 @@
 #include "client/cli/command_table.h"
 #include "client/cli/commands.h"
 #include "client/cli/option_table.h"
+#include "client/cli/terminal.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +9,6 @@
 enum {
     USAGE_COLUMN = 46,
     HELP_COLUMN = 34,
-    HELP_WIDTH = 100,
 };
 
 static const char statuses[] =
@@ -22,7 +22,7 @@ static void print_wrapped(const char *text, int column, int indent)
     while (*text) {
         int length = (int)strcspn(text, " ");
 
-        if (column + 1 + length > HELP_WIDTH) {
+        if (column + 1 + length > TERMINAL_COLUMNS) {
             putchar('\n');
             column = 0;
         }
@@ -39,7 +39,7 @@ static void print_usage(const struct command_row *rows)
         int column = printf("  msprof %s%s%s", row->name ? row->name : "", row->name ? " " : "",
                             row->arguments);
 
-        print_wrapped(row->help, column < USAGE_COLUMN ? column : HELP_WIDTH, USAGE_COLUMN);
+        print_wrapped(row->help, column < USAGE_COLUMN ? column : TERMINAL_COLUMNS, USAGE_COLUMN);
     }
     puts("\nOptions:");
 }
@@ -58,7 +58,7 @@ int command_help(const struct options *options)
             column += printf("[=%s]", row->value);
         else if (row->value)
             column += printf("=%s", row->value);
-        print_wrapped(row->help, column < HELP_COLUMN ? column : HELP_WIDTH, HELP_COLUMN);
+        print_wrapped(row->help, column < HELP_COLUMN ? column : TERMINAL_COLUMNS, HELP_COLUMN);
     }
     fputs(statuses, stdout);
     return 0;

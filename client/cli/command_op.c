@@ -2,6 +2,9 @@
 #include "client/cli/op_run.h"
 #include "client/cli/op_timeline.h"
 #include "client/op/board/board.h"
+#include "client/op/opprof_directory.h"
+
+#include <stdlib.h>
 
 static bool prepare(void *timeline, struct environment *environment, const char *root UNUSED,
                     struct error *error UNUSED)
@@ -36,4 +39,35 @@ int command_op(const struct options *options)
     };
 
     return op_run(options, &mode);
+}
+
+static bool export_dumps(const struct options *options, struct error *error)
+{
+    const char *source = options->op.export_directory;
+    struct board_places places;
+
+    if (op_metrics_have(options->op.metrics, OP_METRIC_TIMELINE_DETAIL))
+        return error_set(error, ERROR_INVALID,
+                         "TimelineDetail comes from the simulator's logs: give those to "
+                         "msprof op simulator --export.");
+    /* Before the output is made, so that a wrong path leaves nothing behind. */
+    if (!board_find(source, &places, error))
+        return false;
+    opprof_warn_if_shared("--export", source);
+
+    char *target = opprof_create_for_output(options->output, error);
+    bool exported = target && board_export(&places, target, options->op.metrics, error);
+
+    if (target)
+        op_announce_results(target);
+    board_places_free(&places);
+    free(target);
+    return exported;
+}
+
+int command_op_export(const struct options *options)
+{
+    struct error error;
+
+    return export_dumps(options, &error) ? 0 : command_fail(options, &error);
 }

@@ -52,7 +52,7 @@ static bool place_page(struct report_job *job, const char *output, struct error 
     if (!path_absolute(output ? output : job->root, path, error))
         return false;
     if (output && text_ends_with(path, PAGE_SUFFIX)) {
-        job->name = xstrdup(strrchr(path, '/') + 1);
+        job->name = xstrdup(path_last_name(path));
         job->directory = xstrdup(dirname(path));
     } else {
         char *part = request_part_name(&job->request);

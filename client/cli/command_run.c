@@ -18,8 +18,8 @@ static int explain_no_data(const struct run *run)
         "and ran no PyTorch operator. %s A static or setuid program, or one whose environment is "
         "cleared, cannot be seen.",
         run->application.pid || run->options->dynamic ? "during the job " : "",
-        run->settings.markers ? "It placed no marker in a chosen domain."
-                              : "Markers need --msproftx=on.");
+        run->request.settings.markers ? "It placed no marker in a chosen domain."
+                                      : "Markers need --msproftx=on.");
     return EXIT_OTHER;
 }
 
@@ -66,8 +66,7 @@ int command_run(const struct options *options)
         run_collect(&run);
         status = finish(&run);
     } else {
-        log_error("%s", error.text);
-        status = error_exit_status(error.code);
+        status = command_fail(options, &error);
     }
     run_free(&run);
     return status;

@@ -69,7 +69,7 @@ static bool check_same_machine(const struct run *run, struct error *error)
     const char *machine = environment_get(&run->environment, PROTOCOL_SIM_MACHINE_VARIABLE);
     struct stat ours, daemons;
 
-    if (!run->options->sim || run->daemon.private_pid || stat(machine, &daemons) < 0 ||
+    if (!run->options->sim || run->request.daemon.private_pid || stat(machine, &daemons) < 0 ||
         fstat(PROTOCOL_SIM_MACHINE_FD, &ours) < 0 ||
         (ours.st_dev == daemons.st_dev && ours.st_ino == daemons.st_ino))
         return true;
@@ -87,7 +87,7 @@ static void invite(struct run *run)
     run_announce_window(run);
     if (run->window->ended)
         return;
-    invitation.socket = run->daemon.socket;
+    invitation.socket = run->request.daemon.socket;
     invitation.token = run->window->token;
     message.invitation = &invitation;
     standby_send(probe.fd, &message.base);
@@ -169,8 +169,7 @@ static int conclude(struct run *run)
 
 static int run_job(struct run *run, const Profd__OwnJob *job)
 {
-    free(run->request.command);
-    run->request.command = xstrdup(job->command);
+    job_request_name(&run->request, xstrdup(job->command));
     run->owner_pid = (pid_t)job->pid;
     run->windows = job->window - 1;
     run_open_window(run);

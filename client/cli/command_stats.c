@@ -1,5 +1,4 @@
 #include "client/cli/commands.h"
-#include "client/cli/inquiry.h"
 #include "client/cli/survey.h"
 #include "client/cli/table.h"
 #include "common/path.h"
@@ -60,7 +59,7 @@ static void print_ranks(const struct survey *survey, size_t limit)
                                     "Overlapped",
                                     several ? "Capture" : NULL,
                                     NULL};
-    const struct ranks *ranks = survey->ranks;
+    const struct ranks *ranks = &survey->ranks;
     size_t shown = 0;
     struct table table;
 
@@ -165,7 +164,7 @@ static void print_stats(const struct survey *survey, size_t limit, bool reasons)
 
     survey_print_heading(survey);
     putchar('\n');
-    if (any_device_worked(survey->ranks))
+    if (any_device_worked(&survey->ranks))
         print_ranks(survey, MAX_OF(limit, MOST_RANKS_SHOWN));
     print_groups(survey->groups, limit);
     survey_print_helpers(survey, "");
@@ -175,53 +174,43 @@ static void print_stats(const struct survey *survey, size_t limit, bool reasons)
     survey_print_verdict(survey, "Verdict: ", reasons);
 }
 
-static void print_json(const struct survey *survey, size_t limit)
+static void print_text(const struct survey *survey, const struct options *options)
+{
+    print_stats(survey, survey_row_limit(options), true);
+}
+
+static void print_json(const struct survey *survey, const struct options *options)
 {
     const struct group_list *list = survey->groups;
     struct document document;
     struct json_writer *json = document_begin(&document, true);
 
     survey_put_json(json, survey);
-    ranks_put_json(json, survey->ranks);
+    ranks_put_json(json, &survey->ranks);
     json_put_string(json, "by", group_kinds[list->key].key);
     json_put_int(json, "whole_ns", list->whole);
     json_put_int(json, "group_count", (int64_t)list->groups.count);
     json_put_int(json, "cpu_processes_left_out", (int64_t)list->helpers);
-    groups_write_json(json, "groups", list, limit);
-    inquiry_print(&document);
+    groups_write_json(json, "groups", list, survey_row_limit(options));
+    command_print(&document);
 }
 
 int command_stats(const struct options *options)
 {
     struct group_list groups = {.key = options->group_by, .pattern = options->name};
-    struct ranks ranks = {0};
-    struct survey survey = {.groups = &groups, .ranks = &ranks};
-    struct error error;
-    int status;
 
-    if (survey_check_words(options, 1, "stats DIR [options]", &error) &&
-        survey_directory(&survey, options->words[0], "DIR", options->time_range, &error)) {
-        if (options->json)
-            print_json(&survey, survey_row_limit(options));
-        else
-            print_stats(&survey, survey_row_limit(options), true);
-        status = survey_status(&survey, options);
-    } else {
-        status = inquiry_fail(options, &error);
-    }
-    survey_free(&survey);
-    return inquiry_end(status);
+    return survey_command(&(struct survey){.groups = &groups}, options, "stats DIR [options]",
+                          options->json ? print_json : print_text);
 }
 
 /* The export has named every problem, and the run's status does not depend on this. */
 void command_stats_collected(char *const *captures, size_t count)
 {
     struct group_list groups = {0};
-    struct ranks ranks = {0};
-    struct survey survey = {.groups = &groups, .ranks = &ranks};
+    struct survey survey = {.groups = &groups};
 
     if (survey_captures(&survey, captures, count, NULL, &(struct error){0}) &&
-        (survey.groups->groups.count || any_device_worked(survey.ranks))) {
+        (survey.groups->groups.count || any_device_worked(&survey.ranks))) {
         putchar('\n');
         print_stats(&survey, ROWS_AFTER_A_RUN, false);
         puts("Next: msprof advise DIR for what to try, msprof report DIR for pictures.\n");

@@ -64,7 +64,7 @@ static void print_json(const Profd__Status *status)
     for (size_t i = 0; i < status->n_counters; i++)
         json_put_int(json, status->counters[i]->name, (int64_t)status->counters[i]->value);
     json_close(json, '}');
-    inquiry_print(&document);
+    command_print(&document);
 }
 
 int command_status(const struct options *options)
@@ -77,7 +77,7 @@ int command_status(const struct options *options)
                           PROFD__REPLY__BODY_STATUS, &error);
 
     if (!reply)
-        return inquiry_fail(options, &error);
+        return command_fail(options, &error);
     (options->json ? print_json : print_text)(reply->status);
     connection_free_reply(reply);
     return 0;

@@ -1,7 +1,7 @@
 /* A file per command. Each prints its own lines and returns the exit status. */
 #pragma once
 
-#include "client/cli/options.h"
+#include "client/cli/command_output.h"
 
 #include <stddef.h>
 

@@ -12,7 +12,6 @@ struct diff_side {
     const char *directory;
     struct survey survey;
     struct group_list groups;
-    struct ranks ranks;
     struct op_groups op;
 };
 

@@ -1,5 +1,5 @@
+#include "client/cli/command_output.h"
 #include "client/cli/diff.h"
-#include "client/cli/inquiry.h"
 #include "client/cli/table.h"
 #include "common/text.h"
 
@@ -21,7 +21,7 @@ static const struct {
 
 static double part_of(const struct diff_side *side, size_t part)
 {
-    return ranks_typical(&side->ranks, NULL, parts[part].field);
+    return ranks_typical(&side->survey.ranks, NULL, parts[part].field);
 }
 
 /* One figure each has no spread, so these are shown and not judged. */
@@ -218,5 +218,5 @@ void diff_print_json(const struct diff *diff, size_t rows)
         json_put_bool(json, "failed", diff->offender != NULL);
         json_close(json, '}');
     }
-    inquiry_print(&document);
+    command_print(&document);
 }

@@ -3,13 +3,9 @@
 #include "client/cli/table.h"
 #include "client/collect/daemon_link.h"
 #include "common/clock.h"
-#include "common/log.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum {
     DEVICE_LIST_SIZE = 64 * sizeof("63,")
@@ -35,36 +31,6 @@ bool inquiry_check_no_words(const struct options *options, struct error *error)
                      "This command takes no argument %s. To profile a program of the command's "
                      "name, put -- before it.",
                      options->words[0]);
-}
-
-void inquiry_print(struct document *document)
-{
-    char *text = document_end(document);
-
-    fputs(text, stdout);
-    free(text);
-}
-
-int inquiry_fail(const struct options *options, const struct error *error)
-{
-    struct document document;
-
-    if (options->json) {
-        json_put_string(document_begin(&document, true), "error", error->text);
-        inquiry_print(&document);
-    } else {
-        log_error("%s", error->text);
-    }
-    return error_exit_status(error->code);
-}
-
-int inquiry_end(int status)
-{
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    log_redirect(STDERR_FILENO, "");
-    log_error("Cannot write to standard output: %s.", strerror(errno));
-    return EXIT_OTHER;
 }
 
 static void put_job(struct json_writer *json, const Profd__JobInfo *job)

@@ -1,8 +1,7 @@
-/* What the subcommands that print share. */
+/* What the subcommands that ask profd share. */
 #pragma once
 
-#include "client/cli/options.h"
-#include "client/collect/document.h"
+#include "client/cli/command_output.h"
 #include "proto/protocol.h"
 
 /* One request to the chosen profd. */
@@ -10,15 +9,6 @@ Profd__Reply *inquiry_ask(const struct options *options, const Profd__Request *r
                           Profd__Reply__BodyCase expected, struct error *error);
 
 bool inquiry_check_no_words(const struct options *options, struct error *error);
-
-/* Prints the error, with --json as an object, and returns the exit status. */
-int inquiry_fail(const struct options *options, const struct error *error);
-
-/* Passes the status on, unless what was printed could not be written. */
-int inquiry_end(int status);
-
-/* Ends the document and prints it. */
-void inquiry_print(struct document *document);
 
 void inquiry_put_jobs(struct json_writer *json, Profd__JobInfo *const *jobs, size_t count);
 void inquiry_print_jobs(Profd__JobInfo *const *jobs, size_t count);

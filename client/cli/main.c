@@ -1,5 +1,6 @@
 #include "client/cli/commands.h"
 #include "common/log.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "proto/protocol.h"
 
@@ -29,11 +30,26 @@ static const struct {
     {MODE_OP_SIMULATOR_EXPORT, command_op_simulator_export},
 };
 
+/* These do nothing but print, so they fail if that is lost. */
+enum {
+    MODES_PRINTING = MODE_QUERY | MODE_STATS | MODE_ADVISE | MODE_DIFF | MODE_STATUS | MODE_JOBS |
+                     MODE_DOCTOR | MODE_HELP | MODE_VERSION
+};
+
+static int run_command(const struct options *options)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (commands[i].mode == options->mode)
+            return commands[i].run(options);
+    }
+    return EXIT_OTHER;
+}
+
 int main(int argc, char **argv)
 {
     struct options options;
     struct error error;
-    bool is_alias = argc > 0 && text_equal(basename(argv[0]), "msopprof");
+    bool is_alias = argc > 0 && text_equal(path_last_name(argv[0]), "msopprof");
 
     if (argc < 2) {
         command_help(&(struct options){.op_modes = is_alias ? MODES_OP : 0});
@@ -45,9 +61,8 @@ int main(int argc, char **argv)
         log_error("%s", error.text);
         return error_exit_status(error.code);
     }
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (commands[i].mode == options.mode)
-            return commands[i].run(&options);
-    }
-    return EXIT_OTHER;
+
+    int status = run_command(&options);
+
+    return options.mode & MODES_PRINTING ? command_check_output(status) : status;
 }

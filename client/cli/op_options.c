@@ -15,11 +15,6 @@ enum {
     MAX_CORE_ID = 49,
 };
 
-static bool refuse(struct error *error, const char *text)
-{
-    return error_set(error, ERROR_INVALID, "%s", text);
-}
-
 static bool is_list_of(const char *list, const char *characters)
 {
     for (;; list++) {
@@ -96,13 +91,15 @@ static bool check_target(const struct options *options, struct error *error)
                          targets ? "Give only" : "Nothing to measure. Give",
                          options_command_name(options));
     if (op->config && op->kernel_name)
-        return refuse(error, "The argument --kernel-name chooses among an application's kernels. "
-                             "With --config, the file names the kernel.");
+        return options_refuse(error,
+                              "The argument --kernel-name chooses among an application's kernels. "
+                              "With --config, the file names the kernel.");
     if (op->config && op->mstx)
-        return refuse(error, "The argument --mstx=on needs an application that places ranges. "
-                             "Remove it, or --config.");
+        return options_refuse(error,
+                              "The argument --mstx=on needs an application that places ranges. "
+                              "Remove it, or --config.");
     if (op->mstx_include && !op->mstx)
-        return refuse(error, "The argument --mstx-include needs --mstx=on.");
+        return options_refuse(error, "The argument --mstx-include needs --mstx=on.");
     return true;
 }
 
@@ -111,16 +108,18 @@ static bool check_replay(const struct op_options *op, struct error *error)
     bool timeline = op_metrics_have(op->metrics, OP_METRIC_TIMELINE_DETAIL);
 
     if (timeline && op->replay_mode != OP_OPTION_REPLAY_KERNEL)
-        return refuse(error, "--aic-metrics=TimelineDetail needs --replay-mode=kernel.");
+        return options_refuse(error, "--aic-metrics=TimelineDetail needs --replay-mode=kernel.");
     if (op->replay_mode == OP_OPTION_REPLAY_RANGE) {
         if (!op->mstx)
-            return refuse(error, "--replay-mode=range needs --mstx=on.");
+            return options_refuse(error, "--replay-mode=range needs --mstx=on.");
         if (op->kill)
-            return refuse(error, "--replay-mode=range cannot go with --kill=on. Remove one.");
+            return options_refuse(error,
+                                  "--replay-mode=range cannot go with --kill=on. Remove one.");
         if (op_metrics_have(op->metrics, OP_METRIC_MEMORY_DETAIL) ||
             op_metrics_have(op->metrics, OP_METRIC_SOURCE))
-            return refuse(error, "--replay-mode=range cannot go with --aic-metrics=MemoryDetail or "
-                                 "Source. Use --replay-mode=kernel for those.");
+            return options_refuse(
+                error, "--replay-mode=range cannot go with --aic-metrics=MemoryDetail or "
+                       "Source. Use --replay-mode=kernel for those.");
     }
     /* The vendor's tool takes these silently, so scripts pass them. */
     if (!timeline && op->dump)

@@ -1,6 +1,7 @@
 #include "client/cli/op_run.h"
 
-#include "client/cli/op_lease.h"
+#include "client/cli/job_request.h"
+#include "client/collect/collection.h"
 #include "client/collect/process_tree.h"
 #include "client/collect/signals.h"
 #include "client/op/opprof_directory.h"
@@ -25,7 +26,9 @@ struct op_run {
     struct application application;
     struct results results;
     struct signals signals;
-    struct op_lease lease;
+    uint64_t config_devices;
+    struct job_request request;
+    struct collection *job; /* holds the directory and the devices; NULL for a simulator */
     struct op_host host;
     char *root;
 
@@ -52,7 +55,7 @@ static bool prepare_config(struct op_run *run, struct error *error)
      */
     if (valid && run->options->wait.given && config.device < DRIVER_MAX_DEVICES &&
         !getenv("ASCEND_RT_VISIBLE_DEVICES"))
-        run->lease.named_devices |= device_bit(config.device);
+        run->config_devices = device_bit(config.device);
     op_config_free(&config);
     opprof_warn_if_shared("--config", op->config);
     return valid && install_path(INSTALL_KERNEL_LAUNCHER, launcher, error) &&
@@ -91,6 +94,26 @@ static bool prepare_environment(struct op_run *run, struct error *error)
     return true;
 }
 
+/* The grant follows on the job's connection; no record passes through it. */
+static bool ask_for_job(struct op_run *run, struct error *error)
+{
+    struct job_request *request = &run->request;
+    struct job_subject subject = {&run->application, run->config_devices, run->results.path};
+
+    request->settings.own_channels = true;
+    if ((run->options->sim && !environment_add_sim_libraries(&run->environment, error)) ||
+        !job_request_prepare(request, run->options, subject, &run->environment, error))
+        return false;
+    run->job = collection_open(request->daemon.socket, &request->message, &run->results,
+                               (struct job_facts){0}, error);
+    return run->job != NULL;
+}
+
+static bool has_open_job(const struct op_run *run)
+{
+    return run->job && !run->job->ended;
+}
+
 static bool prepare(struct op_run *run, struct error *error)
 {
     const struct options *options = run->options;
@@ -99,9 +122,7 @@ static bool prepare(struct op_run *run, struct error *error)
            (options->op.config ? prepare_config : prepare_application)(run, error) &&
            prepare_environment(run, error) &&
            (run->mode->nesting || opprof_open_output(options->output, &run->results, error)) &&
-           (run->mode->method == REPLAY_SIMULATE ||
-            op_lease_ask(&run->lease, options, &run->application, &run->environment, &run->results,
-                         error)) &&
+           (run->mode->method == REPLAY_SIMULATE || ask_for_job(run, error)) &&
            signals_take(&run->signals, error);
 }
 
@@ -148,7 +169,8 @@ static void take_events(struct op_run *run)
     struct watch_list watched = {0};
 
     *array_push(&watched) = (struct pollfd){run->signals.fd, POLLIN, 0};
-    *array_push(&watched) = (struct pollfd){op_lease_fd(&run->lease), POLLIN, 0};
+    *array_push(&watched) =
+        (struct pollfd){has_open_job(run) ? run->job->connection.fd : -1, POLLIN, 0};
     op_host_watch(&run->host, &watched);
     poll(watched.items, watched.count, poll_timeout_ms(run));
     array_free(&watched);
@@ -159,9 +181,9 @@ static void take_events(struct op_run *run)
         else
             take_stop(run, arrival);
     }
-    if (op_lease_fd(&run->lease) >= 0) {
-        collection_receive(run->lease.job);
-        run->host.stopped |= run->lease.job->ended;
+    if (has_open_job(run)) {
+        collection_receive(run->job);
+        run->host.stopped |= run->job->ended;
     }
     op_host_serve(&run->host);
 }
@@ -172,7 +194,7 @@ static bool await_start(struct op_run *run, struct error *error)
     const struct op_mode *mode = run->mode;
     struct replay_terms *terms = &run->host.terms;
 
-    while (op_lease_fd(&run->lease) >= 0 && !run->lease.job->granted && !run->interruption)
+    while (has_open_job(run) && !run->job->granted && !run->interruption)
         take_events(run);
     if (run->host.stopped)
         return false;
@@ -181,16 +203,16 @@ static bool await_start(struct op_run *run, struct error *error)
     if (!run->root)
         return false;
     run->host.dumps.root = run->root;
-    if (run->lease.job) {
-        memcpy(terms->job_socket, run->lease.daemon.socket, sizeof(terms->job_socket));
-        memcpy(terms->job_token, run->lease.job->token, sizeof(terms->job_token));
+    if (run->job) {
+        memcpy(terms->job_socket, run->request.daemon.socket, sizeof(terms->job_socket));
+        memcpy(terms->job_token, run->job->token, sizeof(terms->job_token));
     }
     return !mode->prepare || mode->prepare(mode->context, &run->environment, run->root, error);
 }
 
 static bool has_failed(const struct op_run *run)
 {
-    return run->host.failure || (run->lease.job && run->lease.job->failure);
+    return run->host.failure || (run->job && run->job->failure);
 }
 
 static void run_application(struct op_run *run)
@@ -233,9 +255,9 @@ static void note_first_interrupt(int signal UNUSED)
 /* The devices are free from here on; the directory stays the job's until msprof ends. */
 static void end_job(struct op_run *run)
 {
-    if (op_lease_fd(&run->lease) >= 0)
-        collection_finish(run->lease.job, run->application.ending);
-    while (op_lease_fd(&run->lease) >= 0 && !run->impatient)
+    if (has_open_job(run))
+        collection_finish(run->job, run->application.ending);
+    while (has_open_job(run) && !run->impatient)
         take_events(run);
     if (!run->interruption && !run->signals.interrupt_was_ignored)
         sigaction(SIGINT,
@@ -243,6 +265,12 @@ static void end_job(struct op_run *run)
                                       .sa_flags = SA_RESETHAND | SA_RESTART},
                   NULL);
     signals_give_back(&run->signals);
+}
+
+void op_announce_results(const char *root)
+{
+    if (rmdir(root) != 0)
+        log_info("Profiling results saved in %s", root);
 }
 
 static void explain_no_results(struct op_run *run, bool some_were_chosen)
@@ -276,15 +304,15 @@ static void write_results(struct op_run *run)
     if (dumps->list.count == 0)
         explain_no_results(run, some_were_chosen);
     else if (!mode->nesting)
-        log_info("Profiling results saved in %s", run->root);
+        op_announce_results(run->root);
 }
 
 static int exit_status(const struct op_run *run)
 {
     if (run->application.ending.status && !run->impatient)
         return run->application.ending.status;
-    if (run->lease.job && run->lease.job->failure)
-        return error_exit_status(run->lease.job->failure);
+    if (run->job && run->job->failure)
+        return error_exit_status(run->job->failure);
     if (run->interruption && (run->impatient || run->host.dumps.list.count == 0))
         return EXIT_SIGNAL_BASE + run->interruption;
     return run->host.failure ? error_exit_status(run->host.failure) : 0;
@@ -319,7 +347,7 @@ int op_run(const struct options *options, const struct op_mode *mode)
         .mode = mode,
         .results = {.fd = -1, .lock_fd = -1},
         .signals.fd = -1,
-        .lease = OP_LEASE_INIT,
+        .request = JOB_REQUEST_INIT,
         .host = {.mode = mode,
                  .terms = {.method = mode->method,
                            .metrics = mode->metrics,
@@ -341,7 +369,9 @@ int op_run(const struct options *options, const struct op_mode *mode)
     if (mode->nesting)
         mode->nesting->was_interrupted = run.interruption;
     op_host_free(&run.host);
-    op_lease_free(&run.lease);
+    if (run.job)
+        collection_free(run.job);
+    job_request_free(&run.request);
     results_close(&run.results);
     application_free(&run.application);
     environment_free(&run.environment);

@@ -9,3 +9,6 @@
  * a lease, --sim too. Prints its own lines and returns the exit status.
  */
 int op_run(const struct options *options, const struct op_mode *mode);
+
+/* Says where the results are, or removes the OPPROF directory if nothing was written. */
+void op_announce_results(const char *root);

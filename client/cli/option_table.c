@@ -13,8 +13,8 @@
     }
 
 enum {
-    OFFLINE = MODE_PARSE | MODE_QUERY | MODE_EXPORT | MODE_ANALYZE,
-    SAMPLING = MODE_RUN | MODE_SYSTEM,
+    SAMPLING = MODES_COLLECTING,
+    OFFLINE = MODES_OFFLINE,
     EXPORTING = SAMPLING | MODE_EXPORT,
     ASKING = MODE_STATUS | MODE_JOBS | MODE_CANCEL | MODE_DOCTOR,
     EXPLAINING = MODE_STATS | MODE_ADVISE | MODE_DIFF,
@@ -37,8 +37,10 @@ const struct option_row option_table[] = {
      "AI Core counters for each task. Default: on."},
     {"aic-metrics", OPTION_TEXT, FIELD(aic_metrics), SAMPLING, "GROUP",
      "AI Core counters: PipeUtilization (the default), ArithmeticUtilization, Memory, MemoryL0, "
-     "MemoryUB, "
-     "ResourceConflictRatio, L2Cache, MemoryAccess, PipelineExecuteUtilization or Custom:<ids>."},
+     "MemoryUB, ResourceConflictRatio, L2Cache, MemoryAccess, PipelineExecuteUtilization or "
+     "Custom:<ids>.",
+     .suggestions = "PipeUtilization|ArithmeticUtilization|Memory|MemoryL0|MemoryUB|"
+                    "ResourceConflictRatio|L2Cache|MemoryAccess|PipelineExecuteUtilization"},
     {"aic-mode", OPTION_CHOICE, FIELD(sources.core_mode), SAMPLING, "task-based|sample-based",
      "Read the counters for each task (the default), or for each core at a fixed rate."},
     {"aic-freq", OPTION_NUMBER, FIELD(sources.core_hertz), SAMPLING, "HZ",

@@ -31,7 +31,8 @@ struct option_row {
     const char *help;
     uint64_t minimum;
     uint64_t maximum;
-    bool any_case; /* of a choice */
+    bool any_case;           /* of a choice */
+    const char *suggestions; /* what completion offers for a text, joined by | */
 };
 
 enum {

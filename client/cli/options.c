@@ -1,25 +1,15 @@
 #include "client/cli/options.h"
 
 #include "client/cli/command_table.h"
-#include "client/cli/option_table.h"
-#include "common/ascend/driver_abi.h"
+#include "client/cli/option_value.h"
 #include "common/log.h"
 #include "common/text.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <strings.h>
-
-enum {
-    OFFLINE_MODES = MODE_PARSE | MODE_QUERY | MODE_EXPORT | MODE_ANALYZE
-};
-
-struct mode_name {
+/* The modes that are no subcommand. */
+static const struct {
     enum mode mode;
     const char *name;
-};
-
-static const struct mode_name option_modes[] = {
+} option_modes[] = {
     {MODE_RUN, "an application"}, {MODE_SYSTEM, "system sampling"},
     {MODE_PARSE, "--parse"},      {MODE_QUERY, "--query"},
     {MODE_EXPORT, "--export"},    {MODE_ANALYZE, "--analyze"},
@@ -67,131 +57,6 @@ static const struct option_row *find_row(const struct options *options, const ch
     return second ? NULL : first;
 }
 
-static int choice_index(const struct option_row *row, const char *value, size_t length)
-{
-    const char *choices = row->value;
-
-    for (int index = 0;; index++) {
-        size_t choice_length = strcspn(choices, "|");
-
-        if (choice_length == length &&
-            (row->any_case ? strncasecmp : strncmp)(choices, value, length) == 0)
-            return index;
-        if (choices[choice_length] == '\0')
-            return -1;
-        choices += choice_length + 1;
-    }
-}
-
-static bool refuse_choice(const struct option_row *row, const char *value, struct error *error)
-{
-    char list[512];
-    size_t used = 0;
-
-    for (const char *at = row->value; *at && used < sizeof(list);) {
-        size_t length = strcspn(at, "|");
-        const char *joint = at == row->value ? "" : at[length] ? ", " : " or ";
-
-        used +=
-            (size_t)snprintf(list + used, sizeof(list) - used, "%s'%.*s'", joint, (int)length, at);
-        at += length + (at[length] != '\0');
-    }
-    return error_set(error, ERROR_INVALID, "Argument --%s: invalid value: %s. Please input %s.",
-                     row->name, value, list);
-}
-
-static bool parse_choices(const struct option_row *row, const char *value, unsigned *bits)
-{
-    for (*bits = 0;; value++) {
-        value += strspn(value, " ");
-        size_t length = strcspn(value, ", ");
-        int index = choice_index(row, value, length);
-
-        if (index < 0)
-            return false;
-        *bits |= 1U << index;
-        value += length + strspn(value + length, " ");
-        if (*value != ',')
-            return *value == '\0';
-    }
-}
-
-bool options_parse_devices(const char *text, uint64_t *devices)
-{
-    for (*devices = 0;; text++) {
-        unsigned id = 0;
-
-        text += strspn(text, " ");
-        if (*text < '0' || *text > '9')
-            return false;
-        for (; *text >= '0' && *text <= '9'; text++) {
-            id = id * 10 + (unsigned)(*text - '0');
-            if (id >= DRIVER_MAX_DEVICES)
-                return false;
-        }
-        *devices |= UINT64_C(1) << id;
-        text += strspn(text, " ");
-        if (*text != ',')
-            return *text == '\0';
-    }
-}
-
-static bool store_number(const struct option_row *row, const char *value,
-                         struct option_number *number, struct error *error)
-{
-    *number = (struct option_number){.given = true};
-    if (!value || (text_to_u64(value, &number->value) && number->value >= row->minimum &&
-                   number->value <= row->maximum))
-        return true;
-    return error_set(error, ERROR_INVALID,
-                     "Argument --%s: invalid int value: %s. Please input an integer value in "
-                     "%" PRIu64 "-%" PRIu64 ".",
-                     row->name, value, row->minimum, row->maximum);
-}
-
-static bool store(const struct option_row *row, const char *value, struct options *options,
-                  struct error *error)
-{
-    void *field = (char *)options + row->field;
-
-    if (row->kind == OPTION_UNBUILT)
-        return (row->value && value && text_equal(value, row->value)) ||
-               error_set(error, ERROR_INVALID,
-                         "Argument --%s: this msprof does not collect %s. Remove it.", row->name,
-                         row->help);
-    if (row->kind == OPTION_FLAG) {
-        *(bool *)field = true;
-        return !value || error_set(error, ERROR_INVALID,
-                                   "Argument --%s takes no value. Write it alone.", row->name);
-    }
-    if (value ? *value == '\0' : row->kind != OPTION_OPTIONAL_NUMBER)
-        return error_set(error, ERROR_INVALID, "Argument --%s: expected one argument: --%s=%s.",
-                         row->name, row->name, row->value);
-    if (row->kind == OPTION_NUMBER || row->kind == OPTION_OPTIONAL_NUMBER)
-        return store_number(row, value, field, error);
-    if (row->kind == OPTION_TEXT) {
-        *(const char **)field = value;
-        return true;
-    }
-    if (row->kind == OPTION_DEVICES)
-        return options_parse_devices(value, field) ||
-               error_set(error, ERROR_INVALID,
-                         "Argument --%s: invalid value: %s. Please input device ids in 0-63, "
-                         "joined by commas.",
-                         row->name, value);
-    if (row->kind == OPTION_CHOICES)
-        return parse_choices(row, value, field) || refuse_choice(row, value, error);
-
-    int index = choice_index(row, value, strlen(value));
-    if (index < 0)
-        return refuse_choice(row, value, error);
-    if (row->kind == OPTION_SWITCH)
-        *(bool *)field = text_equal(value, "on");
-    else
-        *(unsigned *)field = (unsigned)index;
-    return true;
-}
-
 /* Consumes the option at *argv, and its value if that is the next word. */
 static bool take_option(char ***argv, struct options *options, bool *given, struct error *error)
 {
@@ -206,7 +71,17 @@ static bool take_option(char ***argv, struct options *options, bool *given, stru
         !text_starts_with(**argv, "--"))
         value = *(*argv)++;
     given[row - options_table(options)] = true;
-    return store(row, value, options, error);
+    return option_store(row, value, options, error);
+}
+
+/* 0 if there is none. */
+static enum mode subcommand_named(const char *word)
+{
+    for (const struct command_row *row = command_table; row->help; row++) {
+        if (row->name && text_equal(word, row->name))
+            return row->mode;
+    }
+    return 0;
 }
 
 /* Reads up to the application, or to the end once a subcommand is seen. */
@@ -228,18 +103,15 @@ static bool take_words(char **argv, struct options *options, bool *given, struct
                 return false;
         } else if (**argv == '-') {
             return error_set(error, ERROR_INVALID,
-                             "Unrecognized option %s. Options begin with two dashes; run msprof "
+                             "Unrecognized option %s. Options begin with two dashes; run %s "
                              "--help for the list.",
-                             *argv);
+                             *argv, options_command_name(options));
         } else if (options->op_modes) {
             break;
         } else if (options->mode) {
             *kept++ = *argv++;
         } else {
-            for (const struct command_row *row = command_table; row->help; row++) {
-                if (row->name && text_equal(*argv, row->name))
-                    options->mode = row->mode;
-            }
+            options->mode = subcommand_named(*argv);
             if (!options->mode)
                 break;
             argv++;
@@ -291,13 +163,13 @@ static const char *mode_name(enum mode mode)
  */
 static bool check_row(const struct option_row *row, enum mode mode, struct error *error)
 {
-    bool offline_only = (row->modes & ~(unsigned)OFFLINE_MODES) == 0;
+    bool offline_only = (row->modes & ~(unsigned)MODES_OFFLINE) == 0;
     bool selects = row->kind == OPTION_SWITCH || row->kind == OPTION_CHOICES;
 
     if (row->modes & mode)
         return true;
-    if (!(mode & (MODE_RUN | MODE_SYSTEM | OFFLINE_MODES)) ||
-        ((mode & OFFLINE_MODES) && offline_only && selects))
+    if (!(mode & (MODES_COLLECTING | MODES_OFFLINE)) ||
+        ((mode & MODES_OFFLINE) && offline_only && selects))
         return error_set(error, ERROR_INVALID, "The argument --%s is forbidden with %s. Remove it.",
                          row->name, mode_name(mode));
     log_warning("The argument --%s is useless with %s.", row->name, mode_name(mode));
@@ -310,7 +182,7 @@ static bool check_combination(const struct options *options, const bool *given, 
         if (given[row - options_table(options)] && !check_row(row, options->mode, error))
             return false;
     }
-    if ((options->mode & OFFLINE_MODES) && !options->output)
+    if ((options->mode & MODES_OFFLINE) && !options->output)
         return error_set(error, ERROR_INVALID,
                          "The argument --output is necessary with %s. Name a PROF directory or "
                          "its parent.",
@@ -344,7 +216,7 @@ bool options_set(struct options *options, const char *name, const char *value, s
 {
     for (const struct option_row *row = option_table; row->name; row++) {
         if (text_equal(row->name, name) && (row->modes & options->mode))
-            return store(row, value, options, error);
+            return option_store(row, value, options, error);
     }
     return error_set(error, ERROR_INVALID,
                      "Argument --%s: this msprof does not offer it for an application. Remove it.",

@@ -1,4 +1,4 @@
-/* The command line, parsed and checked against the one table in option_table.c. */
+/* The command line, parsed and checked against option_table.c or op_option_table.c. */
 #pragma once
 
 #include "client/cli/op_options.h"
@@ -19,18 +19,20 @@ enum mode {
     MODE_HELP = 1 << 9,
     MODE_VERSION = 1 << 10,
     MODE_SYSTEM = 1 << 11, /* sampling without an application */
-    MODE_STATS = 1 << 16,
-    MODE_ADVISE = 1 << 17,
-    MODE_DIFF = 1 << 18,
-    MODE_REPORT = 1 << 19,
-    MODE_OP = 1 << 24,
-    MODE_OP_EXPORT = 1 << 25,
-    MODE_OP_SIMULATOR = 1 << 26,
-    MODE_OP_SIMULATOR_EXPORT = 1 << 27,
+    MODE_STATS = 1 << 12,
+    MODE_ADVISE = 1 << 13,
+    MODE_DIFF = 1 << 14,
+    MODE_REPORT = 1 << 15,
+    MODE_OP = 1 << 16,
+    MODE_OP_EXPORT = 1 << 17,
+    MODE_OP_SIMULATOR = 1 << 18,
+    MODE_OP_SIMULATOR_EXPORT = 1 << 19,
 };
 
-/* The modes of each command that has op_option_table as its table. */
 enum {
+    MODES_COLLECTING = MODE_RUN | MODE_SYSTEM,
+    MODES_OFFLINE = MODE_PARSE | MODE_QUERY | MODE_EXPORT | MODE_ANALYZE,
+    /* Of each command that has op_option_table as its table. */
     MODES_OP = MODE_OP | MODE_OP_EXPORT,
     MODES_OP_SIMULATOR = MODE_OP_SIMULATOR | MODE_OP_SIMULATOR_EXPORT,
 };
@@ -191,10 +193,11 @@ const char *options_command_name(const struct options *options);
 const struct option_row *options_table(const struct options *options);
 bool options_offers(const struct options *options, const struct option_row *row);
 
-/* For settings that do not come as a command line: the defaults, and then, in a mode, each option.
- */
+static inline bool options_refuse(struct error *error, const char *text)
+{
+    return error_set(error, ERROR_INVALID, "%s", text);
+}
+
+/* For settings that are no command line: the defaults, and then, in a mode, each option. */
 void options_init(struct options *options);
 bool options_set(struct options *options, const char *name, const char *value, struct error *error);
-
-/* Parses "0,3" into a bit for each id below 64. */
-bool options_parse_devices(const char *text, uint64_t *devices);

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #define BLANKS " \t\r"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char help[] = "  start    begin to collect, into a new PROF directory\n"
                            "  stop     end that, and free the devices\n"

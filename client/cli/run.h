@@ -4,22 +4,18 @@
  */
 #pragma once
 
-#include "client/cli/options.h"
+#include "client/cli/job_request.h"
 #include "client/cli/prompt.h"
 #include "client/collect/collection.h"
-#include "client/collect/daemon_link.h"
 #include "client/collect/gate.h"
 #include "client/collect/host_sampling.h"
 #include "client/collect/signals.h"
 
 struct run {
     const struct options *options;
-    Profd__Settings settings;
-    Profd__StartJob request;
-    struct device_numbers devices;
+    struct job_request request;
     struct storage_limit storage_limit;
     struct results results;
-    struct daemon_link daemon;
     struct signals signals;
 
     bool has_application;

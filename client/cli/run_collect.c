@@ -4,9 +4,9 @@
 #include "common/clock.h"
 #include "common/io.h"
 #include "common/log.h"
+#include "common/path.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 static void note_failure(struct run *run, enum error_code code)
@@ -33,7 +33,7 @@ void run_open_window(struct run *run)
         .window = run->windows + 1,
         .framework = options->mode == MODE_RUN && options->framework == OPTION_FRAMEWORK_AUTO,
         .without_command_line = run->owner_pid != 0,
-        .sampled = options->mode == MODE_SYSTEM ? &run->devices : NULL,
+        .sampled = options->mode == MODE_SYSTEM ? &run->request.devices : NULL,
         .sampled_pid = options->host.sources ? (pid_t)options->host.pid.value : getpid(),
         .storage_limit = options->storage_limit ? &run->storage_limit : NULL,
     };
@@ -41,7 +41,8 @@ void run_open_window(struct run *run)
 
     run->opens_at_ns = 0;
     run->announced = false;
-    run->window = collection_open(run->daemon.socket, &run->request, &run->results, facts, &error);
+    run->window = collection_open(run->request.daemon.socket, &run->request.message, &run->results,
+                                  facts, &error);
     if (run->window)
         return;
     fail(run, &error);
@@ -66,7 +67,7 @@ void run_close_window(struct run *run)
 static bool sample_host(void *context, pid_t pid, struct error *error)
 {
     struct run *run = context;
-    const char *name = run->has_application                   ? basename(run->application.program)
+    const char *name = run->has_application ? path_last_name(run->application.program)
                        : run->options->pids || run->owner_pid ? NULL
                                                               : program_invocation_short_name;
     const struct option_host *given = &run->options->host;
@@ -74,7 +75,7 @@ static bool sample_host(void *context, pid_t pid, struct error *error)
                                 (unsigned)given->usage_hertz.value};
 
     return !is_open(run) || host_sampling_start(&run->host_sampling, &host, pid, name, run->window,
-                                                run->daemon.socket, error);
+                                                run->request.daemon.socket, error);
 }
 
 /* 0 for an application that is still to be launched. */
@@ -112,11 +113,11 @@ void run_announce_window(struct run *run)
         collection_abandon(run->window, &error);
         return;
     }
-    gate_invite(&run->gate, run->daemon.socket, run->window->token);
+    gate_invite(&run->gate, run->request.daemon.socket, run->window->token);
     if (!run->has_application || run->launched)
         return;
     if (!run->options->duration.given) {
-        environment_set(&run->environment, PROTOCOL_SOCKET_VARIABLE, run->daemon.socket);
+        environment_set(&run->environment, PROTOCOL_SOCKET_VARIABLE, run->request.daemon.socket);
         environment_set(&run->environment, PROTOCOL_TOKEN_VARIABLE, run->window->token);
     }
     launch(run);

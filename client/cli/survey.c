@@ -1,5 +1,6 @@
 #include "client/cli/survey.h"
 
+#include "client/cli/command_output.h"
 #include "client/cli/terminal.h"
 #include "client/export/request.h"
 #include "common/path.h"
@@ -45,8 +46,7 @@ static bool read_capture(struct survey *survey, struct surveyed *capture,
             groups_add(survey->groups, &parsed);
         if (survey->advice)
             advice_add(survey->advice, &parsed);
-        if (survey->ranks)
-            ranks_add(survey->ranks, &parsed);
+        ranks_add(&survey->ranks, &parsed);
     }
     parsed_free(&parsed);
     return kept;
@@ -70,22 +70,30 @@ bool survey_captures(struct survey *survey, char *const *paths, size_t count,
     }
     if (survey->groups)
         groups_finish(survey->groups);
-    if (survey->ranks)
-        ranks_compare(survey->ranks);
+    ranks_compare(&survey->ranks);
     if (survey->advice)
-        advice_finish(survey->advice, survey->ranks);
+        advice_finish(survey->advice, &survey->ranks);
     return survey->unreadable < count;
 }
 
-bool survey_directory(struct survey *survey, const char *directory, const char *argument,
-                      const char *time_range, struct error *error)
+int survey_command(struct survey *survey, const struct options *options, const char *usage,
+                   survey_printer *print)
 {
     struct text_list paths = {0};
-    bool read = captures_find(directory, argument, &paths, error) &&
-                survey_captures(survey, paths.items, paths.count, time_range, error);
+    struct error error;
+    int status;
 
+    if (survey_check_words(options, 1, usage, &error) &&
+        captures_find(options->words[0], "DIR", &paths, &error) &&
+        survey_captures(survey, paths.items, paths.count, options->time_range, &error)) {
+        print(survey, options);
+        status = survey_status(survey, options);
+    } else {
+        status = command_fail(options, &error);
+    }
     text_list_free(&paths);
-    return read;
+    survey_free(survey);
+    return status;
 }
 
 static size_t count_problems(const struct survey *survey)
@@ -216,6 +224,5 @@ void survey_free(struct survey *survey)
         groups_free(survey->groups);
     if (survey->advice)
         advice_free(survey->advice);
-    if (survey->ranks)
-        ranks_free(survey->ranks);
+    ranks_free(&survey->ranks);
 }

@@ -14,11 +14,11 @@ struct surveyed {
     struct verdict verdict;
 };
 
-/* Starts with what is wanted of `groups`, `advice` and `ranks`; the rest are NULL. */
+/* Starts with what is wanted of `groups` and `advice`, and otherwise zeros. */
 struct survey {
     struct group_list *groups;
     struct advice *advice;
-    struct ranks *ranks;
+    struct ranks ranks;
     struct ARRAY_OF(struct surveyed) captures;
     size_t unreadable;
 };
@@ -30,8 +30,12 @@ bool survey_check_words(const struct options *options, size_t count, const char 
 /* `time_range` may be NULL. Fails only if no capture can be read; finishes what was wanted. */
 bool survey_captures(struct survey *survey, char *const *paths, size_t count,
                      const char *time_range, struct error *error);
-bool survey_directory(struct survey *survey, const char *directory, const char *argument,
-                      const char *time_range, struct error *error);
+
+typedef void survey_printer(const struct survey *survey, const struct options *options);
+
+/* A whole command that takes one directory. It frees the survey. */
+int survey_command(struct survey *survey, const struct options *options, const char *usage,
+                   survey_printer *print);
 
 bool survey_is_complete(const struct survey *survey);
 bool survey_is_simulated(const struct survey *survey);

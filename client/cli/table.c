@@ -2,7 +2,6 @@
 
 #include "common/xalloc.h"
 
-#include <limits.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -24,14 +23,14 @@ void table_begin(struct table *table, const char *const *headings)
 
 void table_add(struct table *table, const char *format, ...)
 {
-    char text[PATH_MAX];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(text, sizeof(text), format, arguments);
+    char *text = xvasprintf(format, arguments);
     va_end(arguments);
     *array_push(&table->cells) =
         (struct table_cell){terminal_printable(*text ? text : "-"), STYLE_PLAIN};
+    free(text);
 }
 
 void table_style(struct table *table, enum style style)
@@ -68,11 +67,7 @@ static void print_cell(const struct table *table, struct table_cell *cell, size_
     int padding = (int)(width - terminal_width(cell->text));
 
     printf("%*s", on_right ? padding : 0, "");
-    if (cell->style != STYLE_PLAIN)
-        terminal_style(cell->style);
-    fputs(cell->text, stdout);
-    if (cell->style != STYLE_PLAIN)
-        terminal_style(STYLE_PLAIN);
+    terminal_print(cell->style, "%s", cell->text);
     if (is_last)
         putchar('\n');
     else

@@ -13,13 +13,27 @@
 /* UTF-8 from U+1100 on, where the wide characters begin. A narrow one among them costs a column. */
 #define FIRST_WIDE "\xe1\x84\x80"
 
-void terminal_style(enum style style)
+static bool shows_colour(void)
 {
-    static const char *const codes[] = {"0", "1", "32", "33", "31"};
     const char *refusal = getenv("NO_COLOR"), *kind = getenv("TERM");
 
-    if (isatty(STDOUT_FILENO) && !(refusal && *refusal) && !(kind && text_equal(kind, "dumb")))
+    return isatty(STDOUT_FILENO) && !(refusal && *refusal) && !(kind && text_equal(kind, "dumb"));
+}
+
+void terminal_print(enum style style, const char *format, ...)
+{
+    static const char *const codes[] = {
+        [STYLE_STRONG] = "1", [STYLE_GOOD] = "32", [STYLE_WARNING] = "33", [STYLE_BAD] = "31"};
+    bool coloured = style != STYLE_PLAIN && shows_colour();
+    va_list arguments;
+
+    if (coloured)
         printf("\033[%sm", codes[style]);
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    if (coloured)
+        fputs("\033[0m", stdout);
 }
 
 char *terminal_printable(const char *text)
@@ -89,11 +103,7 @@ void terminal_say(enum style style, const char *lead, const char *format, ...)
         const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
 
         length = space && space > rest ? (size_t)(space - rest) : length;
-        if (style != STYLE_PLAIN)
-            terminal_style(style);
-        printf("%-*s%.*s", (int)indent, lead, (int)length, rest);
-        if (style != STYLE_PLAIN)
-            terminal_style(STYLE_PLAIN);
+        terminal_print(style, "%-*s%.*s", (int)indent, lead, (int)length, rest);
         putchar('\n');
         rest += length;
     }

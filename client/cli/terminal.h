@@ -1,5 +1,4 @@
-/* Text for people on standard output: no wider than 100 columns, and in colour only on a terminal.
- */
+/* Text for people on standard output: at most 100 columns wide, in colour only on a terminal. */
 #pragma once
 
 #include "common/macros.h"
@@ -18,8 +17,8 @@ enum style {
     STYLE_BAD,
 };
 
-/* Holds until STYLE_PLAIN is set. NO_COLOR and TERM=dumb turn it off. */
-void terminal_style(enum style style);
+/* Prints the text as it is. NO_COLOR and TERM=dumb turn the style off. */
+void terminal_print(enum style style, const char *format, ...) PRINTF_LIKE(2);
 
 /* A copy that cannot drive a terminal, for the caller to free. */
 char *terminal_printable(const char *text);

@@ -107,7 +107,9 @@ static void print_value_kind(const struct option_row *row)
 {
     const char *value = row->value ? row->value : "";
 
-    if (row->kind == OPTION_SWITCH || row->kind == OPTION_CHOICE)
+    if (row->suggestions)
+        printf("one %s", row->suggestions);
+    else if (row->kind == OPTION_SWITCH || row->kind == OPTION_CHOICE)
         printf("one %s", value);
     else if (row->kind == OPTION_CHOICES)
         printf("list %s", value);

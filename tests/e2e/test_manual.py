@@ -80,6 +80,11 @@ def test_completion_has_every_option():
     assert set().union(*map(offered, ["", *subcommands])) == options_in_help()
 
 
+def test_completion_has_the_metric_groups_of_the_help():
+    text = re.search(r"AI Core counters:(.*?)Custom", msprof("--help"), re.S)[1]
+    assert complete("msprof --aic-metrics=") == set(re.findall(r"[A-Z]\w+", text)) > {"Memory"}
+
+
 @pytest.mark.parametrize("line, words", [
     ("msprof --on-full=", {"drop", "wait"}),
     ("msprof --on-full w", {"wait"}),

@@ -3,6 +3,7 @@ import csv
 import json
 import os
 import pty
+import re
 import subprocess
 import unicodedata
 from collections import defaultdict
@@ -223,11 +224,15 @@ def test_errors_are_json_too(tmp_path):
     assert "Failed to find" in ask("stats", tmp_path, status=255)["error"]
 
 
-def test_output_that_cannot_be_written_is_a_failure(path):
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([MSPROF, "stats", path], stdout=full, stderr=subprocess.PIPE,
-                              timeout=TIMEOUT)
-    assert done.returncode == 255 and b"No space left" in done.stderr
+def test_output_that_cannot_be_written_is_a_failure(path, site):
+    site.serve()
+    asking = [[command, f"--socket={site.socket}"] for command in ("status", "jobs", "doctor")]
+    for words in [*every_command(path), *asking, ["--query=on", f"--output={path}"], ["--help"]]:
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([MSPROF, *words], stdout=full, stderr=subprocess.PIPE,
+                                  timeout=TIMEOUT)
+        assert done.returncode == 255 and b"Cannot write to standard output" in done.stderr, words
+    assert b"No space left" in done.stderr
 
 
 def every_command(path):
@@ -257,6 +262,11 @@ def test_names_stay_text_and_lines_fit(tmp_path):
         assert max(sum(1 + (unicodedata.east_asian_width(letter) == "W") for letter in line)
                    for line in text.splitlines()) <= 100
     assert {name for name, _ in groups(path)} == {*names[:-1], "bad\ufffd"}
+
+
+def test_a_long_name_keeps_both_its_ends(tmp_path):
+    path = Scenario().kernel(name="first" + "_" * 5000 + "last").write(tmp_path)
+    assert re.search(r"^first_+\.\.\._+last ", msprof("stats", path, "--by=name"), re.M)
 
 
 def on_a_terminal(command, **env):
