@@ -3,6 +3,10 @@ PREFIX ?= /usr/local
 DESTDIR ?=
 DEB_DIRECTORY ?= $(BUILD)
 
+# The package is built apart, so that its examples name the sources that it brings, not the checkout's.
+DEB_BUILD ?= $(BUILD)/deb
+BASE_FLAGS += $(if $(SOURCES_AT),-ffile-prefix-map="$$PWD"=$(SOURCES_AT))
+
 # The scripts take these from the environment, so that any character in them is safe.
 install uninstall: export INSTALL_PREFIX = $(PREFIX)
 install uninstall: export INSTALL_DESTDIR = $(DESTDIR)
@@ -21,5 +25,5 @@ uninstall:
 
 deb:
 	@etc/install-packages build deb
-	@$(MAKE) -s -j$(JOBS) all
-	@etc/package/deb/build.sh $(VERSION) '$(DEB_DIRECTORY)' $(BUILD) $(PRODUCTS:$(BUILD)/%=%)
+	@$(MAKE) -s -j$(JOBS) BUILD=$(DEB_BUILD) SOURCES_AT=/usr/share/doc/msprof all
+	@etc/package/deb/build.sh $(VERSION) '$(DEB_DIRECTORY)' $(DEB_BUILD) $(PRODUCTS:$(BUILD)/%=%)

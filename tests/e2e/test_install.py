@@ -112,7 +112,8 @@ def test_binaries_are_hardened_and_libraries_have_sonames():
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
 def test_the_deb_is_whole(tmp_path):
-    package = make("deb", f"DEB_DIRECTORY={tmp_path}/new").splitlines()[-1]
+    # From the tested tree, which saves building a second one.
+    package = make("deb", f"DEB_DIRECTORY={tmp_path}/new", "DEB_BUILD=$(BUILD)").splitlines()[-1]
     run("dpkg-deb", "--raw-extract", package, tmp_path / "root")
     root = tmp_path / "root"
     assert "libsqlite3-0" in run("dpkg-deb", "--field", package, "Depends")
@@ -121,3 +122,10 @@ def test_the_deb_is_whole(tmp_path):
             "usr/share/man/man1/msprof.1.gz", "usr/lib/pkgconfig/mspti.pc"} <= files(root)
     run(root / "usr/bin/profd", "--check-config", f"--config={root}/etc/profd.json")
     profile_with(root / "usr/bin/msprof", root / "usr/lib/msprof", tmp_path / "out")
+
+
+def test_the_debs_kernels_name_the_sources_that_it_brings(tmp_path):
+    kernels = tmp_path / "examples/kernels.o"
+    make(f"BUILD={tmp_path}", "SOURCES_AT=/usr/share/doc/msprof", kernels)
+    assert b"/usr/share/doc/msprof\0" in kernels.read_bytes()
+    assert os.fsencode(ROOT) + b"\0" not in kernels.read_bytes()
