@@ -7,6 +7,8 @@
 #define NS_PER_US INT64_C(1000)
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
+#define US_PER_MS 1000
+#define US_PER_S INT64_C(1000000)
 #define MS_PER_S 1000
 
 static inline int64_t clock_read(clockid_t clock)
@@ -53,7 +55,8 @@ static inline struct timespec clock_timespec(int64_t ns)
 }
 
 enum {
-    CLOCK_DATE_SIZE = sizeof("YYYY-MM-DD hh:mm:ss")
+    CLOCK_DATE_SIZE = sizeof("YYYY-MM-DD hh:mm:ss"),
+    CLOCK_STAMP_SIZE = sizeof("YYYYMMDDhhmmss"),
 };
 
 /* Local time, from seconds since the epoch. */
@@ -62,6 +65,15 @@ static inline void clock_format_date(time_t seconds, char text[CLOCK_DATE_SIZE])
     struct tm local;
 
     if (!localtime_r(&seconds, &local) || !strftime(text, CLOCK_DATE_SIZE, "%F %T", &local))
+        text[0] = '\0';
+}
+
+/* The same in digits alone, for a file's name. */
+static inline void clock_format_stamp(time_t seconds, char text[CLOCK_STAMP_SIZE])
+{
+    struct tm local;
+
+    if (!localtime_r(&seconds, &local) || !strftime(text, CLOCK_STAMP_SIZE, "%Y%m%d%H%M%S", &local))
         text[0] = '\0';
 }
 

@@ -33,3 +33,12 @@ bool service_thread_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64
 
     return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &deadline) != ETIMEDOUT;
 }
+
+/* By the wall clock, since ThreadSanitizer does not know pthread_clockjoin_np. */
+void service_thread_join(pthread_t thread, int64_t timeout_ns)
+{
+    struct timespec deadline = clock_timespec(clock_wall_ns() + timeout_ns);
+
+    if (pthread_timedjoin_np(thread, NULL, &deadline) != 0)
+        pthread_detach(thread);
+}

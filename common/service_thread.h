@@ -11,3 +11,6 @@ bool service_thread_start(pthread_t *thread, const char *name, void *(*run)(void
 
 /* False once `timeout_ns` has passed, however the date is set meanwhile. */
 bool service_thread_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t timeout_ns);
+
+/* Waits for the thread to end, and after `timeout_ns` leaves it to itself. */
+void service_thread_join(pthread_t thread, int64_t timeout_ns);

@@ -1,6 +1,9 @@
 #include "common/text.h"
 
+#include "common/clock.h"
+
 #include <stdio.h>
+#include <sys/random.h>
 
 bool text_ends_with(const char *text, const char *suffix)
 {
@@ -90,4 +93,16 @@ size_t text_printable(char *out, size_t size, const char *text)
     }
     out[used] = '\0';
     return used;
+}
+
+void text_random_letters(char *out, size_t size)
+{
+    const unsigned alphabet = 'Z' - 'A' + 1;
+    /* A sandbox may forbid getrandom; the clock's fast digits then stand in. */
+    bool drawn = getrandom(out, size, 0) == (ssize_t)size;
+    uint64_t clock = (uint64_t)clock_wall_ns();
+
+    for (size_t i = 0; i + 1 < size; i++, clock /= alphabet)
+        out[i] = (char)('A' + (drawn ? (unsigned char)out[i] : clock) % alphabet);
+    out[size - 1] = '\0';
 }

@@ -19,6 +19,12 @@ static inline bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* How many bytes of a byte order mark the text begins with. */
+static inline size_t text_bom_length(const char *text)
+{
+    return text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+}
+
 bool text_ends_with(const char *text, const char *suffix);
 
 /* Always terminates; false if `text` was cut. */
@@ -35,3 +41,6 @@ size_t text_utf8_length(const char *text, size_t available);
  * to fit. Returns the length.
  */
 size_t text_printable(char *out, size_t size, const char *text);
+
+/* Fills `out` with capital letters and a NUL, to make a name that no other process makes. */
+void text_random_letters(char *out, size_t size);

@@ -162,6 +162,6 @@ void storage_release(struct storage *storage, void *items)
 
 int bytes_drain(void *bytes, const void *data, size_t size)
 {
-    memcpy(array_extend((struct byte_list *)bytes, size), data, size);
+    bytes_add(bytes, data, size);
     return 0;
 }

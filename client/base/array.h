@@ -102,12 +102,15 @@ static inline void *storage_fit(struct storage *storage, void *items, size_t cou
     return storage_grow(storage, items, count, item_size);
 }
 
+static inline void bytes_add(struct byte_list *bytes, const void *data, size_t size)
+{
+    memcpy(array_extend(bytes, size), data, size);
+}
+
 /* Appends the text without its NUL. */
 static inline void bytes_append(struct byte_list *bytes, const char *text)
 {
-    size_t length = strlen(text);
-
-    memcpy(array_extend(bytes, length), text, length);
+    bytes_add(bytes, text, strlen(text));
 }
 
 /* An out_drain_fn that gathers the output in a byte_list. */

@@ -3,9 +3,11 @@
 #include "common/xalloc.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     OPEN_DIRECTORIES = 16
@@ -35,6 +37,33 @@ bool folders_list(const char *parent, struct text_list *paths)
     }
     free(entries);
     return true;
+}
+
+bool folder_holds(const char *folder, const char *name)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+
+    free(path);
+    return exists;
+}
+
+char *folder_first_match(const char *folder, const char *pattern)
+{
+    DIR *listing = opendir(folder);
+    char *first = NULL;
+
+    if (!listing)
+        return NULL;
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        if (fnmatch(pattern, entry->d_name, 0) == 0 &&
+            (!first || strcmp(entry->d_name, first) < 0)) {
+            free(first);
+            first = xstrdup(entry->d_name);
+        }
+    }
+    closedir(listing);
+    return first;
 }
 
 /* What cannot go does not keep the rest. It shows at the top, which is then not empty. */

@@ -1,4 +1,4 @@
-/* Listing and removing directories. */
+/* Listing, searching and removing directories. */
 #pragma once
 
 #include "client/base/text_list.h"
@@ -10,6 +10,12 @@
  * Hidden ones are left out. False with errno set.
  */
 bool folders_list(const char *parent, struct text_list *paths);
+
+bool folder_holds(const char *folder, const char *name);
+
+/* The first name in it, by strcmp, that the shell pattern matches, for the caller to free; or NULL.
+ */
+char *folder_first_match(const char *folder, const char *pattern);
 
 /* Removes a directory with all in it, following no link and entering no mount. False with errno. */
 bool folder_remove(const char *path);

@@ -25,7 +25,7 @@ static inline uint64_t map_key(uint32_t high, uint32_t low)
 
 static inline size_t map_home(const struct map *map, uint64_t key)
 {
-    key *= UINT64_C(0x9E3779B97F4A7C15);
+    key *= HASH_SPREAD;
     return (size_t)(key >> __builtin_clzll(map->slots.count - 1));
 }
 

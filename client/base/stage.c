@@ -21,14 +21,11 @@
 
 void stage_init(struct stage *stage, const char *directory)
 {
-    time_t now = time(NULL);
-    struct tm local;
-
     *stage = (struct stage){.directory = xstrdup(directory),
                             .claim_fd = -1,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .way_to_less = "--formats or --time-range"};
-    strftime(stage->stamp, sizeof(stage->stamp), "%Y%m%d%H%M%S", localtime_r(&now, &local));
+    clock_format_stamp(time(NULL), stage->stamp);
 }
 
 void stage_free(struct stage *stage)

@@ -6,14 +6,13 @@
  */
 #pragma once
 
+#include "common/clock.h"
 #include "common/error.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#define STAGE_STAMP_DIGITS 14
 
 enum output_kind {
     OUTPUT_SUMMARY,
@@ -40,7 +39,7 @@ struct staged_file {
 struct stage {
     char *directory;
     int claim_fd;
-    char stamp[STAGE_STAMP_DIGITS + 1];
+    char stamp[CLOCK_STAMP_SIZE];
     pthread_mutex_t lock;
     struct staged_file *files;
     atomic_uint_fast64_t written;

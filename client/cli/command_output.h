@@ -1,8 +1,8 @@
 /* How commands end: with a JSON document, with an error, or with output that was lost. */
 #pragma once
 
+#include "client/base/document.h"
 #include "client/cli/options.h"
-#include "client/collect/document.h"
 
 /* Ends the document and prints it. */
 void command_print(struct document *document);

@@ -1,6 +1,6 @@
 #include "client/collect/metadata.h"
 
-#include "client/collect/document.h"
+#include "client/base/document.h"
 #include "client/collect/sample_settings.h"
 #include "common/clock.h"
 #include "common/io.h"
@@ -22,7 +22,6 @@
 enum {
     HOST = -1,
     KHZ_PER_MHZ = 1000,
-    US_PER_S = 1000000,
 };
 
 /* Takes `text`. Most names under device_<d> end in the device's number. */

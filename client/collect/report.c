@@ -1,6 +1,6 @@
 #include "client/collect/report.h"
 
-#include "client/collect/document.h"
+#include "client/base/document.h"
 #include "common/ascend/channels.h"
 #include "common/io.h"
 

@@ -1,6 +1,6 @@
 #include "client/collect/sample_settings.h"
 
-#include "client/collect/document.h"
+#include "client/base/document.h"
 #include "common/ascend/channels.h"
 #include "common/clock.h"
 #include "common/host_streams.h"

@@ -2,7 +2,6 @@
 #include "client/export/samples.h"
 #include "common/clock.h"
 
-#define US_PER_S (NS_PER_S / NS_PER_US)
 #define PCIE_COLUMNS(measure)                                                                      \
     ", " measure "Min NUMERIC, " measure "Max NUMERIC, " measure "Avg NUMERIC"
 

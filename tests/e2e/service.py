@@ -12,9 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, TIMEOUT, capture_in, check_clean, summary, verdict
+from product import BUILD, TIMEOUT, capture_in, check_clean, only, summary, verdict
 
 ALICE, BOB, CAROL = 61001, 61002, 61003
+SHORT = "open=0 launch=5 sync close finalize"
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="other users need root")
 needs_mounts = pytest.mark.skipif(
     os.geteuid() != 0 or subprocess.run(["unshare", "--mount", "--pid", "--fork", "--mount-proc",
@@ -118,6 +119,13 @@ class Job(Process):
         return "\n".join(self.verdict["problems"])
 
     @property
+    def notes(self):
+        return "\n".join(self.verdict["notes"])
+
+    def source(self, name):
+        return only(each for each in self.verdict["sources"] if each["name"] == name)
+
+    @property
     def operators(self):
         return summary(self.capture, "op_summary")
 
@@ -155,6 +163,23 @@ class Site:
                           *options, *application], Job, **as_user(uid, groups), **popen)
         job.output = Path(output)
         return job
+
+    def run(self, application, *options, **popen):
+        """A job that has ended well, with a complete capture."""
+        job = self.job(application, "--strict", *options, **popen)
+        job.end()
+        return job
+
+    @contextlib.contextmanager
+    def small_disk(self, size):
+        """Yields a directory with so much room, such as "1m". It needs mounts."""
+        path = self.path / "small"
+        path.mkdir()
+        subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "none", path], check=True)
+        try:
+            yield path
+        finally:
+            subprocess.run(["umount", "--lazy", path], check=True)
 
     def ask(self, *words, status=0, uid=None, groups=(), **popen):
         """Runs an msprof command such as status, and returns its console."""

@@ -1,22 +1,14 @@
-#include "client/collect/document.h"
+#include "client/base/document.h"
 
 #include "common/xalloc.h"
 
 #include <stdarg.h>
-#include <stdio.h>
-
-static int gather(void *target, const void *data, size_t size)
-{
-    struct byte_list *text = target;
-
-    memcpy(array_extend(text, size), data, size);
-    return 0;
-}
+#include <stdlib.h>
 
 struct json_writer *document_begin(struct document *document, bool indented)
 {
     *document = (struct document){.json = {.out = &document->out, .indented = indented}};
-    out_init(&document->out, gather, &document->text);
+    out_init(&document->out, bytes_drain, &document->text);
     json_open(&document->json, NULL, '{');
     return &document->json;
 }
@@ -32,11 +24,11 @@ char *document_end(struct document *document)
 
 void document_put_format(struct json_writer *json, const char *key, const char *format, ...)
 {
-    char text[ERROR_TEXT_SIZE];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(text, sizeof(text), format, arguments);
+    char *text = xvasprintf(format, arguments);
     va_end(arguments);
     json_put_string(json, key, text);
+    free(text);
 }

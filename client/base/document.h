@@ -1,8 +1,7 @@
-/* A small JSON file, built in memory and put in place whole. */
+/* A small JSON text, built in memory. */
 #pragma once
 
 #include "client/base/array.h"
-#include "common/error.h"
 #include "common/json_writer.h"
 
 struct document {
