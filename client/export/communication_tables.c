@@ -1,8 +1,6 @@
 /* The database's tables of collectives and of their tasks. */
 #include "client/export/tasks.h"
 
-#define NS_IN_A_SECOND 1e9
-
 static void add_collective(struct db_table *table, const struct capture *capture, int device,
                            const struct collective *collective, int64_t id)
 {
@@ -34,7 +32,7 @@ static void add_transfer(struct db_table *table, const struct capture *capture,
     db_int(table, info->link);
     db_int(table, collective_id);
     db_int(table, info->master);
-    db_real(table, transfer->bytes_per_ns * NS_IN_A_SECOND);
+    db_real(table, transfer->bytes_per_ns * NS_PER_S);
     db_end_row(table);
 }
 

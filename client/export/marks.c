@@ -1,6 +1,7 @@
 #include "client/export/marks.h"
 
 #include "client/export/tasks.h"
+#include "common/ascend/enums.h"
 #include "common/json_read.h"
 
 #define MARK_FLOW "MsTx"
@@ -39,7 +40,7 @@ static void write_mark(struct summary *summary, const struct capture *capture,
     summary_uint(summary, mark->process);
     summary_uint(summary, mark->thread);
     write_if(summary, mark->is_stamp, mark->category);
-    summary_cstr(summary, mark_event_name(mark->event));
+    summary_cstr(summary, ascend_enum_name(ASCEND_MARK_EVENT, mark->event));
     write_if(summary, mark->is_stamp, mark->payload_type);
     write_if(summary, mark->is_stamp, mark->payload);
     summary_instant(summary, mark->start);
@@ -94,7 +95,7 @@ static void draw_host_mark(struct timeline *timeline, struct timeline_track trac
         timeline_arg_uint(timeline, "Payload_value", mark->payload);
         timeline_arg_int(timeline, "Message_type", mark->message_type);
     }
-    timeline_arg_cstr(timeline, "event_type", mark_event_name(mark->event));
+    timeline_arg_cstr(timeline, "event_type", ascend_enum_name(ASCEND_MARK_EVENT, mark->event));
     if (!mark->is_stamp)
         timeline_arg_cstr(timeline, "domain", capture_cstr(capture, mark->domain));
     timeline_end(timeline);

@@ -44,7 +44,7 @@ void pmu_columns_evaluate(const struct pmu_columns *columns, const struct pmu_re
                           double *values)
 {
     bool sampled = columns->view == PMU_VIEW_SAMPLED;
-    double time = reading->time_ns / (columns->view == PMU_VIEW_SUMMARY ? NS_PER_MICROSECOND : 1);
+    double time = reading->time_ns / (columns->view == PMU_VIEW_SUMMARY ? NS_PER_US : 1);
     uint32_t done = 0;
 
     values[done++] = time;

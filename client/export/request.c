@@ -1,5 +1,6 @@
 #include "client/export/request.h"
 
+#include "client/parse/decimal.h"
 #include "common/clock.h"
 #include "common/json_read.h"
 #include "common/number_text.h"
@@ -7,7 +8,6 @@
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 
 #define REPORTS_MEMBER "json_process"
@@ -67,24 +67,8 @@ static bool parse_time(const char *text, const char *end, int64_t *ns)
 {
     const char *unit_at = text + strspn(text, "0123456789.");
     int64_t unit = unit_ns(unit_at, (size_t)(end - unit_at));
-    int64_t total = 0;
-    bool has_digits = false;
 
-    if (text == end)
-        return true;
-    for (; isdigit((unsigned char)*text); text++) {
-        if (total >= RANGE_LIMIT / 10)
-            return false;
-        has_digits = true;
-        total = total * 10 + (*text - '0') * unit;
-    }
-    text += *text == '.';
-    for (int64_t place = unit / 10; isdigit((unsigned char)*text); text++, place /= 10) {
-        total += (*text - '0') * place;
-        has_digits = true;
-    }
-    *ns = total;
-    return unit && has_digits && text == unit_at;
+    return text == end || (unit && decimal_read(text, unit, ns) == unit_at && *ns < RANGE_LIMIT);
 }
 
 bool request_set_time_range(struct export_request *request, const char *text, struct error *error)

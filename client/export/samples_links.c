@@ -22,10 +22,8 @@ static double pcie_value(const struct pcie_sample *sample, enum pcie_measure mea
 static struct spread spread_pcie(const struct export *export, int device, enum pcie_measure measure,
                                  enum pcie_statistic statistic)
 {
-    const struct chip *chip = export->capture->chip;
-    /* The vendor sums up a 910B by its last sample, and other chips by the mean of their samples.
-     */
-    bool last_only = chip->family == CHIP_FAMILY_STARS && chip->split_cores;
+    /* The vendor sums up a 910B by its last sample, and other chips by the mean. */
+    bool last_only = export->capture->chip->id == CHIP_ID_910B;
     struct spread spread = {0};
 
     array_each (sample, &export->system->pcie) {

@@ -1,5 +1,6 @@
 /* Memory in use on a device, by its modules, and by the graph engine's operators. */
 #include "client/export/samples.h"
+#include "common/ascend/enums.h"
 
 #include <stdio.h>
 
@@ -54,7 +55,7 @@ static void write_modules(const struct system_data *system, struct summaries *su
         summaries, "npu_module_mem", "Device_id,Component,Timestamp(us),Total Reserved(KB),Device");
 
     array_each (sample, &system->modules) {
-        const char *name = module_name(sample->module);
+        const char *name = ascend_enum_name(ASCEND_MODULE, sample->module);
 
         summary_device(summary, sample->device);
         summary_cstr(summary, name ? name : "UNKNOWN");

@@ -131,15 +131,6 @@ static void store_ascend_enum(struct database *db, const char *name, enum ascend
     db_table_close(table);
 }
 
-static void store_named(struct database *db, const char *name, const char *name_of(uint32_t))
-{
-    struct db_table *table = open_enum(db, name);
-
-    for (uint32_t value = 0; value <= UINT8_MAX; value++)
-        add_value(table, value, name_of(value));
-    db_table_close(table);
-}
-
 static void store_api_levels(struct database *db)
 {
     static const uint32_t levels[] = {HOST_LEVEL_RUNTIME, HOST_LEVEL_HCCL, HOST_LEVEL_NODE,
@@ -167,8 +158,8 @@ void store_enums(const struct export *export UNUSED, struct database *db)
 {
     store_api_levels(db);
     store_overlap_kinds(db);
-    store_named(db, "ENUM_MSTX_EVENT_TYPE", mark_event_name);
-    store_named(db, "ENUM_MODULE", module_name);
+    store_ascend_enum(db, "ENUM_MSTX_EVENT_TYPE", ASCEND_MARK_EVENT);
+    store_ascend_enum(db, "ENUM_MODULE", ASCEND_MODULE);
     store_ascend_enum(db, "ENUM_MEMCPY_OPERATION", ASCEND_COPY_DIRECTION);
     store_ascend_enum(db, "ENUM_HCCL_DATA_TYPE", ASCEND_HCCL_DATA_TYPE);
     store_ascend_enum(db, "ENUM_HCCL_LINK_TYPE", ASCEND_HCCL_LINK);

@@ -157,9 +157,9 @@ void draw_overlap(const struct export *export, struct timeline *timeline)
 static int64_t sample_moment(const struct device *device, int64_t time)
 {
     const struct timebase *clock = &device->directory.clock;
-    __int128 late = (__int128)time - clock->wall_offset + NS_PER_MICROSECOND / 2;
+    __int128 late = (__int128)time - clock->wall_offset + NS_PER_US / 2;
 
-    return timebase_from_monotonic(clock, late - late % NS_PER_MICROSECOND);
+    return timebase_from_monotonic(clock, late - late % NS_PER_US);
 }
 
 static void draw_usage(struct timeline *timeline, const struct device *device, const char *name,

@@ -91,7 +91,7 @@ static void write_api_statistic(const struct capture *capture, struct summaries 
         summary_micros_short(out, tally->mean);
         summary_micros_short(out, tally->shortest);
         summary_micros_short(out, tally->longest);
-        summary_real(out, tally->variance / NS_PER_MICROSECOND / NS_PER_MICROSECOND);
+        summary_real(out, tally->variance / NS_PER_US / NS_PER_US);
         summary_end_row(out);
     }
     array_free(&tallies);

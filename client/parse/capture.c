@@ -1,8 +1,9 @@
 /* Runs the stages of a parse: the host and each device side by side, then the joins. */
 #include "client/parse/capture.h"
 
-#include "client/parse/host.h"
 #include "client/parse/stages.h"
+#include "client/parse/stream.h"
+#include "common/ascend/enums.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>
@@ -23,7 +24,7 @@ bool capture_has_batches(const struct capture *capture)
 static void read_id_mode(struct capture *capture)
 {
     struct record_reader reader =
-        reader_open(&capture->host, &HOST_STREAM("compact.expand_stream_spec", HOST_COMPACT_SIZE));
+        reader_open_host(&capture->host, "compact.expand_stream_spec", HOST_COMPACT_SIZE);
 
     for (const void *record; (record = reader_next(&reader));)
         capture->expanded_ids = load_u8(record, sizeof(struct host_info)) == 1;

@@ -103,9 +103,10 @@ static bool identify_chip(struct capture *capture, const struct directory *direc
 {
     int64_t id = json_member_integer(directory->info, "platform_version", -1);
     const char *text = json_member_text(directory->info, "platform_version");
-    const char *known = id < 0 || id > UINT32_MAX ? NULL : chip_unsupported_name((uint32_t)id);
+    uint32_t narrow = id < 0 || id > UINT32_MAX ? UINT32_MAX : (uint32_t)id;
+    const char *known = chip_unsupported_name(narrow);
 
-    capture->chip = id < 0 || id > UINT32_MAX ? NULL : chip_find((uint32_t)id);
+    capture->chip = chip_find(narrow);
     if (id < 0 && directory->device == HOST_DEVICE)
         capture->chip = &no_chip;
     if (capture->chip)

@@ -3,12 +3,11 @@
 
 #include "client/base/sort.h"
 #include "common/ascend/enums.h"
+#include "common/number_text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define GROUP_DIGITS 3
-#define NUMBER_TEXT_SIZE 24
 
 /* An RDMA write is over when the acknowledgements that follow it are. */
 #define TASKS_AFTER_PAYLOAD 4
@@ -109,7 +108,7 @@ static void give_names(struct capture *capture, struct device *device)
         map_put(&serials, collective->info, 0);
     for (uint32_t row = 0; row < capture->collective_infos.count; row++) {
         const struct collective_info *info = &capture->collective_infos.items[row];
-        bool on_ai_cpu = strstr(capture_cstr(capture, info->name), "AicpuKernel") != NULL;
+        bool on_ai_cpu = strstr(capture_cstr(capture, info->name), SCHEDULER_SUFFIX) != NULL;
 
         if (map_get(&serials, row) != NO_ROW)
             map_put(&serials, row,
@@ -117,10 +116,10 @@ static void give_names(struct capture *capture, struct device *device)
     }
     array_each (collective, &device->collectives) {
         const struct collective_info *info = &capture->collective_infos.items[collective->info];
-        char hash[NUMBER_TEXT_SIZE] = "N/A";
+        char hash[NUMBER_TEXT_MAX + 1] = "N/A";
 
         if (info->group != STRING_NA)
-            snprintf(hash, sizeof hash, "%" PRIu64, info->group_hash);
+            *put_uint(hash, info->group_hash) = '\0';
         size_t length = strlen(hash);
         collective->group = info->group;
         collective->name = pool_format(&capture->strings, "%s_%s_%" PRIu32 "_%" PRIu32,

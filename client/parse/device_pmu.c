@@ -4,26 +4,15 @@
 #include "client/base/sort.h"
 #include "client/parse/key_index.h"
 #include "client/parse/stream.h"
-
-#define CLOCK_STEPS_PER_RECORD 55
+#include "common/ascend/sample_layouts.h"
 
 /* A core's first sample has none before it to measure from; the vendor's tools assume a second. */
-#define FIRST_SAMPLE_NS 1e9
+#define FIRST_SAMPLE_NS ((double)NS_PER_S)
 
 static const struct finding_kind stray_reading = {"pmu_without_task", "PMU records",
                                                   "skipped for matching no task", true};
 static const struct finding_kind overflowed = {"pmu_overflow", "PMU records",
                                                "in which a counter overflowed", false};
-
-struct PACKED clock_record {
-    uint32_t count;
-    uint32_t reserved;
-    struct PACKED {
-        uint64_t ticks;
-        uint32_t megahertz;
-        uint32_t reserved;
-    } steps[CLOCK_STEPS_PER_RECORD];
-};
 
 struct pmu_matcher {
     struct device *device;
@@ -39,21 +28,20 @@ DEFINE_SORT(sort_core_totals, struct core_total,
 
 void device_read_clock_steps(struct device *device)
 {
-    static const struct record_format format = {"lpmFreqConv.data", sizeof(struct clock_record), 0,
-                                                0};
-    struct record_reader reader = reader_open(&device->directory, &format);
+    struct record_reader reader = reader_open_plain(
+        &device->directory, channel_stream(CHANNEL_FREQUENCY), sizeof(struct level_record));
     bool stopped = false;
 
-    for (const struct clock_record *record; (record = reader_next(&reader));) {
-        if (record->count > CLOCK_STEPS_PER_RECORD) {
-            stream_report(&device->directory, format.stream, &finding_overrun_count, 1);
+    for (const struct level_record *record; (record = reader_next(&reader));) {
+        if (record->count > LEVEL_STEPS_PER_RECORD) {
+            reader_report(&reader, &finding_overrun_count, 1);
             continue;
         }
         for (uint32_t i = 0; i < record->count; i++) {
             *array_push(&device->clock_steps) = (struct clock_step){
                 timebase_from_ticks(&device->directory.clock, record->steps[i].ticks),
-                record->steps[i].megahertz};
-            stopped |= record->steps[i].megahertz == 0;
+                record->steps[i].value};
+            stopped |= record->steps[i].value == 0;
         }
     }
     /* A driver that cannot read the clock reports 0, and then none of its steps can be trusted. */
@@ -64,22 +52,14 @@ void device_read_clock_steps(struct device *device)
 
 static double cycles_to_ns(uint64_t cycles, uint32_t megahertz)
 {
-    return megahertz ? (double)cycles * NS_PER_MICROSECOND / megahertz : 0;
+    return megahertz ? (double)cycles * NS_PER_US / megahertz : 0;
 }
 
 static uint32_t megahertz_at(const struct device *device, enum core_kind kind, int64_t time)
 {
-    size_t low = 0, high = device->clock_steps.count;
+    size_t taken = array_partition(step, &device->clock_steps, step->time <= time);
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (device->clock_steps.items[middle].time <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? device->clock_steps.items[low - 1].megahertz : device->megahertz[kind];
+    return taken ? device->clock_steps.items[taken - 1].megahertz : device->megahertz[kind];
 }
 
 static void accumulate(struct pmu_reading *reading, uint64_t cycles, const void *counters,
@@ -160,7 +140,8 @@ static bool add_reading(struct pmu_matcher *matcher, const struct device_pmu *pm
 
 static const char *pmu_stream(const struct chip *chip)
 {
-    return chip->family == CHIP_FAMILY_HWTS ? "aicore.data" : "ffts_profile.data";
+    return channel_stream(chip->family == CHIP_FAMILY_HWTS ? CHANNEL_AI_CORE
+                                                           : CHANNEL_FFTS_TASK_PMU);
 }
 
 void device_read_task_pmu(struct device_parser *parser)
@@ -192,10 +173,10 @@ void device_read_task_pmu(struct device_parser *parser)
         overflows += pmu.overflowed;
     }
     key_index_free(&matcher.index);
-    stream_report(&device->directory, format.stream, &finding_unknown_record, unknown);
-    stream_report(&device->directory, format.stream, &stray_reading, strays);
-    stream_report(&device->directory, format.stream, &finding_cut_by_window, cut);
-    stream_report(&device->directory, format.stream, &overflowed, overflows);
+    reader_report(&reader, &finding_unknown_record, unknown);
+    reader_report(&reader, &stray_reading, strays);
+    reader_report(&reader, &finding_cut_by_window, cut);
+    reader_report(&reader, &overflowed, overflows);
 }
 
 static void read_samples(struct device_parser *parser, const char *stream, bool all_vector)
@@ -203,8 +184,8 @@ static void read_samples(struct device_parser *parser, const char *stream, bool 
     struct device *device = parser->device;
     const struct chip *chip = parser->dialect.chip;
     const struct timebase *clock = &device->directory.clock;
-    struct record_format format = {stream, device_core_sample_size(chip), 0, 0};
-    struct record_reader reader = reader_open(&device->directory, &format);
+    struct record_reader reader =
+        reader_open_plain(&device->directory, stream, device_core_sample_size(chip));
     struct device_core_sample raw;
 
     for (const void *record; (record = reader_next(&reader));) {

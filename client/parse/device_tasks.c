@@ -3,7 +3,6 @@
 
 #include "client/base/sort.h"
 #include "client/parse/stream.h"
-#include "common/ascend/host_records.h"
 
 #define UNFINISHED (-1)
 
@@ -11,10 +10,6 @@ static const struct finding_kind lone_start = {"start_without_end", "tasks",
                                                "skipped for a start with no end", true};
 static const struct finding_kind lone_end = {"end_without_start", "tasks",
                                              "skipped for an end with no start", true};
-
-/* Every record states its own size, which serves as a magic number. */
-static const struct record_format track_format = {"ts_track.data", DEVICE_TRACK_SIZE,
-                                                  DEVICE_TRACK_SIZE, DEVICE_MAGIC_OFFSET};
 static const struct finding_kind undecoded_log = {
     "undecoded_log_record", "records", "left out that time no task, such as block and fusion logs",
     false};
@@ -71,7 +66,10 @@ static void add_track(struct device_parser *parser, const struct device_track *t
 void device_read_track(struct device_parser *parser)
 {
     struct device *device = parser->device;
-    struct record_reader reader = reader_open(&device->directory, &track_format);
+    /* Every record states its own size, which serves as a magic number. */
+    struct record_format format = {channel_stream(CHANNEL_TS_TRACK), DEVICE_TRACK_SIZE,
+                                   DEVICE_TRACK_SIZE, DEVICE_MAGIC_OFFSET};
+    struct record_reader reader = reader_open(&device->directory, &format);
     uint64_t unknown = 0;
 
     for (const void *record; (record = reader_next(&reader));) {
@@ -82,7 +80,7 @@ void device_read_track(struct device_parser *parser)
             add_track(parser, &track);
         unknown += decoded == DEVICE_UNKNOWN;
     }
-    stream_report(&device->directory, track_format.stream, &finding_unknown_record, unknown);
+    reader_report(&reader, &finding_unknown_record, unknown);
     sort_points(device->trace_points.items, device->trace_points.count);
     sort_block_counts(parser->block_counts.items, parser->block_counts.count);
 }
@@ -109,8 +107,8 @@ static void read_log(struct device_parser *parser, const struct record_format *f
         device->counter_gaps += expected >= 0 && edge.counter != expected;
         expected = (edge.counter + 1) % DEVICE_COUNTER_MODULUS;
     }
-    stream_report(&device->directory, format->stream, &finding_unknown_record, unknown);
-    stream_report(&device->directory, format->stream, &undecoded_log, others);
+    reader_report(&reader, &finding_unknown_record, unknown);
+    reader_report(&reader, &undecoded_log, others);
 }
 
 static uint64_t enclosing_key(const struct task_edge *edge)
@@ -212,11 +210,11 @@ void device_read_tasks(struct device_parser *parser)
 {
     const struct chip *chip = parser->dialect.chip;
     /* The vendor does not check the magic number of HWTS records, so it may not always be there. */
-    struct record_format format = {"hwts.data", chip->task_log_size, 0, 0};
+    struct record_format format = {channel_stream(CHANNEL_HWTS_LOG), chip->task_log_size, 0, 0};
 
     if (chip->family != CHIP_FAMILY_HWTS)
-        format = (struct record_format){"stars_soc.data", chip->task_log_size, DEVICE_MAGIC,
-                                        DEVICE_MAGIC_OFFSET};
+        format = (struct record_format){channel_stream(CHANNEL_STARS_LOG), chip->task_log_size,
+                                        DEVICE_MAGIC, DEVICE_MAGIC_OFFSET};
     read_log(parser, &format);
     sort_edges(parser->edges.items, parser->edges.count);
     pair_edges(parser, format.stream);

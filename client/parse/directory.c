@@ -16,7 +16,6 @@
 #include <unistd.h>
 
 #define SLICE_MARK ".slice_"
-#define DONE_SUFFIX ".done"
 #define LARGEST_LOG_SIZE (64 * KIB)
 #define FILE_NAME_SIZE 64
 #define NUMBER_TEXT_SIZE 32
@@ -143,7 +142,7 @@ static bool anchor_clock(struct directory *directory, int capture_fd, struct err
 
 static int64_t wall_time(const cJSON *object, const char *key)
 {
-    return time_clamp((__int128)json_member_integer(object, key, 0) * NS_PER_MICROSECOND);
+    return time_clamp((__int128)json_member_integer(object, key, 0) * NS_PER_US);
 }
 
 static bool read_begin(struct directory *directory, int capture_fd, struct error *error)

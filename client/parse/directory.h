@@ -7,6 +7,8 @@
 
 #include <stdatomic.h>
 
+#define DONE_SUFFIX ".done"
+
 enum {
     HOST_DEVICE = -1,
     DIRECTORY_NAME_SIZE = 32,

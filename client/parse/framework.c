@@ -42,7 +42,6 @@ static uint32_t operator_row(struct capture *capture, struct framework_signature
         info.task_type = pool_add_cstr(&capture->strings, HOST_TASK_TYPE);
         info.inputs = signature->inputs;
         info.outputs = signature->outputs;
-        info.listed = true;
         signature->info = (uint32_t)capture->operators.count;
         *array_push(&capture->operators) = info;
     }

@@ -5,7 +5,6 @@
 #include "common/framework_record.h"
 #include "common/text.h"
 
-#define IDENTIFIER "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define NAMESPACE_END "::"
 
 static const struct finding_kind damaged = {"bad_framework_record", "bytes",
@@ -26,12 +25,12 @@ struct reader {
 /* The dispatcher's operators are all "namespace::name"; the ranges around them never are. */
 static bool is_operator_name(const char *name)
 {
-    size_t prefix = strspn(name, IDENTIFIER);
+    size_t prefix = strspn(name, TEXT_NAME_CHARACTERS);
 
     if (prefix == 0 || !text_starts_with(name + prefix, NAMESPACE_END))
         return false;
     name += prefix + strlen(NAMESPACE_END);
-    return *name && !name[strspn(name, IDENTIFIER)];
+    return *name && !name[strspn(name, TEXT_NAME_CHARACTERS)];
 }
 
 static enum framework_role role_of(enum framework_kind kind, const char *name)

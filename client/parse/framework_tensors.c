@@ -1,9 +1,7 @@
 #include "client/parse/framework_tensors.h"
 
 #include "common/framework_record.h"
-
-#include <inttypes.h>
-#include <stdio.h>
+#include "common/number_text.h"
 
 #define MORE_TEXT "..."
 #define UNKNOWN_TEXT "?"
@@ -19,27 +17,21 @@ static const char *const dtype_names[] = {
 };
 /* clang-format on */
 
-static void append(struct byte_list *text, const char *more)
-{
-    for (; *more; more++)
-        *array_push(text) = *more;
-}
-
 static void append_number(struct byte_list *text, const char *prefix, uint64_t number)
 {
-    char digits[sizeof("-9223372036854775808")];
+    char digits[NUMBER_TEXT_MAX + 1];
 
-    snprintf(digits, sizeof(digits), "%" PRId64, (int64_t)number);
-    append(text, prefix);
-    append(text, digits);
+    *put_int(digits, (int64_t)number) = '\0';
+    bytes_append(text, prefix);
+    bytes_append(text, digits);
 }
 
 static void append_dtype(struct byte_list *text, uint8_t dtype)
 {
     if (dtype < COUNT_OF(dtype_names) && dtype_names[dtype])
-        append(text, dtype_names[dtype]);
+        bytes_append(text, dtype_names[dtype]);
     else if (dtype == FRAMEWORK_DTYPE_UNKNOWN)
-        append(text, UNKNOWN_TEXT);
+        bytes_append(text, UNKNOWN_TEXT);
     else
         append_number(text, "TORCH_DTYPE_", dtype);
 }
@@ -66,7 +58,7 @@ static bool append_shape(struct byte_list *text, struct cursor *bytes)
     if (!cursor_read(bytes, &rank, 1))
         return false;
     if (rank == FRAMEWORK_RANK_UNKNOWN) {
-        append(text, UNKNOWN_TEXT);
+        bytes_append(text, UNKNOWN_TEXT);
         return true;
     }
     for (unsigned dimension = 0; dimension < rank; dimension++) {
@@ -82,11 +74,11 @@ static bool append_tensors(struct byte_list *shapes, struct byte_list *types, st
     const char *separator = "";
 
     for (uint8_t dtype; cursor_read(&bytes, &dtype, 1); separator = ";") {
-        append(shapes, separator);
-        append(types, separator);
+        bytes_append(shapes, separator);
+        bytes_append(types, separator);
         if (dtype == FRAMEWORK_MORE_TENSORS) {
-            append(shapes, MORE_TEXT);
-            append(types, MORE_TEXT);
+            bytes_append(shapes, MORE_TEXT);
+            bytes_append(types, MORE_TEXT);
             return bytes.left == 0;
         }
         append_dtype(types, dtype);

@@ -2,6 +2,16 @@
 
 #include "client/parse/stages.h"
 
+#include <inttypes.h>
+
+string_id host_enum_name(struct host_parser *parser, enum ascend_enum which, uint32_t value)
+{
+    const char *name = ascend_enum_name(which, value);
+    struct pool *strings = &parser->capture->strings;
+
+    return name ? pool_add_cstr(strings, name) : pool_format(strings, "%" PRIu32, value);
+}
+
 void parse_host(struct capture *capture)
 {
     struct host_parser parser = {.capture = capture};

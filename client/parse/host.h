@@ -11,8 +11,6 @@
 #include "common/ascend/enums.h"
 #include "common/ascend/graph_records.h"
 
-#define HOST_STREAM(name, size) ((const struct record_format){name, size, HOST_MAGIC, 0})
-
 enum note_kind {
     NOTE_BASICS,        /* a fact: struct operator_basics */
     NOTE_ATTRIBUTES,    /* a string */

@@ -27,14 +27,6 @@ struct api_reader {
 DEFINE_SORT(sort_apis, struct api,
             a->start < b->start || (a->start == b->start && a->connection > b->connection))
 
-string_id host_enum_name(struct host_parser *parser, enum ascend_enum which, uint32_t value)
-{
-    const char *name = ascend_enum_name(which, value);
-    struct pool *strings = &parser->capture->strings;
-
-    return name ? pool_add_cstr(strings, name) : pool_format(strings, "%" PRIu32, value);
-}
-
 static struct api_kind make_kind(struct host_parser *parser, uint32_t level, uint32_t type)
 {
     struct capture *capture = parser->capture;
@@ -131,8 +123,7 @@ void host_read_apis(struct host_parser *parser)
 {
     struct capture *capture = parser->capture;
     struct api_reader apis = {.parser = parser};
-    struct record_reader reader =
-        reader_open(&capture->host, &HOST_STREAM(API_STREAM, HOST_API_SIZE));
+    struct record_reader reader = reader_open_host(&capture->host, API_STREAM, HOST_API_SIZE);
     bool all_sound = true;
 
     array_reserve(&capture->apis, stream_size(&capture->host, API_STREAM) / HOST_API_SIZE);
@@ -145,8 +136,8 @@ void host_read_apis(struct host_parser *parser)
     size_t whole = capture->apis.count - apis.open_events.used;
     if (!all_sound)
         array_keep(api, &capture->apis, is_sound(api));
-    stream_report(&capture->host, API_STREAM, &lone_event, apis.open_events.used);
-    stream_report(&capture->host, API_STREAM, &backward_call, whole - capture->apis.count);
+    reader_report(&reader, &lone_event, apis.open_events.used);
+    reader_report(&reader, &backward_call, whole - capture->apis.count);
     sort_apis(capture->apis.items, capture->apis.count);
 
     map_free(&apis.kinds);

@@ -7,14 +7,10 @@
 
 DEFINE_SORT(sort_stream_captures, struct stream_capture, a->time < b->time)
 
-static struct record_reader open_additional(const struct host_parser *parser, const char *stream)
-{
-    return reader_open(&parser->capture->host, &HOST_STREAM(stream, HOST_ADDITIONAL_SIZE));
-}
-
 static void read_model_names(struct host_parser *parser)
 {
-    struct record_reader reader = open_additional(parser, "additional.graph_id_map");
+    struct record_reader reader =
+        reader_open_host(&parser->capture->host, "additional.graph_id_map", HOST_ADDITIONAL_SIZE);
 
     for (const struct host_graph_id_map *map; (map = reader_next(&reader));)
         if (map->name)
@@ -23,11 +19,12 @@ static void read_model_names(struct host_parser *parser)
 
 static void read_logical_streams(struct host_parser *parser)
 {
-    struct record_reader reader = open_additional(parser, "additional.logic_stream_info");
+    struct record_reader reader = reader_open_host(
+        &parser->capture->host, "additional.logic_stream_info", HOST_ADDITIONAL_SIZE);
 
     for (const struct host_logic_stream_info *info; (info = reader_next(&reader));) {
         if (info->count > COUNT_OF(info->physical))
-            stream_report(&parser->capture->host, reader.format.stream, &finding_overrun_count, 1);
+            reader_report(&reader, &finding_overrun_count, 1);
         else if (info->logical != NO_ROW)
             for (uint32_t i = 0; i < info->count; i++)
                 map_put(&parser->capture->logical_streams, info->physical[i], info->logical);
@@ -36,8 +33,8 @@ static void read_logical_streams(struct host_parser *parser)
 
 static void read_stream_captures(struct host_parser *parser)
 {
-    struct record_reader reader = reader_open(
-        &parser->capture->host, &HOST_STREAM("compact.capture_stream_info", HOST_COMPACT_SIZE));
+    struct record_reader reader =
+        reader_open_host(&parser->capture->host, "compact.capture_stream_info", HOST_COMPACT_SIZE);
 
     for (const struct host_capture_stream_info *info; (info = reader_next(&reader));)
         *array_push(&parser->stream_captures) = (struct stream_capture){
@@ -91,7 +88,8 @@ static void read_variable_slice(void *parser, char *bytes, size_t size,
 
 static void read_captured_operators(struct host_parser *parser)
 {
-    struct record_reader reader = open_additional(parser, "additional.capture_op_info");
+    struct record_reader reader = reader_open_host(
+        &parser->capture->host, "additional.capture_op_info", HOST_ADDITIONAL_SIZE);
 
     for (const struct host_capture_op_info *op; (op = reader_next(&reader));)
         add_captured_operator(parser, op, HOST_ADDITIONAL_SIZE, reader.format.stream);

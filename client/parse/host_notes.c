@@ -167,7 +167,7 @@ static void read_stream(struct host_parser *parser, const char *stream, uint32_t
                         note_decoder *decode)
 {
     const struct directory *host = &parser->capture->host;
-    struct record_reader reader = reader_open(host, &HOST_STREAM(stream, size));
+    struct record_reader reader = reader_open_host(host, stream, size);
     uint64_t overruns = 0;
 
     for (const struct host_info *info; (info = reader_next(&reader));) {
@@ -178,7 +178,7 @@ static void read_stream(struct host_parser *parser, const char *stream, uint32_t
         else
             overruns++;
     }
-    stream_report(host, stream, &finding_overrun_count, overruns);
+    reader_report(&reader, &finding_overrun_count, overruns);
 }
 
 static uint32_t find_owner(struct capture *capture, const struct note *note,
@@ -201,7 +201,7 @@ static uint32_t find_owner(struct capture *capture, const struct note *note,
 static void read_copy_requests(struct host_parser *parser)
 {
     struct record_reader reader =
-        reader_open(&parser->capture->host, &HOST_STREAM("compact.memcpy_info", HOST_COMPACT_SIZE));
+        reader_open_host(&parser->capture->host, "compact.memcpy_info", HOST_COMPACT_SIZE);
 
     for (const struct host_memcpy_info *info; (info = reader_next(&reader));) {
         bool old_layout = info->bytes_per_task <= LAST_COPY_DIRECTION;

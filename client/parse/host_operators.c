@@ -1,13 +1,10 @@
 /* Makes an operator's row from its notes, once for each distinct operator. */
 #include "client/parse/host.h"
 
+#include "common/number_text.h"
 #include "common/text.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #define RECIPE_WORDS (sizeof(struct recipe) / sizeof(uint32_t))
-#define NUMBER_TEXT_SIZE 16
 
 struct tensor_texts {
     struct byte_list shapes;
@@ -18,15 +15,11 @@ struct tensor_texts {
 
 static void append_number(struct byte_list *text, const char *separator, uint32_t number)
 {
-    char digits[NUMBER_TEXT_SIZE];
-    char *first = &digits[sizeof digits - 1];
+    char digits[NUMBER_TEXT_MAX + 1];
 
-    *first = '\0';
-    do
-        *--first = (char)('0' + number % 10);
-    while (number /= 10);
+    *put_uint(digits, number) = '\0';
     bytes_append(text, separator);
-    bytes_append(text, first);
+    bytes_append(text, digits);
 }
 
 static void append_enum(struct byte_list *text, enum ascend_enum which, uint32_t value)
@@ -101,7 +94,7 @@ static void classify(const struct capture *capture, struct operator_info *op, ui
     const char *name = capture_cstr(capture, op->name);
     bool vector_collective = text_ends_with(name, "AivKernel");
 
-    op->schedules = text_ends_with(name, "AicpuKernel");
+    op->schedules = text_ends_with(name, SCHEDULER_SUFFIX);
     op->computes = !op->schedules && !vector_collective;
     op->listed = task_type != OP_TASK_WRITE_BACK && task_type != OP_TASK_INVALID &&
                  task_type != OP_TASK_HCCL_AI_CPU &&

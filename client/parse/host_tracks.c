@@ -157,14 +157,14 @@ void tracks_read(struct tracks *tracks, struct host_parser *parser)
 {
     const struct directory *host = &parser->capture->host;
     struct track_reader state = {.parser = parser, .tracks = tracks};
-    struct record_reader reader = reader_open(host, &HOST_STREAM(TRACK_STREAM, HOST_COMPACT_SIZE));
+    struct record_reader reader = reader_open_host(host, TRACK_STREAM, HOST_COMPACT_SIZE);
 
     *tracks = (struct tracks){0};
     array_reserve(&tracks->list, stream_size(host, TRACK_STREAM) / HOST_COMPACT_SIZE);
     for (const struct host_task_track *record; (record = reader_next(&reader));)
         add_track(&state, record, record->stream, (uint32_t)record->flips << 16 | record->task,
                   (uint32_t)record->task_type);
-    reader = reader_open(host, &HOST_STREAM(TRACK_STREAM "_v2", HOST_COMPACT_SIZE));
+    reader = reader_open_host(host, TRACK_STREAM "_v2", HOST_COMPACT_SIZE);
     for (const struct host_task_track_v2 *record; (record = reader_next(&reader));)
         add_track(&state, (const void *)record, record->stream, record->task, record->task_type);
     stream_report(host, TRACK_STREAM, &other_processor, state.foreign);

@@ -1,9 +1,8 @@
 #include "client/parse/lines.h"
 
+#include "client/parse/decimal.h"
 #include "client/parse/stream.h"
 #include "common/text.h"
-
-#include <ctype.h>
 
 #define BLANKS " \t\r"
 
@@ -86,25 +85,10 @@ bool words_real(const struct words *line, size_t place, double *value)
 {
     int64_t millionths;
     const char *end =
-        place < line->count ? parse_scaled(line->at[place], MICRO, &millionths) : NULL;
+        place < line->count ? decimal_read(line->at[place], MICRO, &millionths) : NULL;
 
     if (!end || *end)
         return false;
     *value = (double)millionths / MICRO;
     return true;
-}
-
-const char *parse_scaled(const char *text, int64_t scale, int64_t *value)
-{
-    if (!isdigit((unsigned char)*text))
-        return NULL;
-    for (*value = 0; isdigit((unsigned char)*text); text++) {
-        if (*value >= TIME_LIMIT / 10)
-            return NULL;
-        *value = *value * 10 + (*text - '0') * scale;
-    }
-    if (*text == '.')
-        for (text++; isdigit((unsigned char)*text); text++)
-            *value += (*text - '0') * (scale /= 10);
-    return text;
 }

@@ -20,6 +20,3 @@ void lines_read(const struct directory *directory, const char *stream,
 /* These give false if the word is missing or is not a number of that kind. */
 bool words_integer(const struct words *line, size_t place, uint64_t *value);
 bool words_real(const struct words *line, size_t place, double *value);
-
-/* Reads "12.5" as a whole number of units, of which 1 has `scale`. Returns its end, or NULL. */
-const char *parse_scaled(const char *text, int64_t scale, int64_t *value);

@@ -82,7 +82,7 @@ double task_cube_utilization(const struct chip *chip, const struct device *devic
 {
     const struct pmu_reading *reading = task_pmu(device, task, CORE_CUBE);
     double available = (double)device->megahertz[CORE_CUBE] * device->cores[CORE_CUBE] *
-                       (double)(task->end - task->start) / NS_PER_MICROSECOND;
+                       (double)(task->end - task->start) / NS_PER_US;
     /* Where one core has both units, its cycles count only if the cube unit did something. */
     const struct metric *mac =
         chip->split_cores ? NULL : metrics_find(&device->metrics[CORE_CUBE], "mac");

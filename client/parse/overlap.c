@@ -1,36 +1,6 @@
 /* When a device computes, when it communicates, and when it does neither. */
 #include "client/parse/stages.h"
 
-void intervals_unite(struct interval_list *list, int64_t start, int64_t end)
-{
-    struct interval *last = list->count ? &list->items[list->count - 1] : NULL;
-
-    if (last && start <= last->end)
-        last->end = MAX_OF(last->end, end);
-    else if (end > start)
-        *array_push(list) = (struct interval){start, end};
-}
-
-static void subtract(struct interval_list *rest, const struct interval_list *whole,
-                     const struct interval_list *taken)
-{
-    size_t next = 0;
-
-    array_each (interval, whole) {
-        int64_t start = interval->start;
-
-        while (next < taken->count && taken->items[next].end <= start)
-            next++;
-        for (size_t i = next; i < taken->count && taken->items[i].start < interval->end; i++) {
-            if (taken->items[i].start > start)
-                *array_push(rest) = (struct interval){start, taken->items[i].start};
-            start = taken->items[i].end;
-        }
-        if (start < interval->end)
-            *array_push(rest) = (struct interval){start, interval->end};
-    }
-}
-
 void find_overlap(const struct capture *capture, struct device *device)
 {
     struct interval_list *rows = device->overlap;
@@ -52,10 +22,11 @@ void find_overlap(const struct capture *capture, struct device *device)
         intervals_unite(&rows[OVERLAP_COMMUNICATION], collective->start, collective->end);
         interval_widen(&span, collective->start, collective->end);
     }
-    subtract(&rows[OVERLAP_EXPOSED], &rows[OVERLAP_COMMUNICATION], &rows[OVERLAP_COMPUTING]);
+    intervals_subtract(&rows[OVERLAP_EXPOSED], &rows[OVERLAP_COMMUNICATION],
+                       &rows[OVERLAP_COMPUTING]);
     intervals_unite(&whole, span.start, span.end);
-    subtract(&idle, &whole, &rows[OVERLAP_COMMUNICATION]);
-    subtract(&rows[OVERLAP_FREE], &idle, &rows[OVERLAP_COMPUTING]);
+    intervals_subtract(&idle, &whole, &rows[OVERLAP_COMMUNICATION]);
+    intervals_subtract(&rows[OVERLAP_FREE], &idle, &rows[OVERLAP_COMPUTING]);
     array_free(&whole);
     array_free(&idle);
 }

@@ -3,22 +3,25 @@
 
 #include <inttypes.h>
 
-struct window {
-    int64_t from;
-    int64_t to;
-    bool wholly; /* a row must lie inside, not only reach in */
+/* A row must reach into the span or, with `wholly`, lie inside it. */
+struct choice {
+    struct interval span;
+    bool wholly;
 };
 
-#define IN_WINDOW(window, row)                                                                     \
-    ((window).wholly ? (row)->start >= (window).from && (row)->end <= (window).to                  \
-                     : (row)->end >= (window).from && (row)->start <= (window).to)
+static bool is_chosen(struct choice choice, int64_t start, int64_t end)
+{
+    return choice.wholly ? start >= choice.span.start && end <= choice.span.end
+                         : interval_touches(choice.span, start, end);
+}
 
 /* A collective stays whole, with all its transfers, or goes. */
-static void keep_collectives(struct device *device, struct window window)
+static void keep_collectives(struct device *device, struct choice choice)
 {
     uint32_t kept = 0;
 
-    array_keep(collective, &device->collectives, IN_WINDOW(window, collective));
+    array_keep(collective, &device->collectives,
+               is_chosen(choice, collective->start, collective->end));
     array_each (collective, &device->collectives) {
         for (uint32_t i = 0; i < collective->transfer_count; i++) {
             struct transfer *transfer = &device->transfers.items[kept + i];
@@ -33,20 +36,19 @@ static void keep_collectives(struct device *device, struct window window)
 }
 
 static void keep_on_device(const struct capture *capture, struct device *device,
-                           struct window window)
+                           struct choice choice)
 {
-    array_keep(task, &device->tasks, IN_WINDOW(window, task));
-    keep_collectives(device, window);
-    array_keep(sample, &device->core_samples,
-               sample->time >= window.from && sample->time <= window.to);
+    array_keep(task, &device->tasks, is_chosen(choice, task->start, task->end));
+    keep_collectives(device, choice);
+    array_keep(sample, &device->core_samples, is_chosen(choice, sample->time, sample->time));
     find_overlap(capture, device);
     find_core_totals(device);
 }
 
-static void keep_on_host(struct capture *capture, struct window window)
+static void keep_on_host(struct capture *capture, struct choice choice)
 {
-    array_keep(api, &capture->apis, IN_WINDOW(window, api));
-    array_keep(op, &capture->host_operators, IN_WINDOW(window, op));
+    array_keep(api, &capture->apis, is_chosen(choice, api->start, api->end));
+    array_keep(op, &capture->host_operators, is_chosen(choice, op->start, op->end));
 
     array_each (launch, &capture->launches)
         launch->flags |= LAUNCH_LEFT_OUT;
@@ -59,13 +61,14 @@ static void keep_on_host(struct capture *capture, struct window window)
 
 void capture_restrict(struct capture *capture, struct interval kept)
 {
-    const struct window window = {kept.start, kept.end, false};
+    const struct choice choice = {kept, false};
 
     array_each (device, &capture->devices) {
-        keep_on_device(capture, device, window);
-        array_keep(iteration, &device->iterations, IN_WINDOW(window, iteration));
+        keep_on_device(capture, device, choice);
+        array_keep(iteration, &device->iterations,
+                   is_chosen(choice, iteration->start, iteration->end));
     }
-    keep_on_host(capture, window);
+    keep_on_host(capture, choice);
 }
 
 static bool refuse_iteration(const struct capture *capture, uint32_t model, uint32_t number,
@@ -117,29 +120,29 @@ static const struct iteration *find_iteration(const struct device *device, uint3
 bool capture_select_iteration(struct capture *capture, uint32_t model, uint32_t number,
                               struct error *error)
 {
-    struct iteration_choice choice = {true, model, number, {INT64_MAX, 0}, INT64_MAX};
+    struct iteration_choice chosen = {true, model, number, {INT64_MAX, 0}, INT64_MAX};
 
     array_each (device, &capture->devices) {
         const struct iteration *iteration =
-            find_iteration(device, model, number, &choice.prepared_from);
+            find_iteration(device, model, number, &chosen.prepared_from);
 
         if (iteration)
-            interval_widen(&choice.span, iteration->start, iteration->end);
+            interval_widen(&chosen.span, iteration->start, iteration->end);
     }
-    if (choice.prepared_from > choice.span.end)
+    if (chosen.prepared_from > chosen.span.end)
         return refuse_iteration(capture, model, number, error);
     array_each (device, &capture->devices) {
         const struct iteration *iteration =
-            find_iteration(device, model, number, &choice.prepared_from);
+            find_iteration(device, model, number, &chosen.prepared_from);
 
         if (model != NO_MODEL)
             array_keep(task, &device->tasks,
                        task->launch == NO_ROW || task_launch(capture, task)->model == model);
         keep_on_device(capture, device,
-                       iteration ? (struct window){iteration->start, iteration->end, true}
-                                 : (struct window){INT64_MAX, 0, true});
+                       iteration ? (struct choice){{iteration->start, iteration->end}, true}
+                                 : (struct choice){{INT64_MAX, 0}, true});
     }
-    keep_on_host(capture, (struct window){choice.prepared_from, choice.span.end, false});
-    capture->iteration = choice;
+    keep_on_host(capture, (struct choice){{chosen.prepared_from, chosen.span.end}, false});
+    capture->iteration = chosen;
     return true;
 }

@@ -84,10 +84,10 @@ static int open_file(const struct directory *directory, const char *file)
 
 static uint64_t bytes_cut_from(const struct directory *directory, const struct slice *slice)
 {
-    char path[NAME_MAX + sizeof ".done"];
+    char path[NAME_MAX + sizeof DONE_SUFFIX];
     char text[DONE_TEXT_SIZE] = "";
 
-    snprintf(path, sizeof path, "%s.done", slice->file);
+    snprintf(path, sizeof path, "%s" DONE_SUFFIX, slice->file);
     int fd = open_file(directory, path);
     bool readable = fd >= 0 && read(fd, text, sizeof text - 1) > 0;
     io_close(&fd);
@@ -194,12 +194,10 @@ struct record_reader reader_open(const struct directory *directory,
     };
 }
 
-void reader_close(struct record_reader *reader)
+static void reader_close(struct record_reader *reader)
 {
-    const struct directory *directory = reader->slices.directory;
-
-    stream_report(directory, reader->format.stream, &bad_magic, reader->bad_bytes);
-    stream_report(directory, reader->format.stream, &finding_partial_record, reader->partial_bytes);
+    reader_report(reader, &bad_magic, reader->bad_bytes);
+    reader_report(reader, &finding_partial_record, reader->partial_bytes);
     io_close(&reader->fd);
     free(reader->buffer);
     reader->at = reader->end = reader->buffer = NULL;

@@ -7,11 +7,9 @@
 #pragma once
 
 #include "client/parse/directory.h"
+#include "common/ascend/channels.h"
+#include "common/ascend/host_records.h"
 #include "common/bytes.h"
-
-enum {
-    STREAM_LARGEST_RECORD = 4096
-};
 
 struct record_format {
     const char *stream;
@@ -61,13 +59,26 @@ void stream_each_slice(const struct directory *directory, const char *stream,
  *     struct record_reader reader = reader_open(directory, &format);
  *     for (const uint8_t *record; (record = reader_next(&reader));)
  *
- * A record is unaligned and lasts until the next call. The reader closes itself when it gives NULL;
- * call reader_close only to leave early.
+ * A record is unaligned and lasts until the next call. Read to the end: the reader closes itself
+ * when it gives NULL.
  */
 struct record_reader reader_open(const struct directory *directory,
                                  const struct record_format *format);
 const void *reader_recover(struct record_reader *reader);
-void reader_close(struct record_reader *reader);
+
+/* For records that carry no magic number. */
+static inline struct record_reader reader_open_plain(const struct directory *directory,
+                                                     const char *stream, uint32_t size)
+{
+    return reader_open(directory, &(struct record_format){stream, size, 0, 0});
+}
+
+/* For records that begin as the host's do, as the AI CPU's also do. */
+static inline struct record_reader reader_open_host(const struct directory *directory,
+                                                    const char *stream, uint32_t size)
+{
+    return reader_open(directory, &(struct record_format){stream, size, HOST_MAGIC, 0});
+}
 
 static inline bool reader_has_magic(const struct record_reader *reader, const uint8_t *record)
 {
@@ -93,3 +104,9 @@ extern const struct finding_kind finding_partial_record; /* counts bytes */
 
 void stream_report(const struct directory *directory, const char *stream,
                    const struct finding_kind *kind, uint64_t count);
+
+static inline void reader_report(const struct record_reader *reader,
+                                 const struct finding_kind *kind, uint64_t count)
+{
+    stream_report(reader->slices.directory, reader->format.stream, kind, count);
+}

@@ -75,28 +75,3 @@ void system_free(struct system_data *system)
     array_free(&system->marks);
     array_free(&system->device_marks);
 }
-
-const char *mark_event_name(uint32_t event)
-{
-    static const char *const names[] = {"marker", "push/pop", "start/end", "marker_ex"};
-
-    return event < COUNT_OF(names) ? names[event] : NULL;
-}
-
-const char *module_name(uint32_t module)
-{
-    /* clang-format off */
-    static const char *const names[] = {
-        "SLOG", "IDEDD", "SCC", "HCCL", "FMK", "CCU", "DVPP", "RUNTIME", "CCE", "HDC", "DRV", "NET",
-        [22] = "DEVMM", "KERNEL", "LIBMEDIA", "CCECPU",
-        [27] = "ROS", "HCCP", "ROCE", "TEFUSION", "PROFILING", "DP", "APP", "TS", "TSDUMP", "AICPU",
-        "LP", "TDT", "FE", "MD", "MB", "ME", "IMU", "IMP", "GE",
-        [47] = "CAMERA", "ASCENDCL", "TEEOS", "ISP", "SIS", "HSM", "DSS", "PROCMGR", "BBOX",
-        "AIVECTOR", "TBE", "FV",
-        [60] = "TUNE", "HSS", "FFTS", "OP", "UDF", "HICAID", "TSYNC", "AUDIO", "TPRT",
-        "ASCENDCKERNEL", "ASYS", "ATRACE", "RTC", "SYSMONITOR", "AMP", "ADETECT", "MBUFF", "CUSTOM",
-    };
-    /* clang-format on */
-
-    return module < COUNT_OF(names) ? names[module] : NULL;
-}

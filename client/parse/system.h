@@ -7,8 +7,8 @@
 
 #include "client/parse/capture.h"
 
-#define BYTES_PER_KB 1024.0
-#define BYTES_PER_MB (1024.0 * 1024.0)
+#define BYTES_PER_KB ((double)KIB)
+#define BYTES_PER_MB ((double)MIB)
 
 /* HBM or last-level cache traffic. A unit's first sample has no interval, and so a rate of 0. */
 struct unit_sample {
@@ -138,7 +138,7 @@ struct mark {
     int64_t end;
     uint32_t process;
     uint32_t thread;
-    uint32_t event; /* as in ENUM_MSTX_EVENT_TYPE */
+    uint32_t event; /* enum mark_event */
     string_id message;
     bool is_stamp;
     uint64_t id; /* this and the domain are not a stamp's */
@@ -238,7 +238,3 @@ void system_parse(struct system_data *system, struct capture *capture);
 /* Drops what lies wholly outside `kept`. */
 void system_restrict(struct system_data *system, struct interval kept);
 void system_free(struct system_data *system);
-
-/* NULL for a number that has no name. */
-const char *mark_event_name(uint32_t event);
-const char *module_name(uint32_t module);

@@ -27,18 +27,24 @@ struct count_layout {
     bool wall_time; /* epoch nanoseconds, else microseconds since the device's start */
 };
 
-static const struct count_layout first_layout = {24, 0, 8, 16, 20, true, true, false};
+#define FIELDS_OF(type, id)                                                                        \
+    sizeof(type), offsetof(type, time_us), offsetof(type, count), offsetof(type, event),           \
+        offsetof(type, id)
+
+static const struct count_layout first_layout = {FIELDS_OF(struct unit_count_record, unit), true,
+                                                 true, false};
 static const struct count_layout new_hbm_layout = {32, 24, 16, 8, 12, true, true, true};
 static const struct count_layout new_llc_layout = {24, 16, 4, 8, 12, true, false, true};
-/* Its id is a bus master's, or all ones for the traffic of all masters. */
-static const struct count_layout ddr_layout = {20, 0, 4, 8, 16, false, false, false};
+/* Its id is a bus master's, or CHANNEL_ANY_MASTER for the traffic of all. */
+static const struct count_layout ddr_layout = {FIELDS_OF(struct ddr_record, master), false, false,
+                                               false};
 
 DEFINE_SORT(sort_counts, struct count, a->time != b->time ? a->time < b->time : a->id < b->id)
 
 static struct count_list read_counts(const struct directory *directory, const char *stream,
                                      const struct count_layout *layout)
 {
-    struct record_reader reader = system_open_samples(directory, stream, layout->size);
+    struct record_reader reader = reader_open_plain(directory, stream, layout->size);
     struct count_list counts = {0};
 
     for (const uint8_t *record; (record = reader_next(&reader));) {
@@ -65,8 +71,9 @@ static int64_t interval_of(struct map *latest, uint64_t channel, const struct co
 
 static void parse_hbm(struct system_data *system, const struct directory *directory)
 {
-    struct count_list counts = read_counts(
-        directory, "hbm.data", system_has_new_layouts(directory) ? &new_hbm_layout : &first_layout);
+    struct count_list counts =
+        read_counts(directory, channel_stream(CHANNEL_HBM),
+                    system_has_new_layouts(directory) ? &new_hbm_layout : &first_layout);
     struct map latest = {0};
     uint64_t unknown = 0;
 
@@ -74,7 +81,7 @@ static void parse_hbm(struct system_data *system, const struct directory *direct
         const struct count *count = &counts.items[row];
         int64_t interval = interval_of(&latest, map_key(count->id, count->event), &counts, row);
 
-        if (count->event > 1)
+        if (count->event > CHANNEL_BANDWIDTH_WRITE)
             unknown++;
         else if (count->time >= directory->begin)
             *array_push(&system->hbm) = (struct unit_sample){
@@ -85,7 +92,7 @@ static void parse_hbm(struct system_data *system, const struct directory *direct
                 system_rate((double)count->count * HBM_BYTES_PER_EVENT, interval),
                 0};
     }
-    stream_report(directory, "hbm.data", &finding_unknown_record, unknown);
+    stream_report(directory, channel_stream(CHANNEL_HBM), &finding_unknown_record, unknown);
     map_free(&latest);
     array_free(&counts);
 }
@@ -93,7 +100,7 @@ static void parse_hbm(struct system_data *system, const struct directory *direct
 static void parse_ddr(struct system_data *system, const struct chip *chip,
                       const struct directory *directory)
 {
-    struct count_list counts = read_counts(directory, "ddr.data", &ddr_layout);
+    struct count_list counts = read_counts(directory, channel_stream(CHANNEL_DDR), &ddr_layout);
     double bytes =
         chip->family == CHIP_FAMILY_HWTS ? DDR_BYTES_PER_EVENT_HWTS : DDR_BYTES_PER_EVENT;
     int64_t before = system_time_since_start(directory, 0);
@@ -105,8 +112,8 @@ static void parse_ddr(struct system_data *system, const struct chip *chip,
         for (; row < counts.count && counts.items[row].time == sample.time; row++) {
             const struct count *count = &counts.items[row];
 
-            if (count->id == UINT32_MAX)
-                sample.rates[count->event != 0] +=
+            if (count->id == CHANNEL_ANY_MASTER)
+                sample.rates[count->event != CHANNEL_BANDWIDTH_READ] +=
                     system_rate((double)count->count * bytes, sample.time - before);
         }
         if (sample.time >= directory->begin)
@@ -144,8 +151,9 @@ static enum llc_role llc_role(uint32_t event, bool write)
 
 static void parse_llc(struct system_data *system, const struct directory *directory)
 {
-    struct count_list counts = read_counts(
-        directory, "llc.data", system_has_new_layouts(directory) ? &new_llc_layout : &first_layout);
+    struct count_list counts =
+        read_counts(directory, channel_stream(CHANNEL_LLC),
+                    system_has_new_layouts(directory) ? &new_llc_layout : &first_layout);
     bool write = text_equal(json_member_text(directory->sample, "llc_profiling"), "write");
     struct map latest = {0};
     uint64_t unknown = 0;
@@ -175,7 +183,7 @@ static void parse_llc(struct system_data *system, const struct directory *direct
                                      system_rate(sums[LLC_TRAFFIC] * LLC_BYTES_PER_EVENT, interval),
                                      rint(hit_ratio * LLC_RATIO_STEPS) / LLC_RATIO_STEPS};
     }
-    stream_report(directory, "llc.data", &finding_unknown_record, unknown);
+    stream_report(directory, channel_stream(CHANNEL_LLC), &finding_unknown_record, unknown);
     map_free(&latest);
     array_free(&counts);
 }

@@ -19,29 +19,15 @@ void system_parse_marks(struct system_data *system, struct capture *capture);
 /* Whether the collector wrote the second layout of HBM, LLC and memory samples. */
 bool system_has_new_layouts(const struct directory *directory);
 
-/* For records that carry no magic number. */
-static inline struct record_reader system_open_samples(const struct directory *directory,
-                                                       const char *stream, uint32_t size)
-{
-    return reader_open(directory, &(struct record_format){stream, size, 0, 0});
-}
-
-static inline struct record_reader system_open_additional(const struct directory *directory,
-                                                          const char *stream)
-{
-    return reader_open(directory,
-                       &(struct record_format){stream, HOST_ADDITIONAL_SIZE, HOST_MAGIC, 0});
-}
-
 /* From microseconds since the device's start. */
 static inline int64_t system_time_since_start(const struct directory *directory,
                                               uint64_t microseconds)
 {
-    return timebase_from_elapsed(&directory->clock, (__int128)microseconds * NS_PER_MICROSECOND);
+    return timebase_from_elapsed(&directory->clock, (__int128)microseconds * NS_PER_US);
 }
 
 /* 0 for an interval that is empty. */
 static inline double system_rate(double bytes, int64_t ns)
 {
-    return ns > 0 ? bytes * 1e9 / (double)ns : 0;
+    return ns > 0 ? bytes * NS_PER_S / (double)ns : 0;
 }

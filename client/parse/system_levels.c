@@ -3,16 +3,13 @@
 #include "client/parse/system_decoders.h"
 #include "common/clock.h"
 
-#define LEVEL_STREAM "lpmInfoConv.data"
-#define CLOCK_STREAM "lpmFreqConv.data"
-
 DEFINE_SORT(sort_steps, struct level_step, a->time < b->time)
 
 /* Returns whether any record was about the clock. */
 static bool read_levels(const struct directory *directory, struct level_list recorded[LEVEL_KINDS])
 {
     struct record_reader reader =
-        system_open_samples(directory, LEVEL_STREAM, sizeof(struct level_record));
+        reader_open_plain(directory, CHANNEL_LEVELS_FILE, sizeof(struct level_record));
     uint64_t unknown = 0, overruns = 0;
     bool has_clock = false;
 
@@ -27,8 +24,8 @@ static bool read_levels(const struct directory *directory, struct level_list rec
                 (struct level_step){timebase_from_ticks(&directory->clock, record->steps[i].ticks),
                                     directory->device, record->steps[i].value};
     }
-    stream_report(directory, LEVEL_STREAM, &finding_unknown_record, unknown);
-    stream_report(directory, LEVEL_STREAM, &finding_overrun_count, overruns);
+    reader_report(&reader, &finding_unknown_record, unknown);
+    reader_report(&reader, &finding_overrun_count, overruns);
     return has_clock;
 }
 
@@ -83,7 +80,8 @@ void system_parse_levels(struct system_data *system, struct capture *capture,
     const struct directory *directory = &device->directory;
     struct level_list recorded[LEVEL_KINDS] = {0};
     struct level_list *clock = &recorded[LEVEL_CORE_MEGAHERTZ];
-    bool old_stream = stream_size(directory, CLOCK_STREAM) >= sizeof(struct level_record);
+    bool old_stream =
+        stream_size(directory, channel_stream(CHANNEL_FREQUENCY)) >= sizeof(struct level_record);
     bool has_clock = read_levels(directory, recorded) || old_stream;
     bool stars = capture->chip->family == CHIP_FAMILY_STARS;
 
@@ -98,7 +96,7 @@ void system_parse_levels(struct system_data *system, struct capture *capture,
     if (has_clock || stars)
         add_steps(&system->levels[LEVEL_CORE_MEGAHERTZ], clock, directory,
                   device->megahertz[CORE_CUBE],
-                  old_stream && stars && capture->chip->split_cores ? 2 : 1);
+                  old_stream && capture->chip->id == CHIP_ID_910B ? 2 : 1);
     for (int kind = 0; kind < LEVEL_KINDS; kind++) {
         if (kind != LEVEL_CORE_MEGAHERTZ)
             add_steps(&system->levels[kind], &recorded[kind], directory, 0, 1);

@@ -73,7 +73,7 @@ static struct line_reader read_lines(const struct directory *directory, const ch
 
 static void parse_hccs(struct traffic_list *samples, const struct directory *directory)
 {
-    struct line_reader reader = read_lines(directory, "hccs.data", HCCS_FIELDS);
+    struct line_reader reader = read_lines(directory, channel_stream(CHANNEL_HCCS), HCCS_FIELDS);
 
     for (size_t row = 1; row < reader.lines.count; row++) {
         const struct line *now = &reader.lines.items[row], *before = now - 1;
@@ -113,7 +113,7 @@ static void parse_ports(struct port_list *samples, const struct directory *direc
 static void parse_pcie(struct system_data *system, const struct directory *directory)
 {
     struct record_reader reader =
-        system_open_samples(directory, "pcie.data", sizeof(struct pcie_record));
+        reader_open_plain(directory, channel_stream(CHANNEL_PCIE), sizeof(struct pcie_record));
     size_t first = system->pcie.count;
 
     for (const uint8_t *record; (record = reader_next(&reader));) {
@@ -141,6 +141,6 @@ void system_parse_links(struct system_data *system, struct capture *capture UNUS
 {
     parse_pcie(system, &device->directory);
     parse_hccs(&system->hccs, &device->directory);
-    parse_ports(&system->nic, &device->directory, "nic.data");
-    parse_ports(&system->roce, &device->directory, "roce.data");
+    parse_ports(&system->nic, &device->directory, channel_stream(CHANNEL_NIC));
+    parse_ports(&system->roce, &device->directory, channel_stream(CHANNEL_ROCE));
 }

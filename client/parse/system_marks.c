@@ -97,7 +97,8 @@ static void join_segments(struct system_data *system, struct capture *capture,
 
 static void read_marks(struct system_data *system, struct capture *capture)
 {
-    struct record_reader reader = system_open_additional(&capture->host, MARK_STREAM);
+    struct record_reader reader =
+        reader_open_host(&capture->host, MARK_STREAM, HOST_ADDITIONAL_SIZE);
     struct segment_list segments = {0};
     struct byte_list texts = {0};
     uint64_t unknown = 0;
@@ -106,7 +107,7 @@ static void read_marks(struct system_data *system, struct capture *capture)
         uint32_t size = (uint32_t)strnlen(record->message, MARK_MESSAGE_SIZE);
         struct mark mark = decode_mark(capture, record);
 
-        if (record->info > MARK_INFO_MSTX || !mark_event_name(record->event)) {
+        if (record->info > MARK_INFO_MSTX || record->event >= MARK_EVENT_COUNT) {
             unknown++;
         } else if (mark.is_stamp) {
             mark.message = pool_add(&capture->strings, record->message, size);
@@ -116,7 +117,7 @@ static void read_marks(struct system_data *system, struct capture *capture)
             memcpy(array_extend(&texts, size), record->message, size);
         }
     }
-    stream_report(&capture->host, MARK_STREAM, &finding_unknown_record, unknown);
+    reader_report(&reader, &finding_unknown_record, unknown);
     sort_segments(segments.items, segments.count);
     if (segments.count)
         join_segments(system, capture, &segments, texts.items);

@@ -5,25 +5,14 @@
 /* Both this number and the next mean "to the end of the graph". */
 #define LAST_NODE_OPEN (UINT32_MAX - 1)
 
-struct PACKED plan_record {
-    struct host_info info;
-    int64_t bytes;
-    uint64_t name; /* 0 in the record of a graph's total */
-    uint64_t first_node;
-    uint64_t last_node;
-    uint64_t total_bytes;
-    uint64_t model_name;
-    uint32_t graph;
-};
-
 DEFINE_SORT(sort_modules, struct module_sample,
             a->module != b->module ? a->module < b->module : a->time < b->time)
 
 static void parse_usage(struct system_data *system, const struct directory *directory,
-                        const char *stream)
+                        enum channel_id channel)
 {
     struct record_reader reader =
-        system_open_samples(directory, stream, sizeof(struct memory_record));
+        reader_open_plain(directory, channel_stream(channel), sizeof(struct memory_record));
     bool new_layout = system_has_new_layouts(directory);
     uint64_t unknown = 0;
 
@@ -37,13 +26,13 @@ static void parse_usage(struct system_data *system, const struct directory *dire
             *array_push(&system->memory) = (struct memory_sample){
                 time, directory->device, record->whole_device, record->ddr, record->hbm};
     }
-    stream_report(directory, stream, &finding_unknown_record, unknown);
+    reader_report(&reader, &finding_unknown_record, unknown);
 }
 
 static void parse_modules(struct system_data *system, const struct directory *directory)
 {
-    struct record_reader reader =
-        system_open_samples(directory, "npu_module_mem.data", sizeof(struct module_record));
+    struct record_reader reader = reader_open_plain(
+        directory, channel_stream(CHANNEL_MODULE_MEMORY), sizeof(struct module_record));
     size_t first = system->modules.count;
 
     for (const struct module_record *record; (record = reader_next(&reader));) {
@@ -61,15 +50,15 @@ static void parse_modules(struct system_data *system, const struct directory *di
 void system_parse_device_memory(struct system_data *system, struct capture *capture UNUSED,
                                 const struct device *device)
 {
-    parse_usage(system, &device->directory, "npu_mem.data");
-    parse_usage(system, &device->directory, "npu_mem.app");
+    parse_usage(system, &device->directory, CHANNEL_DEVICE_MEMORY);
+    parse_usage(system, &device->directory, CHANNEL_PROCESS_MEMORY);
     parse_modules(system, &device->directory);
 }
 
 static void read_events(struct system_data *system, struct capture *capture)
 {
     struct record_reader reader =
-        system_open_additional(&capture->host, "additional.task_memory_info");
+        reader_open_host(&capture->host, "additional.task_memory_info", HOST_ADDITIONAL_SIZE);
 
     for (const struct allocation_record *record; (record = reader_next(&reader));) {
         *array_push(&system->memory_events) = (struct memory_event){
@@ -121,7 +110,7 @@ static void pair_events(struct system_data *system)
 static void read_plans(struct system_data *system, struct capture *capture)
 {
     struct record_reader reader =
-        system_open_additional(&capture->host, "additional.static_op_mem");
+        reader_open_host(&capture->host, "additional.static_op_mem", HOST_ADDITIONAL_SIZE);
 
     for (const struct plan_record *record; (record = reader_next(&reader));) {
         *array_push(&system->planned_memory) = (struct planned_memory){

@@ -8,23 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define AI_CPU_STREAM "aicpu.data"
 #define OLD_AI_CPU_STREAM "DATA_PREPROCESS.AICPU"
-#define CACHE_STREAM "l2_cache.data"
-
-enum {
-    OLD_AI_CPU_SIZE = 128,
-    OLD_AI_CPU_TAG = 60,
-    HWTS_STREAM_MASK = 0x7FF,
-};
-
-struct PACKED old_ai_cpu_record {
-    uint16_t magic;
-    uint16_t tag;
-    uint16_t stream;
-    uint16_t task;
-    struct kernel_phases phases;
-};
 
 /* A device's operators by their ids, which repeat: each id has a chain of runs in time order. */
 struct runs {
@@ -41,11 +25,8 @@ DEFINE_SORT(sort_runs, struct ai_cpu_run, a->time < b->time)
 
 static struct device_ids decode_ids(const struct capture *capture, uint16_t stream, uint16_t task)
 {
-    if (capture->chip->family == CHIP_FAMILY_V6)
-        return (struct device_ids){stream, task};
-    if (capture->chip->family == CHIP_FAMILY_HWTS)
-        return (struct device_ids){stream & HWTS_STREAM_MASK, task};
-    return device_ids_decode(stream, task, capture->expanded_ids);
+    return device_detail_ids((struct device_dialect){capture->chip, capture->expanded_ids}, stream,
+                             task);
 }
 
 /* A V6 chip numbers tasks across its streams in 32 bits, of which these records hold 16. */
@@ -93,7 +74,7 @@ static void free_runs(struct runs *runs)
 
 static int64_t span_us(uint64_t start, uint64_t end)
 {
-    return time_clamp(((__int128)end - start) * NS_PER_MICROSECOND);
+    return time_clamp(((__int128)end - start) * NS_PER_US);
 }
 
 static void add_kernel(struct system_data *system, const struct directory *directory,
@@ -126,7 +107,8 @@ static string_id add_field(struct capture *capture, const char *field, size_t si
 static void read_ai_cpu(struct system_data *system, struct capture *capture,
                         const struct directory *directory)
 {
-    struct record_reader reader = system_open_additional(directory, AI_CPU_STREAM);
+    struct record_reader reader =
+        reader_open_host(directory, channel_stream(CHANNEL_AI_CPU), HOST_ADDITIONAL_SIZE);
     uint64_t unexported = 0, unknown = 0;
 
     for (const struct ai_cpu_record *record; (record = reader_next(&reader));) {
@@ -149,15 +131,14 @@ static void read_ai_cpu(struct system_data *system, struct capture *capture,
         else
             ++*(type <= AI_CPU_LAST_KNOWN ? &unexported : &unknown);
     }
-    stream_report(directory, AI_CPU_STREAM, &unexported_ai_cpu, unexported);
-    stream_report(directory, AI_CPU_STREAM, &finding_unknown_record, unknown);
+    reader_report(&reader, &unexported_ai_cpu, unexported);
+    reader_report(&reader, &finding_unknown_record, unknown);
 }
 
 static void read_old_ai_cpu(struct system_data *system, const struct capture *capture,
                             const struct directory *directory)
 {
-    struct record_reader reader = reader_open(
-        directory, &(struct record_format){OLD_AI_CPU_STREAM, OLD_AI_CPU_SIZE, HOST_MAGIC, 0});
+    struct record_reader reader = reader_open_host(directory, OLD_AI_CPU_STREAM, OLD_AI_CPU_SIZE);
     uint64_t unknown = 0;
 
     for (const struct old_ai_cpu_record *record; (record = reader_next(&reader));) {
@@ -167,7 +148,7 @@ static void read_old_ai_cpu(struct system_data *system, const struct capture *ca
         else
             unknown++;
     }
-    stream_report(directory, OLD_AI_CPU_STREAM, &finding_unknown_record, unknown);
+    reader_report(&reader, &finding_unknown_record, unknown);
 }
 
 static void parse_ai_cpu(struct system_data *system, struct capture *capture,
@@ -196,51 +177,15 @@ static void parse_ai_cpu(struct system_data *system, struct capture *capture,
     free_runs(&runs);
 }
 
-enum cache_role {
-    CACHE_OTHER,
-    CACHE_REQUEST,
-    CACHE_HIT,
-    CACHE_VICTIM,
-    CACHE_ROLES,
-};
-
-static enum cache_role cache_role(const struct chip *chip, unsigned long event)
-{
-    enum {
-        SET_910A = CHIP_FAMILY_V6 + 1
-    };
-    /* STARS and V6 chips have no hit rate, as in the vendor's summary. */
-    static const struct {
-        unsigned set; /* a chip family, or SET_910A */
-        uint8_t event;
-        enum cache_role role;
-    } events[] = {
-        {SET_910A, 0x59, CACHE_REQUEST},          {SET_910A, 0x5B, CACHE_HIT},
-        {SET_910A, 0x5C, CACHE_VICTIM},           {CHIP_FAMILY_HWTS, 0x78, CACHE_REQUEST},
-        {CHIP_FAMILY_HWTS, 0x79, CACHE_REQUEST},  {CHIP_FAMILY_HWTS, 0x6A, CACHE_HIT},
-        {CHIP_FAMILY_HWTS, 0x71, CACHE_VICTIM},   {CHIP_FAMILY_STARS, 0xFB, CACHE_REQUEST},
-        {CHIP_FAMILY_STARS, 0xFC, CACHE_REQUEST}, {CHIP_FAMILY_STARS, 0x9C, CACHE_VICTIM},
-        {CHIP_FAMILY_V6, 0x00, CACHE_REQUEST},    {CHIP_FAMILY_V6, 0x74, CACHE_VICTIM},
-        {CHIP_FAMILY_V6, 0x75, CACHE_VICTIM},
-    };
-    unsigned set = chip->id == CHIP_ID_910A ? SET_910A : chip->family;
-
-    for (size_t i = 0; i < COUNT_OF(events); i++) {
-        if (events[i].set == set && events[i].event == event)
-            return events[i].role;
-    }
-    return CACHE_OTHER;
-}
-
 /* Returns a bit for each role that some counter has. */
 static unsigned read_cache_roles(const struct chip *chip, const cJSON *sample,
-                                 enum cache_role roles[CACHE_COUNTERS])
+                                 enum l2_role roles[CACHE_COUNTERS])
 {
     const char *list = json_member_text(sample, "l2CacheTaskProfilingEvents");
     unsigned present = 0;
 
     for (size_t slot = 0; slot < CACHE_COUNTERS; slot++) {
-        roles[slot] = *list ? cache_role(chip, strtoul(list, NULL, 16)) : CACHE_OTHER;
+        roles[slot] = *list ? channel_l2_role(chip, strtoul(list, NULL, 16)) : L2_OTHER;
         present |= 1U << roles[slot];
         list += strcspn(list, ",");
         list += *list == ',';
@@ -248,28 +193,28 @@ static unsigned read_cache_roles(const struct chip *chip, const cJSON *sample,
     return present;
 }
 
-static double cache_share(const double sums[CACHE_ROLES], unsigned present, enum cache_role role)
+static double cache_share(const double sums[L2_ROLES], unsigned present, enum l2_role role)
 {
-    if (!(present & 1U << role) || !(present & 1U << CACHE_REQUEST))
+    if (!(present & 1U << role) || !(present & 1U << L2_REQUEST))
         return NAN;
-    return sums[CACHE_REQUEST] ? sums[role] / sums[CACHE_REQUEST] : 0;
+    return sums[L2_REQUEST] ? sums[role] / sums[L2_REQUEST] : 0;
 }
 
 static void parse_cache(struct system_data *system, struct capture *capture,
                         const struct device *device)
 {
-    struct record_reader reader =
-        system_open_samples(&device->directory, CACHE_STREAM, sizeof(struct cache_record));
-    struct runs runs = stream_size(&device->directory, CACHE_STREAM)
+    struct record_reader reader = reader_open_plain(
+        &device->directory, channel_stream(CHANNEL_L2_CACHE), sizeof(struct cache_record));
+    struct runs runs = stream_size(&device->directory, reader.format.stream)
                            ? index_runs(capture, device)
                            : (struct runs){.capture = capture};
-    enum cache_role roles[CACHE_COUNTERS];
+    enum l2_role roles[CACHE_COUNTERS];
     unsigned present = read_cache_roles(capture->chip, device->directory.sample, roles);
 
     for (const struct cache_record *record; (record = reader_next(&reader));) {
         struct device_ids ids = decode_ids(capture, record->stream, record->task);
         const struct task *task = find_run(&runs, ids.stream, ids.task, 0, true);
-        double sums[CACHE_ROLES] = {0};
+        double sums[L2_ROLES] = {0};
 
         for (size_t slot = 0; slot < CACHE_COUNTERS; slot++)
             sums[roles[slot]] += (double)record->counters[slot];
@@ -279,8 +224,8 @@ static void parse_cache(struct system_data *system, struct capture *capture,
                                    task ? task->key.stream : ids.stream,
                                    task ? task->key.id : ids.task,
                                    task ? task_operator(capture, task)->name : STRING_NA,
-                                   cache_share(sums, present, CACHE_HIT),
-                                   cache_share(sums, present, CACHE_VICTIM)};
+                                   cache_share(sums, present, L2_HIT),
+                                   cache_share(sums, present, L2_VICTIM)};
     }
     free_runs(&runs);
 }

@@ -5,11 +5,15 @@
 #pragma once
 
 #include "client/base/pool.h"
+#include "client/parse/intervals.h"
 #include "common/ascend/metrics.h"
 
 #define NO_CONTEXT UINT32_MAX
 #define NO_MODEL UINT32_MAX
 #define NO_CONNECTION 0
+
+/* Ends the name of an AI CPU kernel that drives a collective. */
+#define SCHEDULER_SUFFIX "AicpuKernel"
 
 /* Every capture's pool begins with these. */
 enum fixed_string {
@@ -271,28 +275,6 @@ struct fusion {
     string_id originals; /* joined by ';' */
     uint64_t bytes[FUSION_MEMORY_KINDS];
 };
-
-struct interval {
-    int64_t start;
-    int64_t end;
-};
-
-struct interval_list ARRAY_OF(struct interval);
-
-static inline bool interval_touches(struct interval interval, int64_t start, int64_t end)
-{
-    return end >= interval.start && start <= interval.end;
-}
-
-/* Begin with {INT64_MAX, 0}. */
-static inline void interval_widen(struct interval *interval, int64_t start, int64_t end)
-{
-    interval->start = MIN_OF(interval->start, start);
-    interval->end = MAX_OF(interval->end, end);
-}
-
-/* Intervals must come in order of start. Those that touch become one. */
-void intervals_unite(struct interval_list *list, int64_t start, int64_t end);
 
 /* The numbers are those of ENUM_OVERLAP_ANALYSIS_TYPE. */
 enum overlap_kind {

@@ -1,32 +1,25 @@
 #include "client/parse/timebase.h"
 
-#include <ctype.h>
+#include "client/parse/decimal.h"
 
-#define HERTZ_PER_MEGAHERTZ UINT64_C(1000000)
-#define NS_IN_A_SECOND UINT64_C(1000000000)
-#define FASTEST_MEGAHERTZ UINT64_C(1000000)
+#define HERTZ_PER_MEGAHERTZ INT64_C(1000000)
+#define FASTEST_HERTZ INT64_C(10000000000000)
 
 struct tick_rate tick_rate_from_hertz(uint64_t hertz)
 {
-    unsigned __int128 rest = (unsigned __int128)(NS_IN_A_SECOND % hertz) << 64;
+    unsigned __int128 rest = (unsigned __int128)(NS_PER_S % hertz) << 64;
 
     /* Rounded up, so that a whole number of nanoseconds does not come out one short. */
-    return (struct tick_rate){NS_IN_A_SECOND / hertz, (uint64_t)((rest + hertz - 1) / hertz)};
+    return (struct tick_rate){NS_PER_S / hertz, (uint64_t)((rest + hertz - 1) / hertz)};
 }
 
 bool tick_rate_parse(const char *megahertz, struct tick_rate *rate)
 {
-    const unsigned char *at = (const unsigned char *)megahertz;
-    uint64_t whole = 0;
+    int64_t hertz;
+    const char *end = decimal_read(megahertz, HERTZ_PER_MEGAHERTZ, &hertz);
 
-    for (; isdigit(*at) && whole <= FASTEST_MEGAHERTZ; at++)
-        whole = whole * 10 + (*at - '0');
-    uint64_t hertz = whole * HERTZ_PER_MEGAHERTZ;
-    if (*at == '.')
-        for (uint64_t place = HERTZ_PER_MEGAHERTZ / 10; isdigit(*++at); place /= 10)
-            hertz += place * (*at - '0');
-    if (*at != '\0' || hertz == 0)
+    if (!end || *end || hertz == 0 || hertz > FASTEST_HERTZ)
         return false;
-    *rate = tick_rate_from_hertz(hertz);
+    *rate = tick_rate_from_hertz((uint64_t)hertz);
     return true;
 }

@@ -4,10 +4,11 @@
  */
 #pragma once
 
+#include "common/clock.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
-#define NS_PER_MICROSECOND INT64_C(1000)
 #define TIME_LIMIT (INT64_C(1) << 62)
 
 /* Nanoseconds per tick, as a whole part and 64 bits of fraction. */

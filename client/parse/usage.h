@@ -125,7 +125,7 @@ void usage_free(struct usage *usage);
 
 static inline double usage_percent(double part, double whole)
 {
-    return 100 * part / whole;
+    return PERCENT * part / whole;
 }
 
 static inline double usage_busy_percent(const struct machine_ticks *period)

@@ -4,14 +4,13 @@
  * damage.
  */
 #include "client/base/sort.h"
+#include "client/parse/decimal.h"
 #include "client/parse/usage_decoders.h"
 #include "common/clock.h"
 #include "common/json_read.h"
 #include "common/text.h"
 
 #include <stdlib.h>
-
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 enum {
     LTRACE_THREAD_WORD = 1,
@@ -31,7 +30,7 @@ DEFINE_SORT(sort_calls, struct os_call, a->start < b->start)
 static bool add_call(struct reader *reader, int64_t start, int64_t duration, uint32_t thread,
                      const char *name)
 {
-    size_t length = strspn(name, NAME_CHARACTERS);
+    size_t length = strspn(name, TEXT_NAME_CHARACTERS);
 
     if (length)
         *array_push(&reader->usage->calls) = (struct os_call){
@@ -64,7 +63,7 @@ static bool take_system_call(void *context, struct words *line)
     struct reader *reader = context;
     int64_t start, duration;
 
-    if (!parse_scaled(line->at[0], NS_PER_MS, &start))
+    if (!decimal_read(line->at[0], NS_PER_MS, &start))
         return true;
     if (line->count < 3 || line->at[1][0] != '(')
         return false;
@@ -72,7 +71,7 @@ static bool take_system_call(void *context, struct words *line)
     size_t place = line->at[1][1] ? 1 : 2;
     const char *digits = line->at[place] + (place == 1);
 
-    if (!parse_scaled(digits, NS_PER_MS, &duration))
+    if (!decimal_read(digits, NS_PER_MS, &duration))
         return *digits == ')';
     /* perf's clock is not in the capture, so the vendor's first call stands for the start. */
     if (!reader->anchored)
@@ -89,9 +88,9 @@ static bool take_library_call(void *context, struct words *line)
     int64_t time, duration;
 
     if (line->count <= LTRACE_NAME_WORD + 1 || !text_equal(line->at[0], "[pid") || *last != '<' ||
-        !parse_scaled(last + 1, NS_PER_S, &duration))
+        !decimal_read(last + 1, NS_PER_S, &duration))
         return true;
-    if (!parse_scaled(line->at[LTRACE_TIME_WORD], NS_PER_S, &time))
+    if (!decimal_read(line->at[LTRACE_TIME_WORD], NS_PER_S, &time))
         return false;
 
     const char *arrow = strstr(line->at[LTRACE_NAME_WORD], "->");

@@ -43,7 +43,7 @@ static void add_share(struct reader *reader, uint32_t processor, double run_ns)
     /* Run times advance in ticks, and a thread that moved brings its time along. */
     if (!isnan(percent))
         *array_push(&reader->usage->cpu) =
-            (struct processor_usage){reader->time_before, processor, fmin(percent, 100)};
+            (struct processor_usage){reader->time_before, processor, fmin(percent, PERCENT)};
 }
 
 /* A processor that was used once gets a value in every later period, so that it returns to 0. */

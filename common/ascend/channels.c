@@ -54,23 +54,59 @@ bool channel_exists_on(uint32_t id, const struct chip *chip)
     return type && type->chips & CHIP_BIT(chip->id);
 }
 
-/* A 910B reports voltages on the same channel, and readers expect those under another name. */
 const char *channel_file(const struct channel_type *type, uint32_t chip_id)
 {
-    return type->id == CHANNEL_FREQUENCY && chip_find(chip_id) && CHIP_BIT(chip_id) == CHIPS_910B
-               ? "lpmInfoConv.data"
-               : type->file;
+    return type->id == CHANNEL_FREQUENCY && chip_id == CHIP_ID_910B ? CHANNEL_LEVELS_FILE
+                                                                    : type->file;
+}
+
+struct l2_events {
+    uint32_t count;
+    struct {
+        uint32_t id;
+        enum l2_role role;
+    } events[CHANNEL_PMU_EVENTS];
+};
+
+static const struct l2_events *l2_events_of(const struct chip *chip)
+{
+    /* clang-format off */
+    static const struct l2_events on_910a = {8, {
+        {0x5b, L2_HIT}, {0x59, L2_REQUEST}, {0x5c, L2_VICTIM}, {0x7d, L2_OTHER},
+        {0x7e, L2_OTHER}, {0x71, L2_OTHER}, {0x79, L2_OTHER}, {0x7c, L2_OTHER}}};
+    /* STARS and V6 chips have no hit rate, as in the vendor's summary. */
+    static const struct l2_events by_family[] = {
+        [CHIP_FAMILY_HWTS] = {8, {
+            {0x78, L2_REQUEST}, {0x79, L2_REQUEST}, {0x77, L2_OTHER}, {0x71, L2_VICTIM},
+            {0x6a, L2_HIT}, {0x6c, L2_OTHER}, {0x74, L2_OTHER}, {0x62, L2_OTHER}}},
+        [CHIP_FAMILY_STARS] = {8, {
+            {0xf6, L2_OTHER}, {0xfb, L2_REQUEST}, {0xfc, L2_REQUEST}, {0xbf, L2_OTHER},
+            {0x90, L2_OTHER}, {0x91, L2_OTHER}, {0x9c, L2_VICTIM}, {0x9d, L2_OTHER}}},
+        [CHIP_FAMILY_V6] = {6, {
+            {0x00, L2_REQUEST}, {0x81, L2_OTHER}, {0x82, L2_OTHER}, {0x83, L2_OTHER},
+            {0x74, L2_VICTIM}, {0x75, L2_VICTIM}}},
+    };
+    /* clang-format on */
+
+    return chip->id == CHIP_ID_910A ? &on_910a : &by_family[chip->family];
 }
 
 struct channel_l2_cache channel_l2_events(const struct chip *chip)
 {
-    static const struct channel_l2_cache on_910a = {
-        8, {0x5b, 0x59, 0x5c, 0x7d, 0x7e, 0x71, 0x79, 0x7c}};
-    static const struct channel_l2_cache by_family[] = {
-        [CHIP_FAMILY_HWTS] = {8, {0x78, 0x79, 0x77, 0x71, 0x6a, 0x6c, 0x74, 0x62}},
-        [CHIP_FAMILY_STARS] = {8, {0xf6, 0xfb, 0xfc, 0xbf, 0x90, 0x91, 0x9c, 0x9d}},
-        [CHIP_FAMILY_V6] = {6, {0x00, 0x81, 0x82, 0x83, 0x74, 0x75}},
-    };
+    const struct l2_events *list = l2_events_of(chip);
+    struct channel_l2_cache sent = {.event_count = list->count};
 
-    return CHIP_BIT(chip->id) == CHIPS_910A ? on_910a : by_family[chip->family];
+    for (uint32_t i = 0; i < list->count; i++)
+        sent.events[i] = list->events[i].id;
+    return sent;
+}
+
+enum l2_role channel_l2_role(const struct chip *chip, uint64_t event)
+{
+    const struct l2_events *list = l2_events_of(chip);
+
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->events[i].id == event)
+            return list->events[i].role;
+    return L2_OTHER;
 }

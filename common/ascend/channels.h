@@ -32,6 +32,9 @@ enum channel_scope {
     CHANNEL_OF_PROCESS, /* its starter and no other */
 };
 
+/* Where a 910B's CHANNEL_FREQUENCY goes: it has voltages too, and readers expect those here. */
+#define CHANNEL_LEVELS_FILE "lpmInfoConv.data"
+
 struct channel_type {
     enum channel_id id;
     const char *name; /* in the verdict */
@@ -47,6 +50,12 @@ const struct channel_type *channel_type_find(uint32_t id);
 
 bool channel_exists_on(uint32_t id, const struct chip *chip);
 const char *channel_file(const struct channel_type *type, uint32_t chip_id);
+
+/* The raw stream that a reader finds the channel in. */
+static inline const char *channel_stream(enum channel_id id)
+{
+    return channel_type_find(id)->file;
+}
 
 /* It carries the wraps of task ids, on which the names of later tasks depend. */
 static inline bool channel_is_vital(uint32_t id)
@@ -164,6 +173,17 @@ struct channel_l2_cache {
 
 /* The events from which this chip's hit and victim rates are made. */
 struct channel_l2_cache channel_l2_events(const struct chip *chip);
+
+/* What an event counts toward those rates. */
+enum l2_role {
+    L2_OTHER,
+    L2_REQUEST,
+    L2_HIT,
+    L2_VICTIM,
+    L2_ROLES,
+};
+
+enum l2_role channel_l2_role(const struct chip *chip, uint64_t event);
 
 #define CHANNEL_ANY_MASTER UINT32_MAX
 

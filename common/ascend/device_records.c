@@ -37,6 +37,15 @@ struct device_ids device_ids_decode(uint16_t stream, uint16_t task, bool expande
     return (struct device_ids){stream & mask, task};
 }
 
+struct device_ids device_detail_ids(struct device_dialect dialect, uint16_t stream, uint16_t task)
+{
+    if (dialect.chip->family == CHIP_FAMILY_V6)
+        return (struct device_ids){stream, task};
+    if (dialect.chip->family == CHIP_FAMILY_HWTS)
+        return (struct device_ids){stream & PLAIN_STREAM_MASK, task};
+    return device_ids_decode(stream, task, dialect.expanded_ids);
+}
+
 static struct device_ids head_ids(struct device_dialect dialect, const struct stars_head *head)
 {
     if (dialect.chip->family == CHIP_FAMILY_V6)

@@ -25,8 +25,11 @@ struct device_ids {
     uint32_t task;
 };
 
-/* Real ids from the two 16-bit words of a STARS task, PMU, cache or AI CPU record. */
+/* Real ids from the two 16-bit words of a STARS record. */
 struct device_ids device_ids_decode(uint16_t stream, uint16_t task, bool expanded);
+
+/* The same for a cache or AI CPU record of any chip. A V6 chip gives half of the task's id. */
+struct device_ids device_detail_ids(struct device_dialect dialect, uint16_t stream, uint16_t task);
 
 enum device_decoded {
     DEVICE_DECODED,
@@ -92,9 +95,7 @@ bool device_decode_core_sample(const struct chip *chip, const void *record,
 
 enum device_track_tag {
     DEVICE_TRACK_STEP = 10,
-    DEVICE_TRACK_COPY_STATE = 11,
     DEVICE_TRACK_TASK_STATE = 12,
-    DEVICE_TRACK_OLD_FLIP = 13,
     DEVICE_TRACK_FLIP = 14,
     DEVICE_TRACK_BLOCK_DIM = 15,
 };

@@ -1,5 +1,6 @@
 #include "common/ascend/enums.h"
 
+#include "common/ascend/device_layouts.h"
 #include "common/macros.h"
 
 #include <stddef.h>
@@ -93,6 +94,19 @@ static const char *const hccl_rdma_types[] = {
     "RDMA_SEND_NOTIFY", "RDMA_SEND_PAYLOAD",
 };
 
+static const char *const mark_events[] = {"marker", "push/pop", "start/end", "marker_ex"};
+
+static const char *const modules[] = {
+    "SLOG", "IDEDD", "SCC", "HCCL", "FMK", "CCU", "DVPP", "RUNTIME", "CCE", "HDC", "DRV", "NET",
+    [22] = "DEVMM", "KERNEL", "LIBMEDIA", "CCECPU",
+    [27] = "ROS", "HCCP", "ROCE", "TEFUSION", "PROFILING", "DP", "APP", "TS", "TSDUMP", "AICPU",
+    "LP", "TDT", "FE", "MD", "MB", "ME", "IMU", "IMP", "GE",
+    [47] = "CAMERA", "ASCENDCL", "TEEOS", "ISP", "SIS", "HSM", "DSS", "PROCMGR", "BBOX",
+    "AIVECTOR", "TBE", "FV",
+    [60] = "TUNE", "HSS", "FFTS", "OP", "UDF", "HICAID", "TSYNC", "AUDIO", "TPRT",
+    "ASCENDCKERNEL", "ASYS", "ATRACE", "RTC", "SYSMONITOR", "AMP", "ADETECT", "MBUFF", "CUSTOM",
+};
+
 static const struct named_value levels[] = {
     {5000, "runtime"}, {5500, "communication"}, {6000, "aicpu"}, {10000, "node"}, {15000, "model"},
     {20000, "acl"}, {20500, "msproftx"}, {25000, "pta"}, {30000, "pytorch"}, {0},
@@ -124,7 +138,7 @@ static const struct {
     [ASCEND_DATA_TYPE] = {NAMES(data_types), ALSO(UINT32_MAX, "UNDEFINED")},
     [ASCEND_FORMAT] = {NAMES(formats), ALSO(UINT32_MAX, "UNDEFINED")},
     [ASCEND_COPY_DIRECTION] = {NAMES(copy_directions), ALSO(COPY_DIRECTION_OTHER, "other")},
-    [ASCEND_SQE_HWTS] = {NAMES(sqe_types), ALSO(9, "SDMA_SQE")},
+    [ASCEND_SQE_HWTS] = {NAMES(sqe_types), ALSO(SQE_HWTS_SDMA, "SDMA_SQE")},
     [ASCEND_SQE_STARS] = {NAMES(sqe_types), NULL},
     [ASCEND_SQE_V6] = {NAMES(sqe_types), v6_sqe_types},
     [ASCEND_SUB_TASK_TYPE] = {NAMES(sub_task_types), NULL},
@@ -132,6 +146,8 @@ static const struct {
     [ASCEND_HCCL_LINK] = {NAMES(hccl_links), hccl_values},
     [ASCEND_HCCL_TRANSPORT] = {NAMES(hccl_transports), hccl_values},
     [ASCEND_HCCL_RDMA_TYPE] = {NAMES(hccl_rdma_types), hccl_values},
+    [ASCEND_MARK_EVENT] = {NAMES(mark_events), NULL},
+    [ASCEND_MODULE] = {NAMES(modules), NULL},
 };
 
 const char *ascend_enum_name(enum ascend_enum which, uint32_t value)

@@ -19,6 +19,8 @@ enum ascend_enum {
     ASCEND_HCCL_LINK,
     ASCEND_HCCL_TRANSPORT,
     ASCEND_HCCL_RDMA_TYPE,
+    ASCEND_MARK_EVENT,
+    ASCEND_MODULE, /* that holds device memory */
 };
 
 enum op_task_type {

@@ -121,6 +121,20 @@ struct PACKED ai_cpu_record {
     };
 };
 
+enum {
+    OLD_AI_CPU_SIZE = 128,
+    OLD_AI_CPU_TAG = 60,
+};
+
+/* What older drivers write for a kernel, padded to OLD_AI_CPU_SIZE. */
+struct PACKED old_ai_cpu_record {
+    uint16_t magic;
+    uint16_t tag;
+    uint16_t stream;
+    uint16_t task;
+    struct kernel_phases phases;
+};
+
 /* task_memory_info, which the host reports. */
 struct PACKED allocation_record {
     struct host_info info;
@@ -130,6 +144,18 @@ struct PACKED allocation_record {
     uint64_t total_allocated;
     uint64_t total_reserved;
     uint32_t device;
+};
+
+/* static_op_mem, which the host reports. */
+struct PACKED plan_record {
+    struct host_info info;
+    int64_t bytes;
+    uint64_t name; /* 0 in the record of a graph's total */
+    uint64_t first_node;
+    uint64_t last_node;
+    uint64_t total_bytes;
+    uint64_t model_name;
+    uint32_t graph;
 };
 
 _Static_assert(sizeof(struct pcie_record) == 96, "pcie");

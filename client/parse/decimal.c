@@ -1,0 +1,21 @@
+#include "client/parse/decimal.h"
+
+#include <ctype.h>
+#include <stddef.h>
+
+#define VALUE_LIMIT (INT64_C(1) << 62)
+
+const char *decimal_read(const char *text, int64_t scale, int64_t *value)
+{
+    if (!isdigit((unsigned char)text[*text == '.']))
+        return NULL;
+    for (*value = 0; isdigit((unsigned char)*text); text++) {
+        if (*value >= VALUE_LIMIT / 10)
+            return NULL;
+        *value = *value * 10 + (*text - '0') * scale;
+    }
+    if (*text == '.')
+        for (text++; isdigit((unsigned char)*text); text++)
+            *value += (*text - '0') * (scale /= 10);
+    return text;
+}
