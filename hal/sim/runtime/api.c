@@ -9,6 +9,7 @@
 #include "hal/sim/runtime/mapping.h"
 #include "hal/sim/runtime/memory.h"
 #include "hal/sim/runtime/stream.h"
+#include "hal/sim/runtime/transfer.h"
 
 EXPORTED const char *aclrtGetSocNameImpl(void);
 
@@ -81,17 +82,17 @@ ACL_CALL(aclrtMallocHost, (void **address, size_t size), (address, size),
          memory_allocate_host(address, size))
 ACL_CALL(aclrtFreeHost, (void *address), (address), memory_free_host(address))
 ACL_CALL(aclrtMemcpy, (void *to, size_t room, const void *from, size_t size, aclrtMemcpyKind kind),
-         (to, room, from, size, kind), memory_copy(to, room, from, size, kind))
+         (to, room, from, size, kind), transfer_copy(to, room, from, size, kind))
 ACL_CALL(aclrtMemcpyAsync,
          (void *to, size_t room, const void *from, size_t size, aclrtMemcpyKind kind,
           aclrtStream stream),
          (to, room, from, size, kind, stream),
-         memory_copy_on_stream(to, room, from, size, kind, stream))
+         transfer_copy_on_stream(to, room, from, size, kind, stream))
 ACL_CALL(aclrtMemset, (void *address, size_t room, int32_t value, size_t size),
-         (address, room, value, size), memory_set(address, room, value, size))
+         (address, room, value, size), transfer_fill(address, room, value, size))
 ACL_CALL(aclrtCmoAsync, (void *address, size_t size, aclrtCmoType type, aclrtStream stream),
          (address, size, type, stream),
-         UNLESS_ASKED_FOR(type, memory_prefetch(address, size, stream)))
+         UNLESS_ASKED_FOR(type, transfer_prefetch(address, size, stream)))
 
 ACL_CALL(aclrtReserveMemAddress,
          (void **address, size_t size, size_t alignment, void *wanted, uint64_t flags),

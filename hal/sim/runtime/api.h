@@ -1,7 +1,8 @@
 /* How an exported call is defined: it is traced around the module that does its work. */
 #pragma once
 
-#include "hal/sim/runtime/reporting.h"
+#include "hal/sim/runtime/runtime.h"
+#include "hal/sim/runtime/traced_calls.h"
 #include "runtime/rt.h"
 
 #define TRACED_BODY(name, work)                                                                    \
@@ -9,9 +10,9 @@
         aclError error = runtime_enter();                                                          \
         if (error != ACL_SUCCESS)                                                                  \
             return error;                                                                          \
-        struct call_trace trace = reporting_call_begins(TRACED_##name);                            \
+        struct call_trace trace = traced_call_begins(TRACED_##name);                               \
         error = (work);                                                                            \
-        reporting_call_ends(&trace);                                                               \
+        traced_call_ends(&trace);                                                                  \
         return error;                                                                              \
     }
 

@@ -8,6 +8,8 @@
 #include "hal/sim/runtime/mapping.h"
 #include "hal/sim/runtime/memory.h"
 #include "hal/sim/runtime/stream.h"
+#include "hal/sim/runtime/switches.h"
+#include "hal/sim/runtime/transfer.h"
 
 rtError_t rtGetVisibleDeviceIdByLogicDeviceId(int32_t device, int32_t *driver_id)
 {
@@ -122,12 +124,12 @@ RT_CALL(rtMapMem, (void *address, size_t size, size_t offset, void *memory, uint
         UNLESS_ASKED_FOR(offset || flags, mapping_map(address, size, memory)))
 RT_CALL(rtUnmapMem, (void *address), memory_unmap(address))
 RT_CALL(rtMemset, (void *address, uint64_t room, uint32_t value, uint64_t size),
-        memory_set(address, room, (int)value, size))
+        transfer_fill(address, room, (int)value, size))
 RT_CALL(rtMemcpy, (void *to, uint64_t room, const void *from, uint64_t size, int32_t kind),
-        memory_copy(to, room, from, size, kind))
+        transfer_copy(to, room, from, size, kind))
 RT_CALL(rtMemcpyAsync,
         (void *to, uint64_t room, const void *from, uint64_t size, int32_t kind, rtStream_t stream),
-        memory_copy_on_stream(to, room, from, size, kind, stream))
+        transfer_copy_on_stream(to, room, from, size, kind, stream))
 
 RT_CALL(rtDevBinaryRegister, (const rtDevBinary_t *description, void **binary),
         load(description, binary))

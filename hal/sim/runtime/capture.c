@@ -19,13 +19,10 @@ aclError capture_begin(aclrtStream handle, aclmdlRICaptureMode mode)
     if (stream->capture)
         return ACL_ERROR_RT_STREAM_CAPTURED;
 
-    struct captured_model *model = malloc(sizeof(*model));
-    if (model)
-        *model = (struct captured_model){{OBJECT_MODEL, runtime_new_handle()}, .device = device};
-    if (!model || !runtime_add_object(&model->object)) {
-        free(model);
+    struct captured_model *model = runtime_new_object(OBJECT_MODEL, NULL, sizeof(*model));
+    if (!model)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
-    }
+    model->device = device;
     stream->capture = model;
     return ACL_SUCCESS;
 }
@@ -39,7 +36,7 @@ aclError capture_end(aclrtStream handle, aclmdlRI *model)
         return stream_why_not_found(device_current());
     if (!stream->capture || !model)
         return model ? ACL_ERROR_RT_STREAM_NOT_CAPTURED : ACL_ERROR_INVALID_PARAM;
-    *model = (aclmdlRI)stream->capture->object.handle;
+    *model = stream->capture->object.handle;
     stream->capture = NULL;
     return ACL_SUCCESS;
 }
@@ -55,7 +52,7 @@ aclError capture_describe(aclrtStream handle, aclmdlRICaptureStatus *status, acl
         *status =
             stream->capture ? ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE : ACL_MODEL_RI_CAPTURE_STATUS_NONE;
     if (model)
-        *model = stream->capture ? (aclmdlRI)stream->capture->object.handle : NULL;
+        *model = stream->capture ? stream->capture->object.handle : NULL;
     return ACL_SUCCESS;
 }
 

@@ -25,18 +25,16 @@ static int32_t user_id_of(aclrtContext handle)
     return context ? context->user_id : -1;
 }
 
-static bool keep(aclrtContext handle, int32_t user_id)
+/* NULL when memory is short. */
+static aclrtContext new_context(int32_t user_id)
 {
-    struct context *context = malloc(sizeof(*context));
+    RUNTIME_LOCKED();
+    struct context *context = runtime_new_object(OBJECT_CONTEXT, NULL, sizeof(*context));
 
     if (!context)
-        return false;
-    *context = (struct context){{OBJECT_CONTEXT, handle}, user_id};
-    RUNTIME_LOCKED();
-    if (runtime_add_object(&context->object))
-        return true;
-    free(context);
-    return false;
+        return NULL;
+    context->user_id = user_id;
+    return context->object.handle;
 }
 
 aclError context_create(aclrtContext *handle, int32_t user_id)
@@ -45,8 +43,8 @@ aclError context_create(aclrtContext *handle, int32_t user_id)
 
     if (error != ACL_SUCCESS)
         return error;
-    current = *handle = runtime_new_handle();
-    if (keep(current, user_id))
+    current = *handle = new_context(user_id);
+    if (current)
         return ACL_SUCCESS;
     (void)device_reset(user_id);
     return ACL_ERROR_RT_MEMORY_ALLOCATION;

@@ -15,17 +15,12 @@ aclError event_create(aclrtEvent *handle)
 {
     if (!handle)
         return ACL_ERROR_INVALID_PARAM;
-    struct event *event = malloc(sizeof(*event));
+    RUNTIME_LOCKED();
+    const struct event *event = runtime_new_object(OBJECT_EVENT, NULL, sizeof(*event));
     if (!event)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
-    *handle = runtime_new_handle();
-    *event = (struct event){.object = {OBJECT_EVENT, *handle}};
-
-    RUNTIME_LOCKED();
-    if (runtime_add_object(&event->object))
-        return ACL_SUCCESS;
-    free(event);
-    return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    *handle = event->object.handle;
+    return ACL_SUCCESS;
 }
 
 aclError event_destroy(aclrtEvent handle)
@@ -35,9 +30,8 @@ aclError event_destroy(aclrtEvent handle)
 
     if (!event)
         return ACL_ERROR_RT_INVALID_HANDLE;
-    runtime_remove_object(&event->object);
     mark_release(event->latest);
-    free(event);
+    runtime_free_object(&event->object);
     return ACL_SUCCESS;
 }
 

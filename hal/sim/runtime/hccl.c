@@ -2,15 +2,15 @@
  * All-reduce over a full mesh. Each rank stages its values and says so, sums what all have staged
  * in the order of the ranks, and waits until the others have done the same.
  */
-#include "hccl/hccl.h"
+#include "hal/sim/runtime/hccl.h"
 
 #include "common/ascend/enums.h"
 #include "common/ascend/graph_records.h"
 #include "hal/sim/driver/port.h"
-#include "hal/sim/runtime/fused.h"
 #include "hal/sim/runtime/memory.h"
 #include "hal/sim/runtime/reporting.h"
 #include "hal/sim/runtime/stream.h"
+#include "hccl/hccl.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -123,7 +123,7 @@ HcclResult HcclCommInitAll(uint32_t count, int32_t *devices, HcclComm *communica
             free_group(group);
             return HCCL_E_MEMORY;
         }
-        communicators[i] = (HcclComm)group->ranks[i].object.handle;
+        communicators[i] = group->ranks[i].object.handle;
     }
     return HCCL_SUCCESS;
 }

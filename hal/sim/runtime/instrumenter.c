@@ -3,12 +3,14 @@
 #include "common/ascend/op_dump.h"
 #include "common/io.h"
 #include "hal/sim/core/mnemonics.h"
+#include "hal/sim/core/pile.h"
 #include "hal/sim/runtime/kernel_object.h"
 #include "sim/instrument.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #define BLOCK_MAP_FILE "kernel0Stub.o.bbbmap.0"
@@ -148,8 +150,7 @@ bool instrumenter_observe(struct instrumenter *instrumenter, const struct block_
     return true;
 }
 
-/* Inlined code may lie anywhere in the object, so offsets count from its start. Ends are inclusive.
- */
+/* Inlined code may lie anywhere, so offsets count from the object's start. Ends are inclusive. */
 static void put_block_map(FILE *out, const struct instrumenter *instrumenter)
 {
     const struct site *sites = instrumenter->sites.bytes;

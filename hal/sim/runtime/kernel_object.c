@@ -34,9 +34,10 @@ aclError kernel_object_read(const char *path, char **bytes, size_t *size)
 {
     struct error error;
 
-    *bytes = path ? io_read_file(AT_FDCWD, path, MAX_OBJECT_BYTES, size, &error) : NULL;
+    *bytes = NULL;
     if (!path)
         return ACL_ERROR_INVALID_PARAM;
+    *bytes = io_read_file(AT_FDCWD, path, MAX_OBJECT_BYTES, size, &error);
     if (*bytes && kernel_object_is_elf(*bytes, *size))
         return ACL_SUCCESS;
     if (*bytes)

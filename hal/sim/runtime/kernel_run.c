@@ -1,9 +1,9 @@
 #include "hal/sim/runtime/kernel_run.h"
 
 #include "common/ascend/op_dump.h"
-#include "hal/sim/runtime/fused.h"
 #include "hal/sim/runtime/instrumenter.h"
 #include "hal/sim/runtime/reporting.h"
+#include "hal/sim/runtime/server_log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +33,7 @@ static const char *observe(void *context, const struct block_trace *trace)
     struct task *task = run->task;
 
     if ((run->state.wants_block_reports && !keep_block(&task->results.reports, trace)) ||
-        !fused_log_block(&run->server, trace) ||
+        !server_log_block(&run->server, trace) ||
         (task->instrumenter && !instrumenter_observe(task->instrumenter, trace)))
         return "the host has no memory for its records";
     return run->state.logger ? run->state.logger(NULL, trace) : NULL;
@@ -48,7 +48,7 @@ aclError kernel_run(struct sim_core *core, struct task *task, struct simdrv_stat
     if (!fault && task->instrumenter && !instrumenter_write(task->instrumenter, &error))
         fault = error.text;
     if (!fault) {
-        fused_finish_log(&run.server);
+        server_log_finish(&run.server);
         return ACL_SUCCESS;
     }
     runtime_complain("kernel %s failed: %s", task->launch.kernel->name, fault);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hal/sim/driver/port.h"
-#include "hal/sim/runtime/runtime.h"
+#include "hal/sim/runtime/task.h"
 
 /* Completes the task's report and results. A kernel's fault is named on stderr. */
 aclError kernel_run(struct sim_core *core, struct task *task, struct simdrv_state state);

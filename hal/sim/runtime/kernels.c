@@ -44,18 +44,14 @@ aclError kernels_load(const void *data, size_t size, aclrtBinHandle *handle)
         return error;
     if (!handle || !are_kernels(data, size))
         return ACL_ERROR_INVALID_PARAM;
-    struct binary *binary = malloc(sizeof(*binary));
+    RUNTIME_LOCKED();
+    struct binary *binary = runtime_new_object(OBJECT_BINARY, NULL, sizeof(*binary));
     if (!binary)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
-    *handle = runtime_new_handle();
-    *binary =
-        (struct binary){{OBJECT_BINARY, *handle}, data, size / sizeof(struct sim_kernel), NULL};
-
-    RUNTIME_LOCKED();
-    if (runtime_add_object(&binary->object))
-        return ACL_SUCCESS;
-    free(binary);
-    return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    binary->kernels = data;
+    binary->count = size / sizeof(struct sim_kernel);
+    *handle = binary->object.handle;
+    return ACL_SUCCESS;
 }
 
 aclError kernels_unload(aclrtBinHandle handle)
@@ -72,11 +68,9 @@ aclError kernels_unload(aclrtBinHandle handle)
         struct function *function = binary->functions;
 
         binary->functions = function->next;
-        runtime_remove_object(&function->object);
-        free(function);
+        runtime_free_object(&function->object);
     }
-    runtime_remove_object(&binary->object);
-    free(binary);
+    runtime_free_object(&binary->object);
     return ACL_SUCCESS;
 }
 
@@ -89,7 +83,8 @@ static const struct sim_kernel *kernel_named(const struct binary *binary, const 
     return NULL;
 }
 
-static aclError add_function(aclrtBinHandle handle, const char *name, struct object object)
+static aclError add_function(aclrtBinHandle handle, const char *name, enum object_kind kind,
+                             const void *known_as)
 {
     RUNTIME_LOCKED();
     struct binary *binary = runtime_find_object(OBJECT_BINARY, handle);
@@ -97,16 +92,14 @@ static aclError add_function(aclrtBinHandle handle, const char *name, struct obj
     if (!binary)
         return ACL_ERROR_RT_INVALID_HANDLE;
     const struct sim_kernel *kernel = kernel_named(binary, name);
-    if (!kernel || runtime_find_object(object.kind, object.handle))
+    if (!kernel || runtime_find_object(kind, known_as))
         return ACL_ERROR_RT_PARAM_INVALID;
 
-    struct function *function = malloc(sizeof(*function));
-    if (function)
-        *function = (struct function){object, kernel, binary->functions};
-    if (!function || !runtime_add_object(&function->object)) {
-        free(function);
+    struct function *function = runtime_new_object(kind, known_as, sizeof(*function));
+    if (!function)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
-    }
+    function->kernel = kernel;
+    function->next = binary->functions;
     binary->functions = function;
     return ACL_SUCCESS;
 }
@@ -116,7 +109,7 @@ aclError kernels_get_function(aclrtBinHandle handle, const char *name, aclrtFunc
     if (!function)
         return ACL_ERROR_INVALID_PARAM;
     void *fresh = runtime_new_handle();
-    aclError error = add_function(handle, name, (struct object){OBJECT_FUNCTION, fresh});
+    aclError error = add_function(handle, name, OBJECT_FUNCTION, fresh);
 
     *function = error ? NULL : fresh;
     return error;
@@ -126,7 +119,7 @@ aclError kernels_register_stub(aclrtBinHandle handle, const char *name, const vo
 {
     if (!stub)
         return ACL_ERROR_RT_PARAM_INVALID;
-    return add_function(handle, name, (struct object){OBJECT_STUB, stub});
+    return add_function(handle, name, OBJECT_STUB, stub);
 }
 
 const struct sim_kernel *kernels_find(enum object_kind kind, const void *handle)

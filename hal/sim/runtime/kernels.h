@@ -1,7 +1,7 @@
 /* Binaries, their kernels, and launching them. These take the lock themselves. */
 #pragma once
 
-#include "hal/sim/runtime/runtime.h"
+#include "hal/sim/runtime/task.h"
 
 /* Records have 16 bits for both. */
 enum {
@@ -21,8 +21,7 @@ struct kernel_arguments {
 aclError kernels_load(const void *data, size_t size, aclrtBinHandle *handle);
 aclError kernels_unload(aclrtBinHandle handle);
 
-/* A kernel is launched by a handle of OBJECT_FUNCTION, or by an OBJECT_STUB of the user's choice.
- */
+/* A kernel is launched by an OBJECT_FUNCTION's handle, or by an OBJECT_STUB of the user's own. */
 aclError kernels_get_function(aclrtBinHandle handle, const char *name, aclrtFuncHandle *function);
 aclError kernels_register_stub(aclrtBinHandle handle, const char *name, const void *stub);
 /* NULL for an unknown handle. */

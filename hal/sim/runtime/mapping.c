@@ -64,20 +64,21 @@ aclError mapping_allocate(aclrtDrvMemHandle *handle, size_t size)
 {
     if (!handle || size == 0)
         return ACL_ERROR_INVALID_PARAM;
-    struct physical_memory *memory = malloc(sizeof(*memory));
-    if (!memory)
-        return ACL_ERROR_RT_MEMORY_ALLOCATION;
-    *handle = runtime_new_handle();
-    *memory = (struct physical_memory){
-        {OBJECT_PHYSICAL_MEMORY, *handle}, memfd_create("device memory", MFD_CLOEXEC), size};
+    int fd = memfd_create("device memory", MFD_CLOEXEC);
 
     RUNTIME_LOCKED();
-    if (memory->fd >= 0 && ftruncate(memory->fd, (off_t)size) == 0 &&
-        runtime_add_object(&memory->object))
-        return ACL_SUCCESS;
-    io_close(&memory->fd);
-    free(memory);
-    return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    struct physical_memory *memory =
+        fd >= 0 && ftruncate(fd, (off_t)size) == 0
+            ? runtime_new_object(OBJECT_PHYSICAL_MEMORY, NULL, sizeof(*memory))
+            : NULL;
+    if (!memory) {
+        io_close(&fd);
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    }
+    memory->fd = fd;
+    memory->size = size;
+    *handle = memory->object.handle;
+    return ACL_SUCCESS;
 }
 
 aclError mapping_free(aclrtDrvMemHandle handle)
@@ -87,9 +88,8 @@ aclError mapping_free(aclrtDrvMemHandle handle)
 
     if (!memory)
         return ACL_ERROR_RT_INVALID_HANDLE;
-    runtime_remove_object(&memory->object);
     io_close(&memory->fd);
-    free(memory);
+    runtime_free_object(&memory->object);
     return ACL_SUCCESS;
 }
 

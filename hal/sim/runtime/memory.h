@@ -12,21 +12,13 @@ void memory_free_all(struct device *device);
 /* These two under the lock. The file becomes device memory at addresses that are reserved. */
 aclError memory_map(void *address, size_t size, int fd);
 bool memory_overlaps(struct address_range range);
-aclError memory_unmap(void *address);
 
-aclError memory_set(void *address, size_t room, int value, size_t size);
-aclError memory_prefetch(const void *address, size_t size, aclrtStream stream);
+aclError memory_unmap(void *address);
 
 aclError memory_allocate_host(void **address, size_t size);
 aclError memory_free_host(void *address);
 
-/* The side that `kind` puts on a device must lie within one allocation. */
-aclError memory_copy(void *to, size_t room, const void *from, size_t size, aclrtMemcpyKind kind);
-aclError memory_copy_on_stream(void *to, size_t room, const void *from, size_t size,
-                               aclrtMemcpyKind kind, aclrtStream stream);
-
-/* Moves the bytes and adds their traffic to `activity`. Returns the modelled time. */
-uint64_t memory_run_copy(const struct copy *copy, uint64_t activity[ACTIVITY_COUNT]);
-
+/* The device that has all of these bytes in one allocation, or NULL. */
+struct device *memory_holder(const void *address, size_t size);
 /* Its context is the struct device. */
 core_find_allocation memory_find_allocation;

@@ -1,24 +1,13 @@
 #include "hal/sim/runtime/reporting.h"
 
 #include "common/ascend/enums.h"
+#include "hal/sim/runtime/traced_calls.h"
 
 #include <string.h>
 #include <unistd.h>
 
 enum {
     REPORTER_INIT = 1,
-};
-
-static const struct {
-    const char *acl_name;
-    uint32_t acl_type;
-    uint32_t runtime_type;
-    const char *runtime_name;
-} calls[] = {
-#define X(function, acl_type, runtime_type, runtime_name)                                          \
-    {#function, acl_type, runtime_type, runtime_name},
-    TRACED_CALLS(X)
-#undef X
 };
 
 struct type_name {
@@ -67,14 +56,6 @@ void reporting_name_hccl_types(void)
     name_types(hccl_types, COUNT_OF(hccl_types));
 }
 
-void reporting_name_acl_types(void)
-{
-    for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        if (calls[i].acl_type)
-            MsprofRegTypeInfo(HOST_LEVEL_ACL, calls[i].acl_type, calls[i].acl_name);
-    }
-}
-
 void reporting_name_runtime_types(void)
 {
     if (MsprofReportData(PROFAPI_MODULE_RUNTIME, REPORTER_INIT, NULL, 0) != 0)
@@ -86,10 +67,7 @@ void reporting_name_runtime_types(void)
         if (name)
             MsprofRegTypeInfo(HOST_LEVEL_RUNTIME, type, name);
     }
-    for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        if (calls[i].runtime_type)
-            MsprofRegTypeInfo(HOST_LEVEL_RUNTIME, calls[i].runtime_type, calls[i].runtime_name);
-    }
+    traced_calls_name_runtime_types();
 }
 
 uint64_t reporting_time(uint64_t floor)
@@ -150,26 +128,6 @@ void reporting_api(enum host_level level, uint32_t type, uint64_t begin, uint64_
     struct host_api record = {reporting_header(level, type), .begin = begin,
                               .end = reporting_time(0), .item = item};
     MsprofReportApi(aging, &record);
-}
-
-struct call_trace reporting_call_begins(enum traced_call call)
-{
-    struct call_trace trace = {.call = call};
-
-    if (calls[call].acl_type && switch_is_on(SWITCH_ACL_API))
-        trace.acl_begin = reporting_time(0);
-    if (calls[call].runtime_type && switch_is_on(SWITCH_RUNTIME_API))
-        trace.runtime_begin = reporting_time(0);
-    return trace;
-}
-
-void reporting_call_ends(const struct call_trace *trace)
-{
-    if (switch_is_on(SWITCH_RUNTIME_API))
-        reporting_api(HOST_LEVEL_RUNTIME, calls[trace->call].runtime_type, trace->runtime_begin, 0,
-                      AGING);
-    if (switch_is_on(SWITCH_ACL_API))
-        reporting_api(HOST_LEVEL_ACL, calls[trace->call].acl_type, trace->acl_begin, 0, AGING);
 }
 
 void reporting_task(struct host_task_track *record, const char *kernel_name, enum aging aging)

@@ -122,9 +122,28 @@ void runtime_remove_object(struct object *object)
     tdelete(object, &objects, compare_objects);
 }
 
+void *runtime_new_object(enum object_kind kind, const void *handle, size_t size)
+{
+    struct object *object = calloc(1, size);
+
+    if (!object)
+        return NULL;
+    *object = (struct object){kind, handle ? (void *)handle : runtime_new_handle()};
+    if (runtime_add_object(object))
+        return object;
+    free(object);
+    return NULL;
+}
+
+void runtime_free_object(struct object *object)
+{
+    runtime_remove_object(object);
+    free(object);
+}
+
 void *runtime_find_object(enum object_kind kind, const void *handle)
 {
-    void **slot = tfind(&(struct object){kind, handle}, &objects, compare_objects);
+    void **slot = tfind(&(struct object){kind, (void *)handle}, &objects, compare_objects);
 
     return slot ? *slot : NULL;
 }

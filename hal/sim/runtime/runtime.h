@@ -8,8 +8,6 @@
 #include "common/ascend/driver_abi.h"
 #include "common/macros.h"
 #include "hal/sim/core/core.h"
-#include "hal/sim/core/model.h"
-#include "hal/sim/core/pile.h"
 
 #include <pthread.h>
 
@@ -27,76 +25,7 @@ enum object_kind {
 
 struct object {
     enum object_kind kind;
-    const void *handle;
-};
-
-/*
- * What one stream signals and others await: one recording of an event, or a notify that is recorded
- * again and again. Its maker and the tasks that record or await it each hold a share.
- */
-struct mark {
-    unsigned shares;
-    struct device *device;
-    uint64_t records; /* that the device has come to */
-    uint64_t time_ns; /* of the latest */
-    bool retired;
-};
-
-struct copy {
-    void *to;
-    const void *from;
-    size_t size;
-    enum copy_route route;
-    bool adds; /* float32 values are added to those at `to` */
-    bool empties_cache;
-};
-
-/* What a kernel's run leaves besides its task's report. */
-struct kernel_results {
-    struct pile reports; /* of struct task_report */
-    struct pile stamps;  /* of struct op_stamp_record */
-};
-
-struct task {
-    struct task *next;
-    struct stream *stream;
-    uint64_t submitted_ns;
-    struct task_report report; /* its `type` says which of the following count */
-    struct kernel_launch launch;
-    struct instrumenter *instrumenter;
-    struct kernel_results results;
-    struct copy copy;
-    struct mark *mark;
-    uint64_t awaited; /* how many records of the mark it waits for; 0 if it makes one */
-    bool has_ids;     /* it does not take its stream's next */
-    max_align_t arguments[];
-};
-
-struct task_queue {
-    struct task *first;
-    struct task *last;
-};
-
-/* Tasks that were captured from a stream. */
-struct captured_model {
-    struct object object;
-    struct device *device;
-    struct task_queue tasks;
-};
-
-struct stream {
-    struct stream *next;
-    aclrtStream handle;
-    uint16_t id;
-    uint16_t next_task;
-    uint16_t flips;
-    uint64_t last_host_time;
-    struct task_queue waiting;
-    uint64_t submitted;
-    uint64_t retired;
-    uint64_t free_at_ns;
-    aclError error; /* for the next synchronisation */
-    struct captured_model *capture;
+    void *handle;
 };
 
 struct device {
@@ -147,8 +76,13 @@ static inline void runtime_unlock_at_exit(const int *locked)
 /* Handles are numbers that are never reused, so a stale one is an error and not a crash. */
 void *runtime_new_handle(void);
 
-/* For these three the caller holds the lock. False when memory is short or the handle is taken. */
+/* For the rest the caller holds the lock. These take and give structs that begin with an object. */
+
+/* A zeroed one, with `handle` or, for NULL, a new handle. NULL when memory is short. */
+void *runtime_new_object(enum object_kind kind, const void *handle, size_t size);
+void runtime_free_object(struct object *object);
+void *runtime_find_object(enum object_kind kind, const void *handle);
+
+/* For one whose memory is the caller's. False when memory is short or the handle is taken. */
 bool runtime_add_object(struct object *object);
 void runtime_remove_object(struct object *object);
-/* The struct that begins with the object, or NULL. */
-void *runtime_find_object(enum object_kind kind, const void *handle);

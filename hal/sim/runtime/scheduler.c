@@ -8,6 +8,7 @@
 #include "hal/sim/runtime/kernel_run.h"
 #include "hal/sim/runtime/memory.h"
 #include "hal/sim/runtime/stream.h"
+#include "hal/sim/runtime/transfer.h"
 
 #include <stdlib.h>
 
@@ -81,7 +82,7 @@ static aclError run(struct scheduler *scheduler, struct task *task, struct simdr
     else if (task->report.type == HOST_TASK_CMO)
         core_prefetch(scheduler->core, task->copy.from, task->copy.size, task->report.activity);
     if (task->report.unit == UNIT_COPY)
-        task->report.end_ns += memory_run_copy(&task->copy, task->report.activity);
+        task->report.end_ns += transfer_run(&task->copy, task->report.activity);
     return ACL_SUCCESS;
 }
 

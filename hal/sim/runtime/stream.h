@@ -1,25 +1,32 @@
 /*
- * Streams and the tasks on them. These take the lock themselves. `device` may be NULL, which is the
- * error of a thread that has set none; a NULL handle is the device's default stream.
+ * Streams of tasks. These take the lock themselves. `device` may be NULL, which is the error of a
+ * thread that has set none; a NULL handle is the device's default stream.
  */
 #pragma once
 
-#include "hal/sim/runtime/runtime.h"
+#include "hal/sim/runtime/task.h"
 
-/* A zeroed task with room for a kernel's arguments, or NULL. */
-struct task *task_new(enum host_task_type type, size_t argument_size);
-struct task *task_new_copy(struct copy copy);
-/* The device logs a step trace point, or a mark, when it comes to this task. */
-struct task *task_new_trace(uint64_t index, uint64_t model, uint16_t point);
-/* The payload and time of the task's host record. */
-struct host_task_track task_track_of(const struct device *device, const struct task *task,
-                                     uint64_t time);
-/* Under the lock. */
-void task_free(struct task *task);
-void mark_release(struct mark *mark);
+/* Tasks that were captured from a stream. */
+struct captured_model {
+    struct object object;
+    struct device *device;
+    struct task_queue tasks;
+};
 
-void task_queue_push(struct task_queue *queue, struct task *task);
-struct task *task_queue_pop(struct task_queue *queue);
+struct stream {
+    struct stream *next;
+    aclrtStream handle;
+    uint16_t id;
+    uint16_t next_task;
+    uint16_t flips;
+    uint64_t last_host_time;
+    struct task_queue waiting;
+    uint64_t submitted;
+    uint64_t retired;
+    uint64_t free_at_ns;
+    aclError error; /* for the next synchronisation */
+    struct captured_model *capture;
+};
 
 /* Under the lock: the stream or NULL, and the error for NULL. */
 struct stream *stream_find(const struct device *device, aclrtStream handle);

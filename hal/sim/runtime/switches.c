@@ -3,6 +3,7 @@
 #include "hal/sim/driver/port.h"
 #include "hal/sim/runtime/reporting.h"
 #include "hal/sim/runtime/stream.h"
+#include "hal/sim/runtime/traced_calls.h"
 
 #include <stdatomic.h>
 
@@ -17,7 +18,7 @@ static const struct {
     bool needs_a_device;
     void (*register_names)(void);
 } rules[SWITCH_COUNT] = {
-    [SWITCH_ACL_API] = {PROFAPI_MODULE_ACL, PROFAPI_ACL_API, false, reporting_name_acl_types},
+    [SWITCH_ACL_API] = {PROFAPI_MODULE_ACL, PROFAPI_ACL_API, false, traced_calls_name_acl_types},
     [SWITCH_RUNTIME_API] = {PROFAPI_MODULE_RUNTIME, PROFAPI_RUNTIME_API, false,
                             reporting_name_runtime_types},
     [SWITCH_TASK_TRACK] = {PROFAPI_MODULE_RUNTIME, PROFAPI_RUNTIME_TRACE, true,
