@@ -39,7 +39,7 @@ $(SIM_PROFAPI): $(call library_objects,$(call sources,hal/sim/profapi))
 	$(call link_library,$(SIM_LINK) $(SIM_OWN_CALLS_STAY))
 
 SIM_RUNTIME_OBJECTS := $(call library_objects,$(call sources,hal/sim/runtime hal/sim/core) \
-	hal/sim/machine/device_list.c hal/sim/machine/chip.c)
+	$(addprefix hal/sim/machine/,chip.c complaint.c device_list.c))
 
 $(SIM_ACL): $(SIM_RUNTIME_OBJECTS) $(COMMON_FOR_LIBRARIES) $(SIM_HAL) $(SIM_PROFAPI)
 	rm -f $@ && $(call link_library,$(SIM_LINK) $(filter %.so,$^) -lcjson)

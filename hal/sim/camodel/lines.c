@@ -13,8 +13,7 @@
 
 /* Of the CTRL register: a vector instruction's mask is the number of its elements. */
 #define MASK_COUNTS (UINT64_C(1) << 56)
-/* Of a vector instruction's XT: operands are contiguous, within a repeat and from one to the next.
- */
+/* Of a vector instruction's XT: operands are contiguous, within a repeat and between repeats. */
 #define BINARY_STRIDES UINT64_C(0x080808010101)
 #define UNARY_STRIDES UINT64_C(0x080800010001)
 /* Of the fixpipe's XT: the result leaves row by row. */
@@ -59,7 +58,7 @@ static void put(struct writer *writer, struct line line, const char *name, const
     snprintf(line.text, sizeof(line.text), writer->as_310p ? "%s(%s) " : "%s  %s,", name, detail);
     for (size_t i = 0; writer->as_310p && name[i]; i++)
         line.text[i] = (char)tolower((unsigned char)name[i]);
-    line.number = writer->lines->size / sizeof(line);
+    line.number = pile_count(writer->lines, line);
     writer->failed |= !pile_add(writer->lines, &line, sizeof(line));
 }
 

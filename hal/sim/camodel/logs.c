@@ -14,7 +14,6 @@
 #include <sys/param.h>
 
 enum {
-    VECTOR_CORES_PER_CORE = 2,
     ICACHE_LINE_BYTES = 128,
     REQUEST_BYTES = 512,
 };
@@ -85,8 +84,7 @@ static void put_misses(FILE *out, const struct block_log *log)
     }
 }
 
-/* A move names the core's side, then goes over the bus in requests that are spread over its time.
- */
+/* A move names the core's side, then goes over the bus in requests spread over its time. */
 static void put_requests(FILE *out, const struct block_log *log)
 {
     static const struct {
@@ -144,7 +142,7 @@ static bool append(const struct block_log *log, const char *prefix, const char *
 static bool append_all(const struct block_log *log, struct error *error)
 {
     const struct task_report *block = log->trace->report;
-    unsigned core = block->unit == UNIT_VECTOR ? block->core / VECTOR_CORES_PER_CORE : block->core;
+    unsigned core = block->unit == UNIT_VECTOR ? block->core / MODEL_VECTORS_PER_CUBE : block->core;
     char whole[sizeof("core255.")];
     char part[sizeof("core255.cubecore0.")];
 
@@ -153,7 +151,7 @@ static bool append_all(const struct block_log *log, struct error *error)
         snprintf(part, sizeof(part), "core%u_", core);
     else if (block->unit == UNIT_VECTOR)
         snprintf(part, sizeof(part), "core%u.veccore%u.", core,
-                 block->core % VECTOR_CORES_PER_CORE);
+                 block->core % MODEL_VECTORS_PER_CUBE);
     else
         snprintf(part, sizeof(part), "core%u.cubecore0.", core);
     return append(log, part, "instr_popped_log", put_starts, error) &&
@@ -173,7 +171,7 @@ const char *logs_write_block(UNUSED void *context, const struct block_trace *tra
     bool written = lines_describe(&lines, trace, log.as_310p) ||
                    error_set(&error, ERROR_LIMIT, "the host has no memory for its logs");
     log.lines = lines.bytes;
-    log.count = lines.size / sizeof(struct line);
+    log.count = pile_count(&lines, struct line);
 
     pthread_mutex_lock(&lock);
     kernel_tick = trace->is_first ? last_tick : kernel_tick;

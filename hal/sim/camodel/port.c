@@ -7,12 +7,13 @@
 #include "common/ascend/op_socs.h"
 #include "common/text.h"
 #include "hal/sim/camodel/logs.h"
+#include "hal/sim/machine/complaint.h"
 #include "hal/sim/machine/machine.h"
-#include "hal/sim/runtime/runtime.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -48,8 +49,8 @@ static void choose_chip(void)
     chip = *sim_chip_default();
     is_known = op_soc_find(soc, 0, &facts);
     if (!is_known) {
-        runtime_complain("it cannot simulate '%s'. Set CAMODEL_SOC_VERSION to one such as %s.", soc,
-                         chip.soc);
+        sim_complain("it cannot simulate '%s'. Set CAMODEL_SOC_VERSION to one such as %s.", soc,
+                     chip.soc);
         return;
     }
     if (facts.family == OP_FAMILY_310P)

@@ -1,5 +1,6 @@
 #include "hal/sim/core/cache.h"
 
+#include "common/macros.h"
 #include "hal/sim/core/model.h"
 
 #include <sys/param.h>
@@ -11,8 +12,8 @@ size_t cache_line_count(size_t size)
 
 static size_t bytes_in(size_t line, size_t offset, size_t size)
 {
-    return MIN(offset + size, (line + 1) * MODEL_CACHE_LINE_BYTES) -
-           MAX(offset, line * MODEL_CACHE_LINE_BYTES);
+    return MIN_OF(offset + size, (line + 1) * MODEL_CACHE_LINE_BYTES) -
+           MAX_OF(offset, line * MODEL_CACHE_LINE_BYTES);
 }
 
 /* A line's word is the number of the load that brought it in, so its age needs no search. */

@@ -1,18 +1,13 @@
 #include "hal/sim/core/core.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
 #include "common/macros.h"
 #include "common/text.h"
 #include "hal/sim/core/core_state.h"
 
-enum {
-    FIRST_INSTRUCTION_ROOM = 256,
-    MIX_VECTOR_CORES = 2,
-};
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 static const struct {
     enum sim_core_type core_type;
@@ -29,7 +24,7 @@ struct sim_core *core_create(const struct sim_chip *chip, struct core_services s
     if (!core)
         return NULL;
     core->chip = chip;
-    core->cache.capacity = cache_line_count(chip->cache_mib * MIB);
+    core->cache.capacity = cache_line_count(chip->cache_bytes);
     core->services = services;
     for (unsigned memory = 0; memory < CORE_MEMORIES; memory++) {
         core->memories[memory].bytes = calloc(1, memories[memory].bytes);
@@ -47,8 +42,8 @@ void core_destroy(struct sim_core *core)
         return;
     for (unsigned memory = 0; memory < CORE_MEMORIES; memory++)
         free(core->memories[memory].bytes);
-    free(core->instructions.items);
-    free(core->cube_instructions.items);
+    free(core->instructions.bytes);
+    free(core->cube_instructions.bytes);
     free(core);
 }
 
@@ -150,17 +145,10 @@ struct place core_locate(struct sim_core *core, const void *address, size_t size
 
 struct instruction *core_emit(struct sim_core *core, enum opcode opcode, uintptr_t call)
 {
-    struct instruction_list *list = &core->instructions;
+    struct instruction *instruction = pile_extend(&core->instructions, sizeof(*instruction));
 
-    if (list->count == list->room) {
-        size_t room = MAX_OF(FIRST_INSTRUCTION_ROOM, 2 * list->room);
-        struct instruction *grown = reallocarray(list->items, room, sizeof(*grown));
-        if (!grown)
-            core_fault(core, "the host has no memory for its instructions");
-        list->items = grown;
-        list->room = room;
-    }
-    struct instruction *instruction = &list->items[list->count++];
+    if (!instruction)
+        core_fault(core, "the host has no memory for its instructions");
     /* The model fills in the rest, and clearing that too would slow every launch down. */
     memset(instruction, 0, offsetof(struct instruction, pipe));
     instruction->opcode = opcode;
@@ -203,12 +191,13 @@ static uint64_t run_on(struct sim_core *core, struct run *run, unsigned on, uint
 
     core->activity = (struct block_activity){0};
     core->in_range = false;
-    core->instructions.count = core->next_signal = 0;
+    core->instructions.size = core->next_signal = 0;
     for (unsigned memory = 0; memory < CORE_MEMORIES; memory++)
         core->memories[memory].used = 0;
     core->launch->kernel->run_block(core, core->launch->arguments);
+    size_t count = pile_count(&core->instructions, struct instruction);
     const struct instruction *stuck =
-        model_run_block(core->instructions.items, core->instructions.count, &core->activity);
+        model_run_block(core->instructions.bytes, count, &core->activity);
     if (stuck)
         core_fault_in_wait(core, stuck);
 
@@ -227,10 +216,9 @@ static uint64_t run_on(struct sim_core *core, struct run *run, unsigned on, uint
     block->end_ns = task->start_ns + model_kernel_ns(core->chip, task->unit, end_cycle);
     task->end_ns = MAX_OF(task->end_ns, block->end_ns);
 
-    struct block_trace trace = {core->launch->kernel,     block,
-                                core->activity.in_range,  start_cycle,
-                                core->instructions.items, core->instructions.count,
-                                run->runs++ == 0};
+    struct block_trace trace = {
+        core->launch->kernel,     block, core->activity.in_range, start_cycle,
+        core->instructions.bytes, count, run->runs++ == 0};
     const char *fault = run->observe ? run->observe(run->context, &trace) : NULL;
     if (fault)
         core_fault(core, fault);
@@ -244,17 +232,16 @@ static uint64_t run_mix_block(struct sim_core *core, struct run *run, unsigned o
     bool split = sim_chip_facts(core->chip)->split_cores;
 
     core->kind = SIM_CUBE_CORE;
-    core->sub_block = 0;
     uint64_t end_cycle = run_on(core, run, on, start_cycle);
 
-    struct instruction_list spare = core->cube_instructions;
+    struct pile spare = core->cube_instructions;
     core->cube_instructions = core->instructions;
     core->instructions = spare;
     core->kind = SIM_VECTOR_CORE;
-    for (; core->sub_block < MIX_VECTOR_CORES; core->sub_block++) {
-        uint64_t end = split
-                           ? run_on(core, run, MIX_VECTOR_CORES * on + core->sub_block, start_cycle)
-                           : run_on(core, run, on, end_cycle);
+    for (; core->sub_block < MODEL_VECTORS_PER_CUBE; core->sub_block++) {
+        uint64_t end =
+            split ? run_on(core, run, MODEL_VECTORS_PER_CUBE * on + core->sub_block, start_cycle)
+                  : run_on(core, run, on, end_cycle);
 
         end_cycle = MAX_OF(end_cycle, end);
     }

@@ -1,22 +1,17 @@
 /* The inside of a core, shared by the code that runs blocks and the intrinsics they call. */
 #pragma once
 
-#include <setjmp.h>
-
 #include "hal/sim/core/cache.h"
 #include "hal/sim/core/core.h"
+#include "hal/sim/core/pile.h"
+
+#include <setjmp.h>
 
 enum {
     CORE_MEMORIES = SIM_L0C + 1,
     CORE_DEVICE_MEMORY = CORE_MEMORIES, /* a place where data can lie, beside enum sim_memory */
     CORE_KNOWN_ALLOCATIONS = 8,
     CORE_FAULT_SIZE = 1024,
-};
-
-struct instruction_list {
-    struct instruction *items;
-    size_t count;
-    size_t room;
 };
 
 struct sim_core {
@@ -34,10 +29,10 @@ struct sim_core {
         char *bytes;
         size_t used;
     } memories[CORE_MEMORIES];
-    struct instruction_list instructions;
-    struct instruction_list cube_instructions; /* of a mix block, once its cube core has run */
-    size_t next_signal;                        /* where among those to look for one */
-    const char *noted_file;                    /* for the next wait */
+    struct pile instructions;
+    struct pile cube_instructions; /* of a mix block, once its cube core has run */
+    size_t next_signal;            /* where among those to look for one */
+    const char *noted_file;        /* for the next wait */
     unsigned noted_line;
 
     /* The allocations this kernel has touched: looking one up takes the runtime's lock. */

@@ -14,6 +14,7 @@
 
 enum {
     MODEL_PIPES = SIM_PIPE_HCCL + 1,
+    MODEL_VECTORS_PER_CUBE = 2, /* cores, in a mix block */
     MODEL_SETUP_CYCLES = 300,
     MODEL_ISSUE_CYCLES = 4,
     MODEL_INSTRUCTIONS_PER_ICACHE_MISS = 64,
@@ -24,6 +25,12 @@ enum {
     MODEL_AI_CPU_LAUNCH_NS = 30000,
     MODEL_AI_CPU_RETURN_NS = 2000, /* the part of that which comes after the kernel */
     MODEL_SERVER_STEP_NS = 500,    /* an all-reduce has three before its copies and one after */
+    /*
+     * A device starts at most one task in this time. That is slower than a real card on purpose: a
+     * channel's ring then takes two thirds of a second to fill, whatever the tasks are.
+     */
+    MODEL_DISPATCH_NS = 20000,
+    MODEL_STREAM_GAP_NS = 800, /* from a task's end to the earliest start of its stream's next */
 };
 
 enum copy_route {
@@ -123,16 +130,3 @@ uint64_t model_run_copy(enum copy_route route, uint64_t bytes, uint64_t activity
 
 /* How long the AI CPU takes to sum `bytes` of each of the other ranks. */
 uint64_t model_all_reduce_ns(unsigned ranks, uint64_t bytes);
-
-/*
- * A device starts at most one task in this time. That is slower than a real card on purpose: a
- * channel's ring then takes two thirds of a second to fill, whatever the tasks are.
- */
-enum {
-    MODEL_DISPATCH_NS = 20000
-};
-
-/* From the end of a task to the earliest start of the next on its stream. */
-enum {
-    MODEL_STREAM_GAP_NS = 800
-};

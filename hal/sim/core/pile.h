@@ -11,19 +11,30 @@ struct pile {
     size_t room;
 };
 
-/* False when memory is short. */
-static inline bool pile_add(struct pile *pile, const void *record, size_t size)
+#define pile_count(pile, type) ((pile)->size / sizeof(type))
+
+/* Appends a record for the caller to fill. NULL when memory is short. */
+static inline void *pile_extend(struct pile *pile, size_t size)
 {
     if (!pile->bytes || size > pile->room - pile->size) {
         size_t room = 2 * (pile->size + size);
         void *grown = realloc(pile->bytes, room);
 
         if (!grown)
-            return false;
+            return NULL;
         pile->bytes = grown;
         pile->room = room;
     }
-    memcpy((char *)pile->bytes + pile->size, record, size);
     pile->size += size;
-    return true;
+    return (char *)pile->bytes + pile->size - size;
+}
+
+/* False when memory is short. */
+static inline bool pile_add(struct pile *pile, const void *record, size_t size)
+{
+    void *place = pile_extend(pile, size);
+
+    if (place)
+        memcpy(place, record, size);
+    return place != NULL;
 }

@@ -56,10 +56,11 @@ void sim_signal_vectors(struct sim_core *core, enum sim_pipe from)
 void sim_wait_for_cube(struct sim_core *core)
 {
     struct instruction *wait = emit_wait(core, OP_WAIT_FOR_CUBE, CORE_CALL);
+    const struct instruction *of_cube = core->cube_instructions.bytes;
 
     require_mix_part(core, SIM_VECTOR_CORE);
-    while (core->next_signal < core->cube_instructions.count) {
-        const struct instruction *signal = &core->cube_instructions.items[core->next_signal++];
+    while (core->next_signal < pile_count(&core->cube_instructions, *of_cube)) {
+        const struct instruction *signal = &of_cube[core->next_signal++];
 
         if (signal->opcode == OP_SIGNAL_VECTORS) {
             wait->amount = sim_chip_facts(core->chip)->split_cores ? signal->end_cycle : 0;

@@ -123,7 +123,7 @@ static struct channel_acc widen(const struct channel_ffts *ffts)
 
 static bool read_ffts(struct channel_setup *setup, const struct request *request)
 {
-    bool wide = sim_chip_facts(driver_chip())->family == CHIP_FAMILY_V6;
+    bool wide = driver_facts()->family == CHIP_FAMILY_V6;
     unsigned most_events = wide ? CHANNEL_ACC_EVENTS : CHANNEL_PMU_EVENTS;
     struct channel_acc acc = wide ? request->acc : widen(&request->ffts);
 

@@ -52,7 +52,7 @@ static bool is_offered(unsigned device, unsigned channel)
     unsigned physical = driver_get()->physical[device];
     struct faults faults;
 
-    if (!channel_exists_on(channel, sim_chip_facts(driver_chip())))
+    if (!channel_exists_on(channel, driver_facts()))
         return false;
     machine_read_faults(&driver_get()->machine, physical, &faults);
     return !faults.withheld[channel] &&
@@ -161,8 +161,7 @@ static int take_announced(struct driver_ready *ready, int capacity)
     return any_runs ? count : DRIVER_STOPPED;
 }
 
-/* One poll serves the whole process, so it follows the faults of every device that has a channel.
- */
+/* One poll serves the whole process, so it follows the faults of every device with a channel. */
 static int enter_poll(void)
 {
     int result = DRIVER_OK;

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/text.h"
+#include "hal/sim/machine/complaint.h"
 #include "hal/sim/machine/device_list.h"
 
 #include <limits.h>
@@ -18,10 +19,8 @@ static struct driver driver;
 static void complain(const char *variable, const char *problem)
 {
     const char *value = getenv(variable);
-    char shown[256];
 
-    text_printable(shown, sizeof(shown), value ? value : "");
-    fprintf(stderr, "software device: %s=%s: %s\n", variable, shown, problem);
+    sim_complain("%s=%.255s: %s", variable, value ? value : "", problem);
 }
 
 static void draw_process_token(void)
@@ -119,6 +118,11 @@ const struct driver *driver_get(void)
 const struct sim_chip *driver_chip(void)
 {
     return driver_get()->machine.chip ? driver.machine.chip : sim_chip_default();
+}
+
+const struct chip *driver_facts(void)
+{
+    return sim_chip_facts(driver_chip());
 }
 
 uint64_t driver_ticks(unsigned physical, uint64_t host_raw_ns)

@@ -12,6 +12,8 @@ struct driver {
 
 const struct driver *driver_get(void);
 const struct sim_chip *driver_chip(void);
+/* What the collector and the parser know of that chip. */
+const struct chip *driver_facts(void);
 uint64_t driver_ticks(unsigned physical, uint64_t host_raw_ns);
 
 struct driver_use {

@@ -4,7 +4,6 @@
 #include "common/text.h"
 #include "hal/sim/driver/driver.h"
 #include "hal/sim/machine/chip.h"
-#include "hal/sim/machine/host_counter.h"
 
 #include <pthread.h>
 
@@ -73,12 +72,12 @@ static void measure_host_counter(void)
 {
     const int64_t span_ns = 20 * NS_PER_MS;
     int64_t start_ns = clock_raw_ns();
-    uint64_t start = host_counter_read();
+    uint64_t start = clock_ticks();
 
     while (clock_raw_ns() - start_ns < span_ns)
         clock_sleep_ns(span_ns);
     int64_t elapsed_ns = clock_raw_ns() - start_ns;
-    host_counter_khz = (int64_t)((double)(host_counter_read() - start) * NS_PER_MS / elapsed_ns);
+    host_counter_khz = (int64_t)((double)(clock_ticks() - start) * NS_PER_MS / elapsed_ns);
 }
 
 static int read_clock(unsigned physical, int32_t info, int64_t *value)

@@ -200,13 +200,10 @@ bool pump_add(unsigned device, struct channel *channel)
     struct pump *pump = &pumps.devices[device];
 
     if (!pump->has_thread) {
-        pthread_t thread;
-
         /* This also makes the file long enough for the bell to be waited on. */
         machine_ring_bell(&driver->machine, driver->physical[device]);
-        if (!service_thread_start(&thread, "sim-driver", run_pump, pump))
+        if (!service_thread_start(NULL, "sim-driver", run_pump, pump))
             return false;
-        pthread_detach(thread);
         pump->has_thread = true;
     }
     if (pump->channel_count > 0)

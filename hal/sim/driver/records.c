@@ -4,21 +4,14 @@
 #include "common/ascend/device_records.h"
 #include "common/ascend/sample_layouts.h"
 #include "common/bytes.h"
-#include "common/clock.h"
-#include "hal/sim/core/model.h"
+#include "hal/sim/driver/ai_cpu_records.h"
 #include "hal/sim/driver/driver.h"
 #include "hal/sim/driver/events.h"
-#include "hal/sim/driver/server_records.h"
 
 enum {
     TRACK_MODE = 1,
     FFTS_MIX = 5,
 };
-
-static const struct chip *chip(void)
-{
-    return sim_chip_facts(driver_chip());
-}
 
 static uint64_t start_ticks(const struct channel *channel, const struct task_report *report)
 {
@@ -33,7 +26,7 @@ static uint64_t end_ticks(const struct channel *channel, const struct task_repor
 /* A real 910B logs vector kernels as SQE_AI_CORE too. */
 static unsigned sqe_type_of(const struct task_report *report)
 {
-    bool v6 = chip()->family == CHIP_FAMILY_V6;
+    bool v6 = driver_facts()->family == CHIP_FAMILY_V6;
 
     switch (report->type) {
     case HOST_TASK_KERNEL_AICORE:
@@ -52,7 +45,7 @@ static unsigned sqe_type_of(const struct task_report *report)
         return SQE_NOTIFY_WAIT;
     case HOST_TASK_CMO:
     case HOST_TASK_MEMCPY_ASYNC:
-        return chip()->family == CHIP_FAMILY_HWTS ? SQE_HWTS_SDMA : SQE_SDMA;
+        return driver_facts()->family == CHIP_FAMILY_HWTS ? SQE_HWTS_SDMA : SQE_SDMA;
     default:
         return SQE_PLACE_HOLDER;
     }
@@ -62,7 +55,7 @@ static struct stars_head head_of(const struct channel *channel, const struct tas
                                  unsigned function)
 {
     /* V6 chips have one 32-bit task id in the two words. */
-    bool v6 = chip()->family == CHIP_FAMILY_V6;
+    bool v6 = driver_facts()->family == CHIP_FAMILY_V6;
 
     return (struct stars_head){
         .function = function,
@@ -88,22 +81,22 @@ static struct hwts_log hwts_head_of(const struct channel *channel, const struct 
 static void write_edge(struct channel *channel, const struct task_report *report, unsigned function,
                        uint64_t ticks)
 {
-    if (chip()->family == CHIP_FAMILY_HWTS) {
+    if (driver_facts()->family == CHIP_FAMILY_HWTS) {
         struct hwts_log log = hwts_head_of(channel, report);
 
         log.kind = function;
         log.ticks = ticks;
-        channel_append(channel, &log, sizeof(log), chip()->task_log_size);
+        channel_append(channel, &log, sizeof(log), driver_facts()->task_log_size);
     } else {
         struct stars_log log = {.head = head_of(channel, report, function), .ticks = ticks};
 
-        channel_append(channel, &log, sizeof(log), chip()->task_log_size);
+        channel_append(channel, &log, sizeof(log), driver_facts()->task_log_size);
     }
 }
 
 static bool is_timed_by_track(const struct task_report *report)
 {
-    return report->unit == UNIT_AI_CPU && chip()->tracks_ai_cpu;
+    return report->unit == UNIT_AI_CPU && driver_facts()->tracks_ai_cpu;
 }
 
 static void write_log(struct channel *channel, const struct task_report *report)
@@ -128,7 +121,7 @@ static void fill_step(struct ts_track *track, const struct task_report *report)
 {
     track->step.index = report->index;
     track->step.model = report->model;
-    if (chip()->family == CHIP_FAMILY_V6) {
+    if (driver_facts()->family == CHIP_FAMILY_V6) {
         track->step.v6.point = report->point;
         track->step.v6.stream = report->stream;
         track->step.v6.task = (uint32_t)report->flip << 16 | report->task;
@@ -183,7 +176,7 @@ static void write_hwts_pmu(struct channel *channel, const struct task_report *re
 
     memcpy(pmu.head, &head, sizeof(pmu.head));
     records_fill_counters(COUNTERS_IN(pmu), counters, report->activity);
-    channel_append(channel, &pmu, sizeof(pmu), chip()->task_pmu_size);
+    channel_append(channel, &pmu, sizeof(pmu), driver_facts()->task_pmu_size);
 }
 
 static void write_stars_pmu(struct channel *channel, const struct task_report *report,
@@ -195,7 +188,9 @@ static void write_stars_pmu(struct channel *channel, const struct task_report *r
 
     memset(&pmu, 0, sizeof(pmu));
     pmu.head = head_of(channel, report, is_block ? FUNCTION_BLOCK_PMU : FUNCTION_CONTEXT_PMU);
-    pmu.ffts_type = !chip()->split_cores ? FFTS_MIX : on_vector ? FFTS_VECTOR_ONLY : FFTS_CUBE_ONLY;
+    pmu.ffts_type = !driver_facts()->split_cores ? FFTS_MIX
+                    : on_vector                  ? FFTS_VECTOR_ONLY
+                                                 : FFTS_CUBE_ONLY;
     pmu.on_vector_core = is_block && on_vector;
     pmu.core = report->core;
     pmu.block = is_block ? report->block : 0;
@@ -256,7 +251,7 @@ static void write_pmu(struct channel *channel, const struct task_report *report)
     struct task_report counted = *report;
     if (channel->setup.counts_ranges && report->kind == REPORT_BLOCK)
         memset(counted.activity, 0, sizeof(counted.activity));
-    writers[chip()->family](channel, &counted, counters);
+    writers[driver_facts()->family](channel, &counted, counters);
 }
 
 static void write_cache(struct channel *channel, const struct task_report *report)
@@ -273,63 +268,14 @@ static void write_cache(struct channel *channel, const struct task_report *repor
     channel_write(channel, &record, sizeof(record));
 }
 
-/* Kernels here work in place, so their copy phase is empty. */
-static struct kernel_phases phases_of(const struct channel *channel,
-                                      const struct task_report *report)
-{
-    uint64_t dispatch_ns = MODEL_AI_CPU_LAUNCH_NS - MODEL_AI_CPU_RETURN_NS;
-    uint64_t run_ns = report->start_ns + dispatch_ns;
-    uint64_t ran_ns = report->end_ns - MODEL_AI_CPU_RETURN_NS;
-    uint64_t run_us = sim_device_ns(channel->physical, run_ns) / NS_PER_US;
-    uint64_t ran_us = sim_device_ns(channel->physical, ran_ns) / NS_PER_US;
-
-    return (struct kernel_phases){
-        .submit_ticks = start_ticks(channel, report),
-        .schedule_ticks = start_ticks(channel, report),
-        .dispatch_us = dispatch_ns / NS_PER_US,
-        .before_ticks = driver_ticks(channel->physical, run_ns),
-        .start_ticks = driver_ticks(channel->physical, run_ns),
-        .start_us = run_us,
-        .compute_us = run_us,
-        .copy_us = ran_us,
-        .copied_us = ran_us,
-        .end_us = ran_us,
-        .end_ticks = driver_ticks(channel->physical, ran_ns),
-        .after_ticks = end_ticks(channel, report),
-        .device = channel->physical,
-    };
-}
-
-/* The channel is served by the AI CPU process that is paired with its starter. */
-static void write_ai_cpu(struct channel *channel, const struct task_report *report)
-{
-    struct ai_cpu_record record;
-
-    if (report->process != driver_get()->process)
-        return;
-    if (report->details & DETAIL_SERVED)
-        server_records_write(channel, report);
-    if (report->kind != REPORT_TASK || report->unit != UNIT_AI_CPU ||
-        !(report->details & DETAIL_AI_CPU))
-        return;
-    memset(&record, 0, sizeof(record));
-    record.info = (struct host_info){{HOST_MAGIC, HOST_LEVEL_AI_CPU, AI_CPU_KERNEL, 0},
-                                     sizeof(record.kernel),
-                                     end_ticks(channel, report)};
-    record.kernel.stream = report->stream;
-    record.kernel.task = report->task;
-    record.kernel.phases = phases_of(channel, report);
-    channel_append(channel, &record, sizeof(record), HOST_ADDITIONAL_SIZE);
-}
-
 void records_write(struct channel *channel, const struct task_report *report)
 {
     static void (*const writers[DRIVER_MAX_CHANNELS])(struct channel *,
                                                       const struct task_report *) = {
-        [CHANNEL_AI_CORE] = write_pmu,   [CHANNEL_TS_TRACK] = write_track,
-        [CHANNEL_HWTS_LOG] = write_log,  [CHANNEL_L2_CACHE] = write_cache,
-        [CHANNEL_STARS_LOG] = write_log, [CHANNEL_FFTS_TASK_PMU] = write_pmu,
-        [CHANNEL_AI_CPU] = write_ai_cpu,
+        [CHANNEL_AI_CORE] = write_pmu,           [CHANNEL_TS_TRACK] = write_track,
+        [CHANNEL_HWTS_LOG] = write_log,          [CHANNEL_L2_CACHE] = write_cache,
+        [CHANNEL_STARS_LOG] = write_log,         [CHANNEL_FFTS_TASK_PMU] = write_pmu,
+        [CHANNEL_AI_CPU] = ai_cpu_records_write,
     };
 
     writers[channel->setup.id](channel, report);

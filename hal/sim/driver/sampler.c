@@ -7,7 +7,6 @@
 #include "hal/sim/core/model.h"
 #include "hal/sim/driver/driver.h"
 #include "hal/sim/driver/records.h"
-#include "hal/sim/machine/host_counter.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -93,7 +92,7 @@ static uint64_t rate_of(const struct sample *sample, uint64_t count, uint64_t pe
 
 static bool has_hbm(void)
 {
-    return channel_exists_on(CHANNEL_HBM, sim_chip_facts(driver_chip()));
+    return channel_exists_on(CHANNEL_HBM, driver_facts());
 }
 
 /* Where a chip has both, tasks use only HBM. */
@@ -101,7 +100,7 @@ static void write_memory_events(const struct sample *sample, enum channel_bandwi
                                 enum activity activity)
 {
     struct channel *channel = sample->channel;
-    bool hwts = sim_chip_facts(driver_chip())->family == CHIP_FAMILY_HWTS;
+    bool hwts = driver_facts()->family == CHIP_FAMILY_HWTS;
     uint64_t hbm = steps_of(sample, activity, HBM_BYTES_PER_EVENT);
     uint64_t ddr = has_hbm() ? 0
                              : steps_of(sample, activity,
@@ -232,8 +231,8 @@ static void write_module_memory(const struct sample *sample)
 {
     struct module_record record = {
         .module = MODULE_APPLICATION,
-        .host_ticks = sample->channel->setup.host_time_in_ticks ? host_counter_read()
-                                                                : (uint64_t)sample->host_ns,
+        .host_ticks =
+            sample->channel->setup.host_time_in_ticks ? clock_ticks() : (uint64_t)sample->host_ns,
         .bytes = driver_use_of(sample->channel->physical).own_bytes,
     };
 
@@ -254,7 +253,7 @@ static void write_frequency(const struct sample *sample)
 
 static void write_core(const struct sample *sample, enum core_kind kind, unsigned core)
 {
-    const struct chip *chip = sim_chip_facts(driver_chip());
+    const struct chip *chip = driver_facts();
     const struct counter_setup *counters = &sample->channel->setup.cores[kind];
     const uint64_t *activity = sample->sampler->cores[kind][core];
     uint64_t mode_and_counters[1 + CHANNEL_ACC_EVENTS] = {SAMPLE_MODE};

@@ -6,6 +6,7 @@
 
 #include <strings.h>
 
+#define GIB (KIB * MIB)
 #define BOOT_SPACING_NS (1000 * NS_PER_S)
 
 enum {
@@ -15,11 +16,11 @@ enum {
 };
 
 static const struct sim_chip chips[] = {
-    {"910B", "Ascend910B4", 5, 1650, 20, 40, 6, 32, 96, 2},
-    {"910A", "Ascend910A", 1, 1000, 32, 0, 14, 32, 32, 4},
-    {"310P", "Ascend310P3", 4, 1080, 8, 0, 7, 24, 16, 4},
-    {"310B", "Ascend310B1", 7, 1250, 1, 1, 1, 12, 4, 1},
-    {"950", "Ascend950", 15, 1650, 32, 64, 6, 128, 128, 4},
+    {"910B", "Ascend910B4", CHIP_ID_910B, 1650, 20, 40, 6, 32 * GIB, 96 * MIB, 2},
+    {"910A", "Ascend910A", CHIP_ID_910A, 1000, 32, 0, 14, 32 * GIB, 32 * MIB, 4},
+    {"310P", "Ascend310P3", CHIP_ID_310P, 1080, 8, 0, 7, 24 * GIB, 16 * MIB, 4},
+    {"310B", "Ascend310B1", CHIP_ID_310B, 1250, 1, 1, 1, 12 * GIB, 4 * MIB, 1},
+    {"950", "Ascend950", 15, 1650, 32, 64, 6, 128 * GIB, 128 * MIB, 4},
 };
 
 const struct sim_chip *sim_chip_default(void)

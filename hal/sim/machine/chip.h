@@ -18,8 +18,8 @@ struct sim_chip {
     unsigned cube_cores;
     unsigned vector_cores;
     unsigned ai_cpus;
-    unsigned memory_gib;
-    unsigned cache_mib;
+    uint64_t memory_bytes;
+    uint64_t cache_bytes;
     unsigned llc_units;
 };
 

@@ -1,5 +1,8 @@
 #include "hal/sim/machine/machine.h"
 
+#include "common/bytes.h"
+#include "common/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -11,8 +14,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-
 #define MACHINE_MAGIC "msprofsm"
 #define SEAL_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
@@ -23,7 +24,7 @@ enum {
     READ_ATTEMPTS = 4,
     /* Ends a wait whose ring was lost to a damaged file. */
     BELL_BACKSTOP_SECONDS = 2,
-    BROKEN_BELL_PAUSE_US = 50000,
+    BROKEN_BELL_PAUSE_MS = 50,
 };
 
 struct header {
@@ -55,24 +56,20 @@ struct layout {
 static uint64_t seal_of(const void *block, size_t size)
 {
     uint64_t seal = 0;
-    for (size_t at = 0; at + sizeof(seal) < size; at += sizeof(seal)) {
-        uint64_t word;
-        memcpy(&word, (const char *)block + at, sizeof(word));
-        seal = (seal + word) * SEAL_MULTIPLIER;
-    }
+
+    for (size_t at = 0; at + sizeof(seal) < size; at += sizeof(seal))
+        seal = (seal + load_u64(block, at)) * SEAL_MULTIPLIER;
     return seal;
 }
 
 static void seal_block(void *block, size_t size)
 {
-    uint64_t seal = seal_of(block, size);
-    memcpy((char *)block + size - sizeof(seal), &seal, sizeof(seal));
+    store_u64(block, size - sizeof(uint64_t), seal_of(block, size));
 }
 
 static bool is_sealed(const void *block, size_t size)
 {
-    uint64_t seal = seal_of(block, size);
-    return memcmp((const char *)block + size - sizeof(seal), &seal, sizeof(seal)) == 0;
+    return load_u64(block, size - sizeof(uint64_t)) == seal_of(block, size);
 }
 
 /* What lies past the end of the file reads as zeros. */
@@ -271,8 +268,7 @@ static off_t report_offset(unsigned device, unsigned lane, uint64_t number)
 
 static size_t run_before_wrap(uint64_t first, size_t count)
 {
-    size_t room = MACHINE_LANE_REPORTS - first % MACHINE_LANE_REPORTS;
-    return count < room ? count : room;
+    return MIN_OF(count, MACHINE_LANE_REPORTS - first % MACHINE_LANE_REPORTS);
 }
 
 bool machine_append_reports(const struct machine *machine, unsigned device, unsigned lane,
@@ -326,7 +322,7 @@ void machine_wait_for_bell(const struct machine *machine, unsigned device, uint3
     struct timespec timeout = clock_timespec(MIN_OF(timeout_ns, BELL_BACKSTOP_SECONDS * NS_PER_S));
 
     if (bell_futex(machine, device, FUTEX_WAIT, value, &timeout) != 0 && errno == EFAULT)
-        usleep(BROKEN_BELL_PAUSE_US);
+        clock_sleep_ns(BROKEN_BELL_PAUSE_MS * NS_PER_MS);
 }
 
 void machine_ring_bell(const struct machine *machine, unsigned device)

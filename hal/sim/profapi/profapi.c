@@ -5,7 +5,6 @@
 #include "common/ascend/profapi_abi.h"
 #include "common/clock.h"
 #include "common/macros.h"
-#include "hal/sim/machine/host_counter.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -181,5 +180,5 @@ uint64_t MsprofSysCycleTime(void)
         atomic_compare_exchange_strong(&chosen, &undecided,
                                        hook && hook() ? CLOCK_IN_TICKS : CLOCK_IN_NS);
     }
-    return atomic_load(&chosen) == CLOCK_IN_TICKS ? host_counter_read() : (uint64_t)clock_raw_ns();
+    return atomic_load(&chosen) == CLOCK_IN_TICKS ? clock_ticks() : (uint64_t)clock_raw_ns();
 }

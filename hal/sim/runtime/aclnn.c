@@ -1,11 +1,11 @@
 /* The operator library: tensors, scalars and aclnnAdd. */
 #include "aclnnop/aclnn_add.h"
 
+#include "hal/sim/machine/complaint.h"
 #include "hal/sim/runtime/kernels.h"
 #include "hal/sim/runtime/switches.h"
 #include "sim/operator.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -147,7 +147,7 @@ aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor *a, const aclTensor *b, con
     if (!a || !b || !alpha || !out || !workspace_size || !executor)
         return ACLNN_ERR_PARAM_NULLPTR;
     if (!can_add(a, out) || !can_add(b, out) || !can_add(out, out)) {
-        fputs("software device: aclnnAdd takes dense ACL_FLOAT tensors of one shape.\n", stderr);
+        sim_complain("aclnnAdd takes dense ACL_FLOAT tensors of one shape.");
         return ACLNN_ERR_PARAM_INVALID;
     }
     *workspace_size = 0;

@@ -221,8 +221,8 @@ aclError device_attribute(uint32_t user_id, aclrtDevAttr attribute, int64_t *val
         {ACL_DEV_ATTR_AICORE_CORE_NUM, chip->cube_cores},
         {ACL_DEV_ATTR_CUBE_CORE_NUM, chip->cube_cores},
         {ACL_DEV_ATTR_VECTOR_CORE_NUM, chip->vector_cores},
-        {ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE, chip->memory_gib * KIB * MIB},
-        {ACL_DEV_ATTR_L2_CACHE_SIZE, chip->cache_mib * MIB},
+        {ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE, chip->memory_bytes},
+        {ACL_DEV_ATTR_L2_CACHE_SIZE, chip->cache_bytes},
     };
     int32_t id;
     aclError error = value ? device_driver_id((int32_t)user_id, &id) : ACL_ERROR_INVALID_PARAM;

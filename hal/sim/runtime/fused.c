@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "hal/sim/driver/port.h"
+#include "hal/sim/machine/complaint.h"
 #include "hal/sim/runtime/device.h"
 #include "hal/sim/runtime/hccl.h"
 #include "hal/sim/runtime/kernels.h"
@@ -31,7 +32,7 @@ aclError fused_launch_server(uint32_t blocks, aclrtStream stream)
 
     /* A profiler simulates one kernel at a time, so the ranks would wait for each other in vain. */
     if (device_current() && simdrv_state(device_current()->id).logger) {
-        runtime_complain("the simulator does not run kernels that communicate");
+        sim_complain("the simulator does not run kernels that communicate");
         return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
     }
     aclError error = kernels_launch(&server, blocks, (struct kernel_arguments){0}, stream);

@@ -86,7 +86,7 @@ void instrumenter_free(struct instrumenter *instrumenter)
 
 static size_t site_count(const struct instrumenter *instrumenter)
 {
-    return instrumenter->sites.bytes ? instrumenter->sites.size / sizeof(struct site) : 0;
+    return instrumenter->sites.bytes ? pile_count(&instrumenter->sites, struct site) : 0;
 }
 
 static bool count(struct instrumenter *instrumenter, const struct instruction *instruction)
@@ -123,7 +123,7 @@ static bool log_move(struct instrumenter *instrumenter, const struct task_report
 
     move.source_bytes = move.target_bytes = copy->amount / rows;
     for (uint32_t row = 0; row < rows; row++) {
-        move.serial = instrumenter->moves.size / sizeof(move);
+        move.serial = pile_count(&instrumenter->moves, move);
         if (!pile_add(&instrumenter->moves, &move, sizeof(move)))
             return false;
         move.source_address += reads ? stride : move.source_bytes;

@@ -1,6 +1,7 @@
 #include "hal/sim/runtime/kernel_object.h"
 
 #include "common/io.h"
+#include "hal/sim/machine/complaint.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -42,7 +43,7 @@ aclError kernel_object_read(const char *path, char **bytes, size_t *size)
         return ACL_SUCCESS;
     if (*bytes)
         error_format(&error, ERROR_INVALID, "%s is not a kernel object", path);
-    runtime_complain("%s", error.text);
+    sim_complain("%s", error.text);
     free(*bytes);
     *bytes = NULL;
     return ACL_ERROR_INVALID_FILE;
@@ -110,13 +111,12 @@ static aclError load(struct loaded_object *object)
     Elf64_Shdr section;
 
     if (!find_kernel_section(object, &section)) {
-        runtime_complain(
-            "the kernel object has no SIM_KERNEL: it is cut short, or for a real card");
+        sim_complain("the kernel object has no SIM_KERNEL: it is cut short, or for a real card");
         return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
     }
     const char *reason = open_object(object, &map);
     if (!map) {
-        runtime_complain("cannot load the kernel object: %s", reason);
+        sim_complain("cannot load the kernel object: %s", reason);
         return ACL_ERROR_INVALID_FILE;
     }
     object->kernels = (const struct sim_kernel *)(map->l_addr + section.sh_addr);

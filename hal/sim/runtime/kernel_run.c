@@ -1,6 +1,7 @@
 #include "hal/sim/runtime/kernel_run.h"
 
 #include "common/ascend/op_dump.h"
+#include "hal/sim/machine/complaint.h"
 #include "hal/sim/runtime/instrumenter.h"
 #include "hal/sim/runtime/reporting.h"
 #include "hal/sim/runtime/server_log.h"
@@ -51,7 +52,7 @@ aclError kernel_run(struct sim_core *core, struct task *task, struct simdrv_stat
         server_log_finish(&run.server);
         return ACL_SUCCESS;
     }
-    runtime_complain("kernel %s failed: %s", task->launch.kernel->name, fault);
+    sim_complain("kernel %s failed: %s", task->launch.kernel->name, fault);
     task->results.reports.size = task->results.stamps.size = 0;
     return ACL_ERROR_RT_AICORE_EXCEPTION;
 }
@@ -62,8 +63,8 @@ void kernel_run_publish(unsigned device, const struct kernel_results *results)
 
     if (results->reports.size > 0)
         simdrv_publish(device, results->reports.bytes,
-                       results->reports.size / sizeof(struct task_report));
-    for (size_t i = 0; i < results->stamps.size / sizeof(*stamps); i++) {
+                       pile_count(&results->reports, struct task_report));
+    for (size_t i = 0; i < pile_count(&results->stamps, *stamps); i++) {
         struct PACKED {
             struct host_info info;
             struct op_stamp_record stamp;

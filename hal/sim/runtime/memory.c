@@ -98,7 +98,7 @@ static aclError check_room(const struct device *device, size_t size)
 {
     if (!device || device->uses == 0)
         return ACL_ERROR_RT_CONTEXT_NULL;
-    return size > runtime.chip->memory_gib * KIB * MIB - device->allocated_bytes
+    return size > runtime.chip->memory_bytes - device->allocated_bytes
                ? ACL_ERROR_RT_MEMORY_ALLOCATION
                : ACL_SUCCESS;
 }

@@ -1,16 +1,12 @@
 #include "hal/sim/runtime/runtime.h"
 
-#include "common/error.h"
-#include "common/text.h"
 #include "hal/sim/driver/port.h"
 #include "hal/sim/machine/device_list.h"
 #include "hal/sim/runtime/reporting.h"
 #include "hal/sim/runtime/switches.h"
 
 #include <search.h>
-#include <stdarg.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 struct runtime runtime = {
@@ -77,19 +73,6 @@ aclError runtime_enter(void)
         pthread_once(&once, boot);
     }
     return runtime.inherited ? ACL_ERROR_RT_DRV_INTERNAL_ERROR : ACL_SUCCESS;
-}
-
-void runtime_complain(const char *format, ...)
-{
-    char text[ERROR_TEXT_SIZE];
-    char shown[ERROR_TEXT_SIZE];
-    va_list values;
-
-    va_start(values, format);
-    vsnprintf(text, sizeof(text), format, values);
-    va_end(values);
-    text_printable(shown, sizeof(shown), text);
-    fprintf(stderr, "software device: %s\n", shown);
 }
 
 void *runtime_new_handle(void)

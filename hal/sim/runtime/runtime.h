@@ -59,9 +59,6 @@ extern struct runtime {
 /* Starts the runtime on first use. Fails only in an inherited one. */
 aclError runtime_enter(void);
 
-/* Prints a line on stderr, with what is not printable escaped. */
-void runtime_complain(const char *format, ...) PRINTF_LIKE(1);
-
 /* Holds the lock until the end of the enclosing block. */
 #define RUNTIME_LOCKED()                                                                           \
     __attribute__((cleanup(runtime_unlock_at_exit), unused)) int locked =                          \

@@ -97,7 +97,7 @@ static bool log_server_start(struct server_log *log)
     struct task_report server =
         served_task(HOST_TASK_KERNEL_AICPU, UNIT_AI_CPU, log->task->report.start_ns);
 
-    log->server_report = reports->size / sizeof(server);
+    log->server_report = pile_count(reports, server);
     return pile_add(reports, &server, sizeof(server));
 }
 
@@ -124,7 +124,7 @@ bool server_log_block(struct server_log *log, const struct block_trace *trace)
 
 void server_log_finish(const struct server_log *log)
 {
-    size_t count = log->task->results.reports.size / sizeof(struct task_report);
+    size_t count = pile_count(&log->task->results.reports, struct task_report);
 
     if (log->turns == 0)
         return;

@@ -1,5 +1,6 @@
 /* aclInit and aclFinalize, and what they tell libprofapi. */
 #include "common/json_read.h"
+#include "hal/sim/machine/complaint.h"
 #include "hal/sim/runtime/switches.h"
 
 #include <fcntl.h>
@@ -31,7 +32,7 @@ static aclError configure(const char *path)
     cJSON *config = path && *path ? json_read_file(AT_FDCWD, path, &error) : NULL;
 
     if (path && *path && !config) {
-        runtime_complain("%s", error.text);
+        sim_complain("%s", error.text);
         return error.code == ERROR_INVALID ? ACL_ERROR_PARSE_FILE : ACL_ERROR_INVALID_FILE;
     }
     switches_register(PROFAPI_MODULE_ACL);

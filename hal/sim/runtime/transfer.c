@@ -21,7 +21,7 @@ uint64_t transfer_run(const struct copy *copy, uint64_t activity[ACTIVITY_COUNT]
 
 static bool fills_cache(size_t size)
 {
-    return size >= runtime.chip->cache_mib * MIB;
+    return size >= runtime.chip->cache_bytes;
 }
 
 /* `device` gets one that the copy touches, or NULL. */

@@ -71,8 +71,7 @@ enum {
 
 uint32_t sim_block_index(const struct sim_core *core);
 uint32_t sim_block_count(const struct sim_core *core);
-/* In a mix kernel: which kind of core this run is on, and which of the block's cores of that kind.
- */
+/* In a mix kernel: this run's kind of core, and which of the block's cores of that kind. */
 enum sim_core_type sim_core_kind(const struct sim_core *core);
 uint32_t sim_sub_block_index(const struct sim_core *core);
 
@@ -111,8 +110,7 @@ void sim_scalar(struct sim_core *core, size_t operations);
 void sim_set_flag(struct sim_core *core, enum sim_pipe from, enum sim_pipe to, unsigned id);
 void sim_wait_flag(struct sim_core *core, enum sim_pipe from, enum sim_pipe to, unsigned id);
 
-/* In a mix kernel: a vector core's nth wait ends when the cube's pipe has come to its nth signal.
- */
+/* In a mix kernel: a vector core's nth wait ends when the cube's pipe comes to its nth signal. */
 void sim_signal_vectors(struct sim_core *core, enum sim_pipe from);
 void sim_wait_for_cube(struct sim_core *core);
 
