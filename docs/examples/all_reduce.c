@@ -9,12 +9,11 @@
 #include <stdlib.h>
 
 enum {
-    MAX_RANKS = EXAMPLE_MAX_RANKS,
     STEPS = 5
 };
 
-static float x[MAX_RANKS][ADD_LENGTH], y[ADD_LENGTH], results[MAX_RANKS][ADD_LENGTH],
-    expected[ADD_LENGTH];
+static float x[EXAMPLE_MAX_RANKS][ADD_LENGTH], y[ADD_LENGTH],
+    results[EXAMPLE_MAX_RANKS][ADD_LENGTH], expected[ADD_LENGTH];
 
 static void run_rank(unsigned rank, HcclComm communicator, aclrtStream stream)
 {
@@ -37,10 +36,10 @@ int main(int argc, char **argv)
     unsigned ranks = 2;
 
     for (int i = 1; i < argc; i++) {
-        if (!example_number(argv[i], "--ranks=", &ranks) || ranks == 0 || ranks > MAX_RANKS)
+        if (!example_number(argv[i], "--ranks=", &ranks) || ranks == 0 || ranks > EXAMPLE_MAX_RANKS)
             return example_usage("[--ranks=N], from 1 to 16");
     }
-    example_fill(y, ADD_LENGTH, MAX_RANKS);
+    example_fill(y, ADD_LENGTH, EXAMPLE_MAX_RANKS);
     for (unsigned rank = 0; rank < ranks; rank++) {
         example_fill(x[rank], ADD_LENGTH, rank);
         for (size_t i = 0; i < ADD_LENGTH; i++)

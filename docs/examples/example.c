@@ -52,14 +52,19 @@ float *example_on_device(const float *values, size_t count)
     return example_bytes_on_device(values, count * sizeof(float));
 }
 
-aclrtFuncHandle example_load(const struct sim_kernel *kernel)
+aclrtFuncHandle example_load_from(const void *data, size_t size, const char *name)
 {
     aclrtBinHandle binary;
     aclrtFuncHandle function;
 
-    CHECK(aclrtBinaryLoadFromData(kernel, sizeof(*kernel), NULL, &binary));
-    CHECK(aclrtBinaryGetFunction(binary, kernel->name, &function));
+    CHECK(aclrtBinaryLoadFromData(data, size, NULL, &binary));
+    CHECK(aclrtBinaryGetFunction(binary, name, &function));
     return function;
+}
+
+aclrtFuncHandle example_load(const struct sim_kernel *kernel)
+{
+    return example_load_from(kernel, sizeof(*kernel), kernel->name);
 }
 
 bool example_equal(const float *device_result, const float *host_result, size_t count)
@@ -86,9 +91,11 @@ int example_usage(const char *options)
 
 void example_add_product(float *c, const float *a, const float *b, size_t m, size_t k, size_t n)
 {
-    for (size_t at = 0; at < m * k; at++) {
-        for (size_t column = 0; column < n; column++)
-            c[at / k * n + column] += a[at] * b[at % k * n + column];
+    for (size_t row = 0; row < m; row++) {
+        for (size_t inner = 0; inner < k; inner++) {
+            for (size_t column = 0; column < n; column++)
+                c[row * n + column] += a[row * k + inner] * b[inner * n + column];
+        }
     }
 }
 

@@ -25,6 +25,8 @@ void example_fill(float *values, size_t count, unsigned seed);
 float *example_on_device(const float *values, size_t count);
 void *example_bytes_on_device(const void *bytes, size_t size);
 
+/* `data` is a kernel object, or an array of struct sim_kernel. */
+aclrtFuncHandle example_load_from(const void *data, size_t size, const char *name);
 /* A kernel of the object that is built from kernels/. */
 aclrtFuncHandle example_kernel(const char *name);
 /* A kernel that is part of the program. It must outlive the handle. */

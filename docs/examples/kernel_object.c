@@ -9,11 +9,6 @@ __attribute__((visibility("hidden"))) extern const char kernels_start[], kernels
 
 aclrtFuncHandle example_kernel(const char *name)
 {
-    size_t size = (uintptr_t)kernels_end - (uintptr_t)kernels_start;
-    aclrtBinHandle binary;
-    aclrtFuncHandle function;
-
-    CHECK(aclrtBinaryLoadFromData(kernels_start, size, NULL, &binary));
-    CHECK(aclrtBinaryGetFunction(binary, name, &function));
-    return function;
+    return example_load_from(kernels_start, (uintptr_t)kernels_end - (uintptr_t)kernels_start,
+                             name);
 }

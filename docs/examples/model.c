@@ -139,43 +139,25 @@ static void run_as_graph(const struct model *model)
     CHECK(sim_graph_unload(graph));
 }
 
-static float dot_with_column(const float *row, const matrix weights, size_t column)
-{
-    float sum = 0;
-
-    for (size_t inner = 0; inner < SIDE; inner++)
-        sum += row[inner] * weights[inner * SIDE + column];
-    return sum;
-}
-
-static float classify_on_host(const matrix input, size_t row)
-{
-    float hidden[SIDE];
-    float best_score = 0;
-    size_t best = 0;
-
-    for (size_t column = 0; column < SIDE; column++) {
-        float sum = dot_with_column(input + row * SIDE, w1, column) + bias[row * SIDE + column];
-
-        hidden[column] = sum > 0 ? sum : 0;
-    }
-    for (size_t column = 0; column < SIDE; column++) {
-        float score = dot_with_column(hidden, w2, column);
-
-        if (column == 0 || score > best_score) {
-            best_score = score;
-            best = column;
-        }
-    }
-    return (float)best;
-}
-
 static bool matches_host(size_t batch)
 {
+    matrix hidden;
+    matrix scores = {0};
     float expected[SIDE];
 
-    for (size_t row = 0; row < SIDE; row++)
-        expected[row] = classify_on_host(inputs[batch], row);
+    memcpy(hidden, bias, sizeof(hidden));
+    example_add_product(hidden, inputs[batch], w1, SIDE, SIDE, SIDE);
+    for (size_t i = 0; i < MATRIX_LENGTH; i++)
+        hidden[i] = hidden[i] > 0 ? hidden[i] : 0;
+    example_add_product(scores, hidden, w2, SIDE, SIDE, SIDE);
+    for (size_t row = 0; row < SIDE; row++) {
+        const float *of_row = scores + row * SIDE;
+        size_t best = 0;
+
+        for (size_t column = 1; column < SIDE; column++)
+            best = of_row[column] > of_row[best] ? column : best;
+        expected[row] = (float)best;
+    }
     return example_equal(classes[batch], expected, SIDE);
 }
 

@@ -10,9 +10,6 @@
 /* Enough for every kernel's result. */
 static float x[LONG_LENGTH], y[LONG_LENGTH], result[LONG_LENGTH], expected[LONG_LENGTH];
 
-static const struct example *current;
-static aclrtStream stream;
-
 struct example {
     const char *kernel;
     uint32_t blocks;
@@ -20,6 +17,9 @@ struct example {
     /* Fills `expected`, launches, and returns the result's place on the device. */
     float *(*run)(void);
 };
+
+static const struct example *current;
+static aclrtStream stream;
 
 /* The range is for --mstx and --replay-mode=range. */
 static void launch(void *arguments, size_t size)

@@ -300,8 +300,7 @@ END_TEST
 START_TEST(task_ids_wrap_with_a_flip_on_both_sides)
 {
     enum {
-        IDS = 65535,
-        TRACK_SIZE = 40
+        IDS = 65535
     };
     struct channel_ts_track track = {.block_dim = CHANNEL_SWITCH_ON};
     const struct host_task_track *flip = (const void *)&rig_heard.infos[0];

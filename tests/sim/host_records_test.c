@@ -1,14 +1,13 @@
+/* What the components tell libprofapi, and what they do on a profiler's commands. */
 #include "common/clock.h"
 #include "tests/sim/rig.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define LEVEL_1 (PROFAPI_TASK_TIME_L0 | PROFAPI_TASK_TIME_L1 | PROFAPI_RUNTIME_TRACE)
-
-static uint64_t hash(const char *text)
-{
-    return profapi_hash(text, strlen(text));
-}
 
 static const struct host_api *last_api(enum host_level level, uint32_t type)
 {
@@ -120,8 +119,8 @@ START_TEST(a_launch_nests_as_in_real_captures)
     assert_inside(runtime, task->info.time);
     assert_inside(node, basic->info.time);
     assert_inside(node, tensors->info.time);
-    ck_assert(node->item == hash("AddCustom") && basic->name == node->item);
-    ck_assert(task->kernel_name == hash("AddCustom") && task->blocks == ADD_BLOCKS);
+    ck_assert(node->item == rig_hash("AddCustom") && basic->name == node->item);
+    ck_assert(task->kernel_name == rig_hash("AddCustom") && task->blocks == ADD_BLOCKS);
     ck_assert(basic->task_type == 2 && basic->block_dim == ADD_BLOCKS);
     ck_assert(tensors->count == 3 && !tensors->tensors[1].is_output);
     ck_assert(tensors->tensors[2].is_output && tensors->tensors[2].shape[1] == ADD_BLOCK_LENGTH);
@@ -235,9 +234,34 @@ START_TEST(a_list_of_devices_must_ascend)
 }
 END_TEST
 
+static aclError init_with(const char *text)
+{
+    char path[sizeof("/proc/self/fd/2147483647")];
+    int fd = memfd_create("acl.json", 0);
+
+    ck_assert_int_eq(write(fd, text, strlen(text)), (ssize_t)strlen(text));
+    snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+    return aclInit(path);
+}
+
+START_TEST(the_profiler_section_of_acl_json_is_passed_on)
+{
+    ck_assert(freopen("/dev/null", "w", stderr));
+    ck_assert_int_eq(aclInit("/no/such/acl.json"), ACL_ERROR_INVALID_FILE);
+    ck_assert_int_eq(init_with("{\"profiler\":"), ACL_ERROR_PARSE_FILE);
+    ck_assert_int_eq(init_with("{\"profiler\": {\"refused\": 1}}"), ACL_ERROR_INVALID_PARAM);
+    OK(init_with("\xef\xbb\xbf{\"dump\": {},\r\n \"profiler\": {\"switch\": \"on\"}}"));
+    ck_assert_str_eq(rig_heard.settings, "1 {\"switch\":\"on\"}");
+    OK(aclFinalize());
+    OK(init_with("{}"));
+    ck_assert_str_eq(rig_heard.settings, "255 ");
+}
+END_TEST
+
 UNIT_SUITE(host_records, components_register_and_announce_in_the_real_order,
            a_late_hook_hears_device_states_but_no_type_names, libprofapi_has_no_collector,
            the_first_time_fixes_the_clock, a_launch_nests_as_in_real_captures,
            each_switch_gives_only_its_records, a_start_before_the_open_is_remembered,
            the_runtime_checks_commands, a_copy_and_its_task_share_a_time,
-           records_carry_the_drivers_ids, a_list_of_devices_must_ascend)
+           records_carry_the_drivers_ids, a_list_of_devices_must_ascend,
+           the_profiler_section_of_acl_json_is_passed_on)

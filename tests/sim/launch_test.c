@@ -11,14 +11,21 @@
 #include <unistd.h>
 
 static const float values[] = {1, 2, 3};
-static char path[PATH_MAX];
+
+static const char *test_kernels_path(void)
+{
+    static char path[PATH_MAX];
+    struct error error;
+
+    ck_assert(install_path("tests/test_kernels.o", path, &error));
+    return path;
+}
 
 static char *read_test_kernels(size_t *size)
 {
     struct error error;
 
-    ck_assert(install_path("tests/test_kernels.o", path, &error));
-    return io_read_file(AT_FDCWD, path, MIB, size, &error);
+    return io_read_file(AT_FDCWD, test_kernels_path(), MIB, size, &error);
 }
 
 static aclrtFuncHandle load_copy(void)
@@ -26,8 +33,7 @@ static aclrtFuncHandle load_copy(void)
     aclrtBinHandle binary;
     aclrtFuncHandle function;
 
-    free(read_test_kernels(NULL));
-    OK(aclrtBinaryLoadFromFile(path, NULL, &binary));
+    OK(aclrtBinaryLoadFromFile(test_kernels_path(), NULL, &binary));
     OK(aclrtBinaryGetFunctionByEntry(binary, 7, &function));
     ck_assert_int_ne(aclrtBinaryGetFunctionByEntry(binary, 17, &(aclrtFuncHandle){0}), 0);
     return function;
@@ -149,7 +155,7 @@ START_TEST(a_stream_that_goes_while_it_captures_still_logs_its_end)
     OK(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_RELAXED));
     OK(aclmdlRICaptureGetInfo(stream, NULL, &model));
     OK(aclrtDestroyStream(stream));
-    ck_assert_uint_eq(rig_read(CHANNEL_TS_TRACK, NULL), sizeof(struct ts_track));
+    ck_assert_uint_eq(rig_read(CHANNEL_TS_TRACK, NULL), TRACK_SIZE);
 
     OK(aclmdlRIExecuteAsync(model, NULL));
     OK(aclmdlRIDestroy(model));

@@ -120,6 +120,11 @@ void rig_listen(void)
     OK(MsprofRegisterProfileCallback(PROFAPI_HOOK_DEVICE_STATE, hear_device, 0));
 }
 
+uint64_t rig_hash(const char *text)
+{
+    return profapi_hash(text, strlen(text));
+}
+
 int32_t __wrap_MsprofRegisterCallback(uint32_t module, profapi_handler handler);
 int32_t __wrap_MsprofRegisterCallback(uint32_t module, profapi_handler handler)
 {

@@ -10,15 +10,19 @@
 #define OK(call) ck_assert_int_eq(call, 0)
 
 enum {
-    RIG_PERIOD_MS = 5
+    RIG_PERIOD_MS = 5,
+    /* Written out, so that a slip in a shared layout does not hide. */
+    TRACK_SIZE = 40,
+    VECTOR_BYTES = ADD_LENGTH * sizeof(float),
+    VECTOR_LINES = VECTOR_BYTES / 512,
 };
 
 /* Before any call of the driver. */
 void rig_pose_as(const char *chip);
-/* Opens device 0 and launches on its default stream. */
+/* Opens device 0. The next two launch on its default stream, and wait. */
 void rig_open(void);
 void rig_launch_adds(unsigned count);
-/* Launches a kernel that does nothing, and waits for it. */
+/* The kernel does nothing. */
 void rig_run_empty(unsigned count);
 
 int rig_start(unsigned channel, void *data, size_t size);
@@ -42,6 +46,8 @@ extern struct rig_heard {
 } rig_heard;
 
 void rig_listen(void);
+/* The id that a text has in those records. */
+uint64_t rig_hash(const char *text);
 /* Sends a command for device 0 to each component that has registered, as a profiler does. */
 void rig_command(enum profapi_action action, uint64_t switches);
 profapi_handler rig_handler(enum profapi_module module);

@@ -3,15 +3,8 @@
 #include "common/clock.h"
 #include "tests/sim/rig.h"
 
-#include <hccl/hccl.h>
-
 #include <pthread.h>
 #include <stdlib.h>
-
-enum {
-    VECTOR_BYTES = ADD_LENGTH * sizeof(float),
-    VECTOR_LINES = VECTOR_BYTES / 512,
-};
 
 static void start_bandwidth(unsigned channel)
 {

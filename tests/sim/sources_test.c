@@ -1,4 +1,4 @@
-/* Per-task sources beyond the task log, on each family of chips, and the settings of acl.json. */
+/* Per-task sources beyond the task log, on each family of chips. */
 #include "common/ascend/device_records.h"
 #include "common/ascend/graph_records.h"
 #include "common/ascend/sample_layouts.h"
@@ -6,22 +6,7 @@
 #include "common/text.h"
 #include "tests/sim/rig.h"
 
-#include <hccl/hccl.h>
 #include <runtime/rt.h>
-
-#include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum {
-    VECTOR_LINES = ADD_LENGTH * sizeof(float) / 512,
-    TRACK_SIZE = 40,
-};
-
-static uint64_t hash_of(const char *text)
-{
-    return profapi_hash(text, strlen(text));
-}
 
 static void start_track(void)
 {
@@ -173,11 +158,11 @@ START_TEST(operators_report_their_memory_and_attributes)
 
     const struct host_node_attr_info *attributes =
         rig_last_info(HOST_LEVEL_NODE, HOST_NODE_ATTR_INFO, NULL);
-    ck_assert_uint_eq(attributes->attributes, hash_of("alpha:1"));
+    ck_assert_uint_eq(attributes->attributes, rig_hash("alpha:1"));
     const struct allocation_record *record =
         rig_last_info(HOST_LEVEL_NODE, HOST_NODE_TASK_MEMORY_INFO, NULL);
     ck_assert(record->change == MIB && record->total_allocated == MIB &&
-              record->name == hash_of("AddCustom"));
+              record->name == rig_hash("AddCustom"));
     OK(sim_operator_free(&add, memory));
     record = rig_last_info(HOST_LEVEL_NODE, HOST_NODE_TASK_MEMORY_INFO, NULL);
     ck_assert(record->change == -(int64_t)MIB && record->total_allocated == 0);
@@ -204,7 +189,7 @@ START_TEST(a_collective_is_described_task_by_task)
         rig_last_info(HOST_LEVEL_NODE, HOST_NODE_HCCL_OP_INFO, NULL);
     ck_assert(op->count == 10 && op->data_type == 4);
     const struct host_hccl_info *task = rig_last_info(HOST_LEVEL_HCCL, 0, &tasks);
-    ck_assert(tasks == 4 && task->name == hash_of("Notify_Record") && task->group == op->group);
+    ck_assert(tasks == 4 && task->name == rig_hash("Notify_Record") && task->group == op->group);
     ck_assert_uint_eq(rig_heard.api_count, 4 + 1);
     OK(HcclCommDestroy(communicator));
 }
@@ -302,34 +287,10 @@ CHIP_TEST(it_poses_as_a_910a, 1)
 CHIP_TEST(it_poses_as_a_310b, 2)
 CHIP_TEST(it_poses_as_a_950, 3)
 
-static aclError init_with(const char *text)
-{
-    char path[sizeof("/proc/self/fd/2147483647")];
-    int fd = memfd_create("acl.json", 0);
-
-    ck_assert_int_eq(write(fd, text, strlen(text)), (ssize_t)strlen(text));
-    snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-    return aclInit(path);
-}
-
-START_TEST(the_profiler_section_of_acl_json_is_passed_on)
-{
-    ck_assert(freopen("/dev/null", "w", stderr));
-    ck_assert_int_eq(aclInit("/no/such/acl.json"), ACL_ERROR_INVALID_FILE);
-    ck_assert_int_eq(init_with("{\"profiler\":"), ACL_ERROR_PARSE_FILE);
-    ck_assert_int_eq(init_with("{\"profiler\": {\"refused\": 1}}"), ACL_ERROR_INVALID_PARAM);
-    OK(init_with("\xef\xbb\xbf{\"dump\": {},\r\n \"profiler\": {\"switch\": \"on\"}}"));
-    ck_assert_str_eq(rig_heard.settings, "1 {\"switch\":\"on\"}");
-    OK(aclFinalize());
-    OK(init_with("{}"));
-    ck_assert_str_eq(rig_heard.settings, "255 ");
-}
-END_TEST
-
 UNIT_SUITE(sources, cache_counts_need_the_runtimes_switch, an_ai_cpu_task_reports_its_phases,
            a_mark_on_a_stream_comes_back_as_a_key_point,
            a_graph_is_described_once_and_repeats_its_ids,
            a_graph_with_a_bad_node_is_not_loaded_and_hides_no_failure,
            operators_report_their_memory_and_attributes, a_collective_is_described_task_by_task,
            a_refused_collective_leaves_the_ranks_in_step, it_poses_as_a_310p, it_poses_as_a_910a,
-           it_poses_as_a_310b, it_poses_as_a_950, the_profiler_section_of_acl_json_is_passed_on)
+           it_poses_as_a_310b, it_poses_as_a_950)

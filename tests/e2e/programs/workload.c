@@ -13,7 +13,6 @@
  *   free         release the last that is held
  *   ai-cpu=N     launch the AI CPU operator Count N times
  *   graph=N      load a graph of AddCustom and Count, run N iterations and unload it
- *   trace=ID     queue a mark
  *   all-reduce=N sum N values over all open devices, and wait for it
  *   sync         wait for the current device
  *   close        reset the current device
@@ -31,15 +30,11 @@
  * A failed call ends it with status 1, an unknown step with 2.
  */
 #include "tests/e2e/programs/workload.h"
-#include "common/ascend/device_records.h"
 #include "common/ascend/driver_abi.h"
 #include "common/clock.h"
 #include "common/macros.h"
 #include "common/text.h"
 #include "docs/examples/add_kernel.h"
-
-#include <hccl/hccl.h>
-#include <runtime/rt.h>
 
 #include <errno.h>
 #include <poll.h>
@@ -140,14 +135,25 @@ static void set_threads(unsigned count)
     thread_count = count;
 }
 
+static aclrtStream stream_of(struct launcher *launcher)
+{
+    if (!launcher->stream)
+        CHECK(aclrtCreateStream(&launcher->stream));
+    return launcher->stream;
+}
+
+void *workload_stream(void)
+{
+    return stream_of(&devices[current].launchers[0]);
+}
+
 static void launch_here(struct launcher *launcher)
 {
     struct add_arguments *arguments = &devices[launcher->device].arguments;
+    aclrtStream stream = stream_of(launcher);
 
-    if (!launcher->stream)
-        CHECK(aclrtCreateStream(&launcher->stream));
     for (unsigned i = 0; i < launcher->launches; i++)
-        CHECK(sim_launch_operator(&add, arguments, sizeof(*arguments), launcher->stream));
+        CHECK(sim_launch_operator(&add, arguments, sizeof(*arguments), stream));
 }
 
 static void *launch_on_thread(void *argument)
@@ -228,11 +234,6 @@ static void run_graph(unsigned iterations)
     while (iterations-- > 0)
         CHECK(sim_graph_execute(graph, NULL));
     CHECK(sim_graph_unload(graph));
-}
-
-static void trace(unsigned id)
-{
-    CHECK(rtProfilerTraceEx(id, UINT32_MAX, DEVICE_POINT_MARK, NULL));
 }
 
 static void all_reduce(unsigned count)
@@ -333,61 +334,73 @@ static void kill_self(void)
     raise(SIGKILL);
 }
 
-static const struct {
+static void set_config(const char *path)
+{
+    config_path = path;
+}
+
+static void say(const char *text)
+{
+    puts(text);
+    fflush(stdout);
+}
+
+static const struct step {
     const char *word;
     void (*run)(void);
-    void (*run_with)(unsigned number);
+    void (*with_number)(unsigned number);
+    void (*with_text)(const char *text);
 } steps[] = {
-    {"open=", NULL, open_device},
-    {"use=", NULL, use_device},
-    {"threads=", NULL, set_threads},
-    {"launch=", NULL, launch},
-    {"copy=", NULL, copy},
-    {"sleep=", NULL, sleep_ms},
-    {"exit=", NULL, exit_with},
-    {"init", initialize, NULL},
-    {"sync", synchronize, NULL},
-    {"close", close_device, NULL},
-    {"finalize", finalize, NULL},
-    {"fork", fork_child, NULL},
-    {"join", join, NULL},
-    {"fork-idle", fork_idle, NULL},
-    {"wait-stdin", wait_for_line, NULL},
-    {"fetch=", NULL, fetch},
-    {"alloc=", NULL, hold_memory},
-    {"free", release_memory, NULL},
-    {"ai-cpu=", NULL, launch_on_ai_cpu},
-    {"graph=", NULL, run_graph},
-    {"trace=", NULL, trace},
-    {"all-reduce=", NULL, all_reduce},
-    {"exit-now", exit_now, NULL},
-    {"kill", kill_self, NULL},
+    {"config=", .with_text = set_config},
+    {"init", .run = initialize},
+    {"open=", .with_number = open_device},
+    {"use=", .with_number = use_device},
+    {"threads=", .with_number = set_threads},
+    {"launch=", .with_number = launch},
+    {"copy=", .with_number = copy},
+    {"fetch=", .with_number = fetch},
+    {"alloc=", .with_number = hold_memory},
+    {"free", .run = release_memory},
+    {"ai-cpu=", .with_number = launch_on_ai_cpu},
+    {"graph=", .with_number = run_graph},
+    {"all-reduce=", .with_number = all_reduce},
+    {"sync", .run = synchronize},
+    {"close", .run = close_device},
+    {"finalize", .run = finalize},
+    {"say=", .with_text = say},
+    {"wait-stdin", .run = wait_for_line},
+    {"sleep=", .with_number = sleep_ms},
+    {"fork", .run = fork_child},
+    {"join", .run = join},
+    {"fork-idle", .run = fork_idle},
+    {"exit=", .with_number = exit_with},
+    {"exit-now", .run = exit_now},
+    {"kill", .run = kill_self},
 };
 
-static void run_step(const char *step)
+/* False if the argument is another step. */
+static bool try_step(const struct step *step, const char *argument)
 {
     unsigned number;
 
-    if (text_starts_with(step, "say=")) {
-        puts(strchr(step, '=') + 1);
-        fflush(stdout);
-        return;
-    }
-    if (text_starts_with(step, "config=")) {
-        config_path = strchr(step, '=') + 1;
-        return;
-    }
+    if (step->run && text_equal(argument, step->word))
+        step->run();
+    else if (step->with_number && example_number(argument, step->word, &number))
+        step->with_number(number);
+    else if (step->with_text && text_starts_with(argument, step->word))
+        step->with_text(argument + strlen(step->word));
+    else
+        return false;
+    return true;
+}
+
+static void run_step(const char *argument)
+{
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        if (steps[i].run && text_equal(step, steps[i].word)) {
-            steps[i].run();
+        if (try_step(&steps[i], argument))
             return;
-        }
-        if (steps[i].run_with && example_number(step, steps[i].word, &number)) {
-            steps[i].run_with(number);
-            return;
-        }
     }
-    require(workload_further_step && workload_further_step(step), "unknown step");
+    require(workload_further_step && workload_further_step(argument), "unknown step");
 }
 
 int main(UNUSED int argc, char **argv)
