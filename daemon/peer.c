@@ -208,9 +208,12 @@ static bool take_frames(struct peer *peer, struct error *error)
     while (!peer->closing &&
            (result = frame_reader_next(&peer->reader, &frame, error)) == FRAME_READY) {
         event_del(peer->deadline);
-        handle_frame(peer, &frame);
-        if (peer->phase != PEER_JOB && peer_backlog(peer) > MAX_UNREAD_ANSWERS)
+        if (peer->phase != PEER_JOB && peer_backlog(peer) > MAX_UNREAD_ANSWERS) {
+            if (frame.fd >= 0)
+                account_close(peer->account, frame.fd);
             return error_set(error, ERROR_LIMIT, "Too many answers are unread.");
+        }
+        handle_frame(peer, &frame);
     }
     if (result == FRAME_FAILED)
         return false;

@@ -174,6 +174,27 @@ def test_a_user_has_only_so_many_jobs(site):
     site.job("open=0 launch=1 sync").end()
 
 
+def test_a_large_answer_is_kept_but_unread_ones_do_not_pile_up(site):
+    daemon = site.serve(limits={"jobs_per_user": 1000})
+    holder, _ = start_job(site)
+    directory = os.open(site.path / "results", os.O_RDONLY)
+    waiters = [Peer(site.socket) for _ in range(400)]
+    for waiter in waiters:
+        waiter.call(wire.START_JOB, {1: {}, 3: 1, 5: b"c" * 2000, 6: b"o" * 2000}, wire.QUEUED,
+                    [directory])
+
+    # Each answer is 1.6 MB, of which the kernel's buffer takes what its settings allow.
+    deaf = Peer(site.socket)
+    while site.status()["counters"]["queue_bytes"] <= 1 << 20:
+        deaf.send(wire.STATUS, {})
+        assert len(site.status()["jobs"]) == 401 and "unread" not in daemon.console
+    deaf.send(wire.STATUS, {})
+    daemon.wait_for("Too many answers are unread").kill_group()
+    for peer in (holder, deaf, *waiters):
+        peer.close()
+    os.close(directory)
+
+
 def test_a_process_that_profd_turns_away_is_in_the_verdict(site):
     site.serve(limits={"connections_per_user": 4})
     job = site.job(["sh", "-c", '"$0" open=0 launch=1 sync say=ready sleep=60000 & read -r _; '
