@@ -1,6 +1,7 @@
 /* A result directory that a client passed. profd opens nothing in it. */
 #pragma once
 
+#include "common/error.h"
 #include "daemon/identity.h"
 
 #include <sys/stat.h>

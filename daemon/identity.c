@@ -1,5 +1,6 @@
 #include "daemon/identity.h"
 
+#include "common/macros.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -13,14 +14,13 @@
 #define GROUP_ENTRY_SIZE (4 * MIB)
 #define USER_ENTRY_SIZE (16 * KIB)
 
-bool identity_of_socket(int socket, struct identity *identity, struct error *error)
+bool identity_of_socket(int socket, struct identity *identity)
 {
     struct ucred credentials;
     socklen_t size = sizeof(credentials);
 
-    *identity = (struct identity){0};
     if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) < 0)
-        return error_errno(error, "Cannot identify the peer");
+        return false;
     *identity = (struct identity){.uid = credentials.uid, credentials.gid, credentials.pid};
 
     size = 0;
@@ -28,10 +28,8 @@ bool identity_of_socket(int socket, struct identity *identity, struct error *err
         return true;
     identity->groups = malloc(size);
     if (!identity->groups ||
-        getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, identity->groups, &size) < 0) {
-        identity_release(identity);
-        return error_errno(error, "Cannot read the peer's groups");
-    }
+        getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, identity->groups, &size) < 0)
+        return false;
     identity->group_count = size / sizeof(gid_t);
     return true;
 }

@@ -1,8 +1,7 @@
 /* Who a peer is, by the kernel's word alone. */
 #pragma once
 
-#include "common/error.h"
-
+#include <stdbool.h>
 #include <sys/types.h>
 
 enum {
@@ -17,7 +16,8 @@ struct identity {
     size_t group_count;
 };
 
-bool identity_of_socket(int socket, struct identity *identity, struct error *error);
+/* The caller releases `identity`, which starts as all zeros, even if this fails. */
+bool identity_of_socket(int socket, struct identity *identity);
 bool identity_copy(struct identity *copy, const struct identity *identity);
 void identity_release(struct identity *identity);
 bool identity_in_group(const struct identity *identity, gid_t group);

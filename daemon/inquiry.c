@@ -41,11 +41,11 @@ static Profd__JobInfo *add_info(struct job_infos *infos, const struct job_record
 
 static const char *live_state(const struct job *job)
 {
-    if (job->state == JOB_ENDED)
-        return job->holds_directory ? "exporting" : "draining";
-    return job->state == JOB_WAITING   ? "waiting"
-           : job->state == JOB_RUNNING ? "running"
-                                       : "draining";
+    if (job->state == JOB_WAITING)
+        return "waiting";
+    if (job->state == JOB_RUNNING)
+        return "running";
+    return job->state == JOB_ENDED && job->holds_directory ? "exporting" : "draining";
 }
 
 static struct loss_totals describe_live_jobs(struct job_infos *infos, const struct peer *peer)
@@ -151,8 +151,7 @@ static void on_history(void *context, const struct job_record *records, size_t c
     free(context);
     if (!peer)
         return;
-    peer->phase = PEER_GREETED;
-    peer->role = NULL;
+    peer_drop_role(peer, PEER_GREETED);
     if (error)
         peer_send_refusal(peer, error);
     else
@@ -166,7 +165,7 @@ static void on_asker_closed(void *owner)
 
 void inquiry_list_jobs(struct peer *peer, uint32_t limit)
 {
-    static const struct peer_role role = {.closed = on_asker_closed};
+    static const struct peer_role role = {.phase = PEER_ASKING, .closed = on_asker_closed};
     struct pending_list *pending = malloc(sizeof(*pending));
     struct error error = {ERROR_SYSTEM, "profd is out of memory."};
 
@@ -176,9 +175,28 @@ void inquiry_list_jobs(struct peer *peer, uint32_t limit)
         return;
     }
     pending->peer = peer;
-    peer->phase = PEER_ASKING;
-    peer->role = &role;
-    peer->owner = pending;
+    peer_take_role(peer, &role, pending);
+}
+
+static bool may_cancel(const struct identity *identity, const struct job *job, uint64_t id,
+                       struct error *error)
+{
+    if (!job)
+        return error_set(
+            error, ERROR_NOT_FOUND,
+            "Job %" PRIu64 " is not running or waiting; msprof status lists those that are.", id);
+    if (job->state > JOB_RUNNING)
+        return error_set(error, ERROR_INVALID,
+                         "Job %" PRIu64
+                         " is not running any more. It keeps its directory until its msprof, "
+                         "pid %d, ends, and a device until the channels stop. If its processes are "
+                         "stopped, continue or kill them.",
+                         id, job->record.pid);
+    return job->identity.uid == identity->uid || policy_is_administrator(identity) ||
+           error_set(error, ERROR_DENIED,
+                     "Job %" PRIu64
+                     " belongs to user %s. Only they or an administrator may cancel it.",
+                     id, job->record.user);
 }
 
 void inquiry_cancel(struct peer *peer, uint64_t id)
@@ -186,31 +204,13 @@ void inquiry_cancel(struct peer *peer, uint64_t id)
     struct job *job = job_find(id);
     struct error error;
 
-    if (job && job->state > JOB_RUNNING) {
-        error_format(&error, ERROR_INVALID,
-                     "Job %" PRIu64
-                     " is not running any more. It keeps its directory until its msprof, "
-                     "pid %d, ends, and a device until the channels stop. If its processes are "
-                     "stopped, continue or kill them.",
-                     id, job->record.pid);
+    if (!may_cancel(&peer->identity, job, id, &error)) {
         peer_send_refusal(peer, &error);
-    } else if (!job) {
-        error_format(
-            &error, ERROR_NOT_FOUND,
-            "Job %" PRIu64 " is not running or waiting; msprof status lists those that are.", id);
-        peer_send_refusal(peer, &error);
-    } else if (job->identity.uid != peer->identity.uid &&
-               !policy_is_administrator(&peer->identity)) {
-        error_format(&error, ERROR_DENIED,
-                     "Job %" PRIu64
-                     " belongs to user %s. Only they or an administrator may cancel it.",
-                     id, job->record.user);
-        peer_send_refusal(peer, &error);
-    } else {
-        snprintf(error.text, sizeof(error.text), "Job %" PRIu64 " was cancelled by %s (uid %u).",
-                 id, job->identity.uid == peer->identity.uid ? "its owner" : "an administrator",
-                 peer->identity.uid);
-        job_abort(job, JOB_OUTCOME_CANCELLED, error.text);
-        peer_send(peer, PROTOCOL_REPLY(DONE, done, PROTOCOL_EMPTY));
+        return;
     }
+    snprintf(error.text, sizeof(error.text), "Job %" PRIu64 " was cancelled by %s (uid %u).", id,
+             job->identity.uid == peer->identity.uid ? "its owner" : "an administrator",
+             peer->identity.uid);
+    job_abort(job, JOB_OUTCOME_CANCELLED, error.text);
+    peer_send(peer, PROTOCOL_REPLY(DONE, done, PROTOCOL_EMPTY));
 }

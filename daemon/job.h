@@ -73,11 +73,13 @@ struct job {
 TAILQ_HEAD(job_list, job);
 extern struct job_list jobs;
 
-/* Takes `directory_fd`. The answer is sent later, unless this fails. */
-bool job_submit(struct peer *client, const Profd__StartJob *request, int directory_fd,
-                struct error *error);
-
-bool job_submit_lease(struct peer *client, const Profd__Lease *request, struct error *error);
+/*
+ * For admission: a new job takes `directory_fd`, which is -1 for a lease. It is then destroyed, or
+ * takes its client and from then on frees itself.
+ */
+struct job *job_create(const struct peer *client, int directory_fd, struct error *error);
+void job_destroy(struct job *job);
+void job_take_client(struct job *job, struct peer *client);
 
 /* For the queue: the job now has its directory and named devices, or will not get them. */
 void job_grant(struct job *job);

@@ -1,6 +1,7 @@
 /* The history of jobs, in SQLite. After opening, the disk is touched only off the loop. */
 #pragma once
 
+#include "common/error.h"
 #include "daemon/job_record.h"
 
 #define JOURNAL_FILE "journal.db"

@@ -97,6 +97,12 @@ void loop_start_timer(struct event *timer, uint64_t milliseconds)
     event_add(timer, &delay);
 }
 
+void loop_free_event(struct event *event)
+{
+    if (event)
+        event_free(event);
+}
+
 bool loop_init(struct error *error)
 {
     static struct event *mail;

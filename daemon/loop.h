@@ -38,4 +38,7 @@ bool lane_is_idle(struct lane *lane);
 
 void loop_start_timer(struct event *timer, uint64_t milliseconds);
 
+/* Harmless on NULL. */
+void loop_free_event(struct event *event);
+
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))

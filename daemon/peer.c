@@ -54,11 +54,9 @@ static void destroy(struct peer *peer)
     peer->closing = true;
     if (peer->role)
         peer->role->closed(peer->owner);
-    struct event *events[] = {peer->readable, peer->writable, peer->deadline};
-    for (size_t i = 0; i < COUNT_OF(events); i++) {
-        if (events[i])
-            event_free(events[i]);
-    }
+    loop_free_event(peer->readable);
+    loop_free_event(peer->writable);
+    loop_free_event(peer->deadline);
     if (peer->output)
         evbuffer_free(peer->output);
     frame_reader_release(&peer->reader);
@@ -123,6 +121,20 @@ static void on_writable(evutil_socket_t fd UNUSED, short what UNUSED, void *argu
         event_del(peer->writable);
     if (!peer->closing && peer->role && peer->role->drained)
         peer->role->drained(peer->owner);
+}
+
+void peer_take_role(struct peer *peer, const struct peer_role *role, void *owner)
+{
+    peer->phase = role->phase;
+    peer->role = role;
+    peer->owner = owner;
+}
+
+void peer_drop_role(struct peer *peer, enum peer_phase phase)
+{
+    peer->phase = phase;
+    peer->role = NULL;
+    peer->owner = NULL;
 }
 
 void peer_send(struct peer *peer, const Profd__Reply *reply)
@@ -269,7 +281,7 @@ static struct peer *create(int socket)
 {
     struct peer *peer = calloc(1, sizeof(*peer));
 
-    if (!peer || !identity_of_socket(socket, &peer->identity, &(struct error){0}) ||
+    if (!peer || !identity_of_socket(socket, &peer->identity) ||
         !(peer->account = account_acquire(peer->identity.uid))) {
         if (peer)
             identity_release(&peer->identity);

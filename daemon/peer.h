@@ -20,8 +20,9 @@ enum peer_phase {
 
 struct peer;
 
-/* What a peer has become. Both are called from the loop, never from within a peer_ call. */
+/* What a peer has become. Its functions are called from the loop, never within a peer_ call. */
 struct peer_role {
+    enum peer_phase phase;
     void (*closed)(void *owner);  /* the peer is freed after this */
     void (*drained)(void *owner); /* optional: queued output was written */
 };
@@ -55,6 +56,12 @@ void peer_turn_away(int socket, const struct error *error);
 
 /* Called whenever the last peer has gone. */
 void peer_on_none_left(void (*callback)(void));
+
+/* The role must outlive the peer. */
+void peer_take_role(struct peer *peer, const struct peer_role *role, void *owner);
+
+/* For an owner that goes before its peer does. */
+void peer_drop_role(struct peer *peer, enum peer_phase phase);
 
 void peer_send(struct peer *peer, const Profd__Reply *reply);
 void peer_send_refusal(struct peer *peer, const struct error *error);

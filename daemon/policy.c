@@ -33,3 +33,10 @@ uint64_t policy_devices(const struct identity *identity, enum right right)
 {
     return policy_is_administrator(identity) ? UINT64_MAX : granted(identity, right);
 }
+
+bool policy_check_may_profile(const struct identity *identity, struct error *error)
+{
+    return policy_devices(identity, RIGHT_PROFILE) ||
+           error_set(error, ERROR_DENIED,
+                     "You may not profile through this profd. Ask its administrator.");
+}

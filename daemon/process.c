@@ -20,16 +20,14 @@ static void reconcile(uint64_t devices)
 
 static void on_probe_closed(void *owner)
 {
+    static const struct error unstopped = {
+        ERROR_INCOMPLETE, "The process ended without stopping its channels, so the device's last "
+                          "records may be missing."};
     struct process *process = owner;
     uint64_t devices = process->open | process->opening;
-    struct error notice;
 
-    if (process->running) {
-        error_format(&notice, ERROR_INCOMPLETE,
-                     "The process ended without stopping its channels, so the device's last "
-                     "records may be missing.");
-        job_notify(process->job, process->serial, PROFD__SEVERITY__SEVERITY_LOSS, &notice);
-    }
+    if (process->running)
+        job_notify(process->job, process->serial, PROFD__SEVERITY__SEVERITY_LOSS, &unstopped);
     process->peer = NULL;
     process->open = process->opening = process->running = 0;
     event_del(process->retry);
@@ -115,14 +113,12 @@ static struct process *create(struct job *job, struct error *error)
 
 static void welcome(struct process *process, struct peer *peer)
 {
-    static const struct peer_role role = {.closed = on_probe_closed};
+    static const struct peer_role role = {.phase = PEER_PROBE, .closed = on_probe_closed};
     Profd__Joined joined = PROFD__JOINED__INIT;
     struct job *job = process->job;
 
     process->peer = peer;
-    peer->phase = PEER_PROBE;
-    peer->role = &role;
-    peer->owner = process;
+    peer_take_role(peer, &role, process);
     joined.wait_when_full = job->wait_when_full;
     joined.markers = job->markers.on;
     joined.marker_domains = job->markers.domains;

@@ -1,5 +1,6 @@
 #include "daemon/request.h"
 
+#include "daemon/admission.h"
 #include "daemon/device.h"
 #include "daemon/inquiry.h"
 #include "daemon/inventory.h"
@@ -78,11 +79,11 @@ static bool dispatch(struct peer *peer, const Profd__Request *request, int fd, s
     case BODY(HELLO):
         return greet(peer, request->hello, error);
     case BODY(START_JOB):
-        if (!job_submit(peer, request->start_job, fd, error))
+        if (!admission_submit(peer, request->start_job, fd, error))
             peer_send_refusal(peer, error);
         return true;
     case BODY(LEASE):
-        if (!job_submit_lease(peer, request->lease, error))
+        if (!admission_submit_lease(peer, request->lease, error))
             peer_send_refusal(peer, error);
         return true;
     case BODY(FINISH_JOB):
@@ -112,7 +113,7 @@ static bool dispatch(struct peer *peer, const Profd__Request *request, int fd, s
     case BODY(LIST_JOBS):
         inquiry_list_jobs(peer, request->list_jobs->limit);
         return true;
-    default:
+    default: /* check_order has left only this one */
         inquiry_cancel(peer, request->cancel->job);
         return true;
     }

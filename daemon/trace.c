@@ -118,8 +118,7 @@ static void conclude(struct trace *trace)
     ended.why = trace->failure.text;
     if (trace->peer) {
         peer_send(trace->peer, PROTOCOL_REPLY(TRACE_ENDED, trace_ended, &ended));
-        trace->peer->role = NULL;
-        trace->peer->owner = NULL;
+        peer_drop_role(trace->peer, PEER_TRACE); /* a stop_trace may be on its way */
     }
     if (trace->pidfd >= 0)
         account_close(trace->account, trace->pidfd);
@@ -171,20 +170,14 @@ static void on_drained(void *owner)
     advance(owner);
 }
 
-static bool admit(const struct peer *peer, struct error *error)
-{
-    if (!policy_devices(&peer->identity, RIGHT_PROFILE))
-        return error_set(error, ERROR_DENIED,
-                         "You may not profile through this profd. Ask its administrator.");
-    return account_has_room(peer->account, RESOURCE_JOBS, 1, error);
-}
-
 bool trace_start(struct peer *peer, int pidfd, struct error *error)
 {
-    static const struct peer_role role = {on_closed, on_drained};
+    static const struct peer_role role = {PEER_TRACE, on_closed, on_drained};
     struct trace *trace = NULL;
 
-    if (admit(peer, error) && !(trace = calloc(1, sizeof(*trace))))
+    if (policy_check_may_profile(&peer->identity, error) &&
+        account_has_room(peer->account, RESOURCE_JOBS, 1, error) &&
+        !(trace = calloc(1, sizeof(*trace))))
         error_format_errno(error, "profd cannot start a trace");
     if (!trace) {
         account_close(peer->account, pidfd);
@@ -197,9 +190,7 @@ bool trace_start(struct peer *peer, int pidfd, struct error *error)
     if (config.longest_job_seconds)
         trace->deadline = clock_monotonic_ns() + (int64_t)config.longest_job_seconds * NS_PER_S;
     account_add(trace->account, RESOURCE_JOBS, 1);
-    peer->phase = PEER_TRACE;
-    peer->role = &role;
-    peer->owner = trace;
+    peer_take_role(peer, &role, trace);
     submit(trace, open_points);
     return true;
 }
