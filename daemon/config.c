@@ -246,7 +246,7 @@ static bool read_member(struct reading *reading, const cJSON *member)
     return refuse(reading, member, "there is no setting \"%s\"", key);
 }
 
-bool config_parse(const char *text, size_t size, const char *name, struct config *out,
+static bool parse(const char *text, size_t size, const char *name, struct config *out,
                   struct error *error)
 {
     *out = (struct config){.longest_job_seconds = DEFAULT_LONGEST_JOB_SECONDS};
@@ -268,16 +268,24 @@ bool config_parse(const char *text, size_t size, const char *name, struct config
 
 bool config_defaults(struct config *out, struct error *error)
 {
-    return config_parse("{}", strlen("{}"), "the defaults", out, error);
+    return parse("{}", strlen("{}"), "the defaults", out, error);
 }
 
-bool config_read(const char *path, struct config *out, struct error *error)
+bool config_read(const struct config_source *source, struct config *out, struct error *error)
 {
     size_t size;
-    char *text = io_read_file(AT_FDCWD, path, JSON_MAX_BYTES, &size, error);
 
+    if (!source->path) {
+        bool made = config_defaults(out, error);
+
+        out->longest_job_seconds = 0; /* a private profd keeps nobody waiting */
+        return made;
+    }
     *out = (struct config){0};
-    bool good = text && config_parse(text, size, path, out, error);
+    char *text = io_read_file(AT_FDCWD, source->path, JSON_MAX_BYTES, &size, error);
+    bool good =
+        text ? parse(text, size, source->path, out, error)
+             : source->optional && error->code == ERROR_NOT_FOUND && config_defaults(out, error);
     free(text);
     return good;
 }

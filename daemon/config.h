@@ -62,6 +62,11 @@ struct config {
     size_t grant_count;
 };
 
+struct config_source {
+    const char *path; /* NULL for a private profd that was given none */
+    bool optional;    /* a missing file means the defaults */
+};
+
 /* The settings in force. A job copies what it needs when it starts. */
 extern struct config config;
 
@@ -69,8 +74,6 @@ extern struct config config;
 bool config_defaults(struct config *out, struct error *error);
 
 /* Errors name the file, the line and the cause. It resolves names, so it may block. */
-bool config_read(const char *path, struct config *out, struct error *error);
-bool config_parse(const char *text, size_t size, const char *name, struct config *out,
-                  struct error *error);
+bool config_read(const struct config_source *source, struct config *out, struct error *error);
 
 void config_release(struct config *settings);

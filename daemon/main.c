@@ -26,8 +26,7 @@ enum {
 };
 
 struct arguments {
-    char config[PATH_MAX];
-    bool config_named;
+    const char *config;
     const char *socket;
     const char *state_directory;
     unsigned simulated;
@@ -60,48 +59,67 @@ static const struct option long_options[] = {
     {0},
 };
 
-static bool parse_arguments(int argc, char **argv, struct arguments *arguments, struct error *error)
+static bool take_option(int option, struct arguments *arguments, struct error *error)
 {
-    const char *config_path = getenv("PROFD_CONFIG");
     uint64_t count;
 
+    switch (option) {
+    case 'c':
+        arguments->config = optarg;
+        return true;
+    case 's':
+        arguments->socket = optarg;
+        return true;
+    case 'd':
+        arguments->state_directory = optarg;
+        return true;
+    case 'n':
+        if (!text_to_u64(optarg, &count) || count < 1 || count > HAL_MAX_DEVICES)
+            return error_set(error, ERROR_INVALID, "--sim takes a number of devices from 1 to %d.",
+                             HAL_MAX_DEVICES);
+        arguments->simulated = (unsigned)count;
+        return true;
+    case 'k':
+        arguments->check_config = true;
+        return true;
+    case 'p':
+        arguments->private = true;
+        return true;
+    default:
+        fputs(option == 'h' ? usage : "profd " MSPROF_VERSION "\n", stdout);
+        exit(EXIT_SUCCESS);
+    }
+}
+
+static bool parse_arguments(int argc, char **argv, struct arguments *arguments, struct error *error)
+{
+    arguments->config = getenv("PROFD_CONFIG");
     opterr = 0;
     for (int option; (option = getopt_long(argc, argv, "", long_options, NULL)) != -1;) {
-        if (option == 'h' || option == 'v') {
-            fputs(option == 'h' ? usage : "profd " MSPROF_VERSION "\n", stdout);
-            exit(EXIT_SUCCESS);
-        }
         if (option == '?' || (optarg && !*optarg))
             return error_set(error, ERROR_INVALID,
                              "%s is not an option, or lacks its value. See profd --help.",
                              argv[optind - 1]);
-        if (option == 'n' && (!text_to_u64(optarg, &count) || count < 1 || count > HAL_MAX_DEVICES))
-            return error_set(error, ERROR_INVALID, "--sim takes a number of devices from 1 to %d.",
-                             HAL_MAX_DEVICES);
-        if (option == 'n')
-            arguments->simulated = (unsigned)count;
-        else if (option == 'c')
-            config_path = optarg;
-        else if (option == 's' || option == 'd')
-            *(option == 's' ? &arguments->socket : &arguments->state_directory) = optarg;
-        else
-            *(option == 'k' ? &arguments->check_config : &arguments->private) = true;
+        if (!take_option(option, arguments, error))
+            return false;
     }
     if (optind < argc)
         return error_set(error, ERROR_INVALID, "profd takes no argument %s. See profd --help.",
                          argv[optind]);
-    if (arguments->private && arguments->state_directory)
-        return error_set(error, ERROR_INVALID,
-                         "--private keeps no journal. Leave out --state-dir.");
-    arguments->config_named = config_path && *config_path;
-    return path_absolute(arguments->config_named ? config_path : DEFAULT_CONFIG, arguments->config,
-                         error);
+    return !(arguments->private && arguments->state_directory) ||
+           error_set(error, ERROR_INVALID, "--private keeps no journal. Leave out --state-dir.");
 }
 
 /* The system's settings are about the system's profd, so a private one reads only a named file. */
-static const char *config_path(const struct arguments *arguments)
+static bool find_config(const struct arguments *arguments, struct config_source *source,
+                        struct error *error)
 {
-    return arguments->private && !arguments->config_named ? NULL : arguments->config;
+    static char path[PATH_MAX]; /* absolute, since profd moves to its state directory */
+    bool named = arguments->config && *arguments->config;
+    bool required = named || arguments->check_config;
+
+    *source = (struct config_source){arguments->private && !required ? NULL : path, !required};
+    return path_absolute(named ? arguments->config : DEFAULT_CONFIG, path, error);
 }
 
 static bool leave_root(const struct arguments *arguments, struct error *error)
@@ -152,11 +170,10 @@ static void remove_private_files(void)
     rmdir(directory);
 }
 
-static bool serve(const struct arguments *arguments, struct error *error)
+static bool serve(const struct arguments *arguments, const struct config_source *source,
+                  struct error *error)
 {
-    bool served =
-        prepare(arguments, error) &&
-        service_run(config_path(arguments), !arguments->config_named, arguments->private, error);
+    bool served = prepare(arguments, error) && service_run(source, arguments->private, error);
 
     listener_close();
     journal_close();
@@ -169,22 +186,20 @@ static bool serve(const struct arguments *arguments, struct error *error)
 
 int main(int argc, char **argv)
 {
-    static struct arguments arguments;
+    struct arguments arguments = {0};
+    struct config_source source;
     struct error error;
 
     log_redirect(STDERR_FILENO, "");
     bool good = parse_arguments(argc, argv, &arguments, &error);
     if (arguments.private)
         log_set_threshold(LOG_LEVEL_ERROR);
-    good = good &&
-           service_read_config(config_path(&arguments),
-                               !arguments.config_named && !arguments.check_config, &config, &error);
-    if (!config_path(&arguments))
-        config.longest_job_seconds = 0; /* a private profd keeps nobody waiting */
+    good =
+        good && find_config(&arguments, &source, &error) && config_read(&source, &config, &error);
     if (good && arguments.check_config)
-        printf("%s is valid.\n", arguments.config);
+        printf("%s is valid.\n", source.path);
     else if (good)
-        good = serve(&arguments, &error);
+        good = serve(&arguments, &source, &error);
     if (!good)
         log_error("%s", error.text);
     return good ? EXIT_SUCCESS : error_exit_status(error.code);

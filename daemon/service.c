@@ -3,7 +3,6 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "common/text.h"
-#include "daemon/config.h"
 #include "daemon/job.h"
 #include "daemon/listener.h"
 
@@ -18,8 +17,7 @@ enum {
 };
 
 static struct {
-    const char *path;
-    bool optional;
+    struct config_source source;
     struct lane lane;
     struct task task;
     bool reading;
@@ -32,16 +30,9 @@ static struct {
 static struct event *stop_timer;
 static int64_t stop_deadline;
 
-bool service_read_config(const char *path, bool optional, struct config *out, struct error *error)
-{
-    if (path && config_read(path, out, error))
-        return true;
-    return (!path || (optional && error->code == ERROR_NOT_FOUND)) && config_defaults(out, error);
-}
-
 static void read_settings(struct task *task UNUSED)
 {
-    reload.good = service_read_config(reload.path, reload.optional, &reload.fresh, &reload.error);
+    reload.good = config_read(&reload.source, &reload.fresh, &reload.error);
 }
 
 static void start_reload(void)
@@ -140,12 +131,11 @@ static bool feed_watchdog(struct event **slot)
     return *slot != NULL;
 }
 
-bool service_run(const char *config_path, bool config_optional, bool private, struct error *error)
+bool service_run(const struct config_source *reloaded, bool private, struct error *error)
 {
     static struct event *hangup, *terminate, *interrupt, *watchdog;
 
-    reload.path = config_path;
-    reload.optional = config_optional;
+    reload.source = *reloaded;
     reload.task = (struct task){.work = read_settings, .done = settings_read};
     stop_timer = evtimer_new(loop, on_stop_timer, NULL);
     if (!stop_timer || !watch(&hangup, SIGHUP, on_hangup) ||

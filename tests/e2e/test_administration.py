@@ -43,6 +43,12 @@ def test_a_bad_file_is_refused_with_line_and_cause(tmp_path, text, line, cause):
     assert done.returncode == 255 and f"line {line}" in done.stderr and cause in done.stderr
 
 
+def test_a_check_calls_no_file_valid_that_it_has_not_read():
+    plain, private = (subprocess.run([PROFD, "--check-config", *words], capture_output=True)
+                      for words in ([], ["--private"]))
+    assert (private.returncode, private.stdout) == (plain.returncode, plain.stdout)
+
+
 @needs_root
 def test_rules_name_users_groups_and_devices(site):
     site.serve(profile=[{"users": [ALICE], "devices": [0]}, {"groups": [TEAM], "devices": [1]}])
