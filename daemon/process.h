@@ -1,5 +1,4 @@
-/* A process of a job, seen through its probe. It outlives the connection until its rings are empty.
- */
+/* A process of a job, seen through its probe. It outlives its peer until its rings are empty. */
 #pragma once
 
 #include "common/ring.h"

@@ -1,5 +1,4 @@
-/* Decodes a peer's frame and hands it to its handler, if it is in order; otherwise expels the peer.
- */
+/* Decodes a peer's frame and hands it to its handler. A peer that is out of order is expelled. */
 #pragma once
 
 #include "daemon/peer.h"

@@ -9,6 +9,7 @@
 #include "daemon/config.h"
 #include "daemon/policy.h"
 #include "daemon/privilege.h"
+#include "hal/host/target.h"
 #include "hal/host/tracepoints.h"
 
 #include <stdlib.h>
@@ -71,7 +72,7 @@ static void read_events(struct task *task)
 
     tracepoints_wait(trace->points, READ_PERIOD_MS);
     if (tracepoints_owner_changed(trace->points))
-        error_format(&trace->failure, ERROR_DENIED, "The process changed its owner.");
+        error_format(&trace->failure, ERROR_DENIED, TARGET_NEW_OWNER_TEXT);
     else if (trace->deadline && clock_monotonic_ns() > trace->deadline)
         error_format(&trace->failure, ERROR_LIMIT, "It reached profd's longest_job_seconds.");
     else

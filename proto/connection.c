@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
 
 void connection_free_reply(Profd__Reply *reply)
 {
@@ -70,13 +69,8 @@ Profd__Reply *connection_receive(struct connection *connection, int timeout_ms, 
 bool connection_send(struct connection *connection, const Profd__Request *request, int fd,
                      struct error *error)
 {
-    size_t size;
-    uint8_t *frame = frame_pack(&request->base, fd >= 0, &size);
-    bool sent = (frame && frame_send(connection->fd, frame, size, fd)) ||
-                error_errno(error, "Cannot send to profd");
-
-    free(frame);
-    return sent;
+    return frame_send_message(connection->fd, &request->base, fd) ||
+           error_errno(error, "Cannot send to profd");
 }
 
 Profd__Reply *connection_call(struct connection *connection, const Profd__Request *request, int fd,

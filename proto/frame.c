@@ -6,6 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#define STRAY_DESCRIPTORS "Descriptors came that no frame asks for."
+
 enum {
     SMALLEST_BUFFER = 4096,
     /* Room for all that the kernel can pass, or it would close the rest on this thread. */
@@ -102,7 +104,7 @@ enum frame_result frame_reader_fill(struct frame_reader *reader, int socket, str
         return FRAME_CLOSED;
     reader->end += (size_t)got;
     if (!keep_descriptors(reader, &message))
-        return fail(error, ERROR_PROTOCOL, "Descriptors came that no frame asks for.");
+        return fail(error, ERROR_PROTOCOL, STRAY_DESCRIPTORS);
     if (message.msg_flags & MSG_CTRUNC)
         return fail(error, ERROR_LIMIT, "No descriptors are left to receive one more.");
     return FRAME_READY;
@@ -114,7 +116,7 @@ enum frame_result frame_reader_next(struct frame_reader *reader, struct frame *f
     struct frame_header header;
 
     if (!frame_reader_has_part(reader) && reader->fd_count > 0)
-        return fail(error, ERROR_PROTOCOL, "Descriptors came that no frame asks for.");
+        return fail(error, ERROR_PROTOCOL, STRAY_DESCRIPTORS);
     if (!peek_header(reader, &header))
         return FRAME_AGAIN;
     if (header.type < FRAME_CONTROL || header.type > FRAME_DOORBELL || header.descriptors > 1)
@@ -198,5 +200,28 @@ bool frame_send(int socket, const void *frame, size_t size, int fd)
         message.msg_control = NULL;
         message.msg_controllen = 0;
     }
+    return true;
+}
+
+bool frame_send_message(int socket, const ProtobufCMessage *message, int fd)
+{
+    size_t size;
+    uint8_t *frame = frame_pack(message, fd >= 0, &size);
+    bool sent = frame && frame_send(socket, frame, size, fd);
+    int cause = errno;
+
+    free(frame);
+    errno = cause;
+    return sent;
+}
+
+bool frame_open_batch(const struct frame *frame, uint32_t *process, struct cursor *records)
+{
+    struct frame_batch batch;
+
+    *records = (struct cursor){frame->data, frame->length};
+    if (frame->type != FRAME_BATCH || !cursor_read(records, &batch, sizeof(batch)))
+        return false;
+    *process = batch.process;
     return true;
 }

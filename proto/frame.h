@@ -1,6 +1,7 @@
 /* Length-prefixed frames on a Unix stream socket, each with at most one descriptor. */
 #pragma once
 
+#include "common/bytes.h"
 #include "common/error.h"
 
 #include <protobuf-c/protobuf-c.h>
@@ -71,5 +72,9 @@ void frame_reader_release(struct frame_reader *reader);
 /* A whole control frame for the caller to free, or NULL if memory ran out. */
 uint8_t *frame_pack(const ProtobufCMessage *message, bool with_descriptor, size_t *size);
 
-/* Sends all of a packed frame, with `fd` unless it is -1. Raises no SIGPIPE. False with errno. */
+/* Both send it all, with `fd` unless that is -1, and raise no SIGPIPE. False with errno. */
 bool frame_send(int socket, const void *frame, size_t size, int fd);
+bool frame_send_message(int socket, const ProtobufCMessage *message, int fd);
+
+/* False unless the frame is a batch. `records` borrows from it. */
+bool frame_open_batch(const struct frame *frame, uint32_t *process, struct cursor *records);

@@ -1,7 +1,6 @@
 #include "proto/standby.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,12 +26,7 @@ pid_t standby_peer(int socket)
 
 bool standby_send(int socket, const ProtobufCMessage *message)
 {
-    size_t size;
-    uint8_t *frame = frame_pack(message, false, &size);
-    bool sent = frame && frame_send(socket, frame, size, -1);
-
-    free(frame);
-    return sent;
+    return frame_send_message(socket, message, -1);
 }
 
 void *standby_receive(struct connection *connection, const ProtobufCMessageDescriptor *kind,

@@ -1,5 +1,7 @@
-/* Unix stream sockets at paths of any length. Descriptors are close-on-exec; -1 sets errno. */
-/* A path that begins with @ names an abstract socket, which leaves no file. */
+/*
+ * Unix stream sockets at paths of any length. A path that begins with @ names an abstract socket,
+ * which leaves no file. Descriptors are close-on-exec; -1 sets errno.
+ */
 #pragma once
 
 /* Connecting, and each later send, gives up after `timeout_ms`. */

@@ -64,7 +64,7 @@ char *application_command_line(const struct application *application)
     struct byte_list line = {0};
 
     for (char **argument = application->arguments.items; *argument; argument++) {
-        memcpy(array_extend(&line, strlen(*argument)), *argument, strlen(*argument));
+        bytes_append(&line, *argument);
         *array_push(&line) = argument[1] ? ' ' : '\0';
     }
     char *text = xstrdup(line.items ? line.items : "");

@@ -206,13 +206,13 @@ static struct recording *take_reply(struct collection *collection, const Profd__
 static bool take_frame(struct collection *collection, struct frame *frame, struct error *error)
 {
     struct recording *recording;
-    struct frame_batch batch;
+    struct cursor records;
+    uint32_t process;
 
     io_close(&frame->fd);
-    if (frame->type == FRAME_BATCH && frame->length >= sizeof(batch)) {
-        memcpy(&batch, frame->data, sizeof(batch));
-        if ((recording = find_recording(collection, batch.process)))
-            records_take(recording, frame->data + sizeof(batch), frame->length - sizeof(batch));
+    if (frame_open_batch(frame, &process, &records)) {
+        if ((recording = find_recording(collection, process)))
+            records_take(recording, records.at, records.left);
     } else {
         Profd__Reply *reply = connection_decode(frame, error);
 

@@ -21,6 +21,7 @@ bool device_numbers_list(const char *sim_machine, uint64_t *present, struct erro
     uint32_t indexes[HAL_MAX_DEVICES];
     uint32_t count;
 
+    *present = 0;
     if (!device_numbers_load_driver(sim_machine, error) || !hal_list(indexes, &count, error))
         return false;
     for (uint32_t i = 0; i < count; i++)
@@ -45,7 +46,7 @@ static uint64_t read_visible(const char *list, uint64_t present)
 bool device_numbers_resolve(uint64_t named, const char *visible, const char *sim_machine,
                             struct device_numbers *numbers, struct error *error)
 {
-    uint64_t present = 0;
+    uint64_t present;
 
     numbers->physical = 0;
     if (!named && !visible)

@@ -81,18 +81,12 @@ void environment_free(struct environment *environment)
     text_list_free(&environment->entries);
 }
 
-enum place {
-    FIRST,
-    LAST,
-};
-
-static void add_to_list(struct environment *environment, const char *name, const char *item,
-                        enum place place)
+/* Either part may be NULL or empty. */
+static void set_list(struct environment *environment, const char *name, const char *first,
+                     const char *last)
 {
-    const char *old = environment_get(environment, name);
-    char *list = !old || !*old    ? xstrdup(item)
-                 : place == FIRST ? xasprintf("%s:%s", item, old)
-                                  : xasprintf("%s:%s", old, item);
+    bool both = first && *first && last && *last;
+    char *list = xasprintf("%s%s%s", first ? first : "", both ? ":" : "", last ? last : "");
 
     environment_set(environment, name, list);
     free(list);
@@ -100,12 +94,12 @@ static void add_to_list(struct environment *environment, const char *name, const
 
 void environment_put_first(struct environment *environment, const char *name, const char *item)
 {
-    add_to_list(environment, name, item, FIRST);
+    set_list(environment, name, item, environment_get(environment, name));
 }
 
 void environment_put_last(struct environment *environment, const char *name, const char *item)
 {
-    add_to_list(environment, name, item, LAST);
+    set_list(environment, name, environment_get(environment, name), item);
 }
 
 static bool find_listable(const char *relative, char path[PATH_MAX], struct error *error)
@@ -128,11 +122,11 @@ static bool add_preload(struct environment *environment, const char *library, st
     if (strchr(path, ' ')) {
         preload = strrchr(path, '/');
         *preload++ = '\0';
-        add_to_list(environment, "LD_LIBRARY_PATH", path, LAST);
+        environment_put_last(environment, "LD_LIBRARY_PATH", path);
     }
-    add_to_list(environment, "LD_PRELOAD", preload, LAST);
+    environment_put_last(environment, "LD_PRELOAD", preload);
     /* Or a program built with AddressSanitizer refuses to start behind a preloaded library. */
-    add_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", FIRST);
+    environment_put_first(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return true;
 }
 
@@ -148,7 +142,7 @@ bool environment_add_probe(struct environment *environment, bool framework, stru
     if (!find_listable(INSTALL_PYTHON, path, error))
         return false;
     environment_set(environment, PROTOCOL_PYTHON_HOOK_VARIABLE, path);
-    add_to_list(environment, "PYTHONPATH", path, FIRST);
+    environment_put_first(environment, "PYTHONPATH", path);
     return true;
 }
 
@@ -159,7 +153,7 @@ static bool add_mstx(struct environment *environment, const char *tool, struct e
 
     if (!find_listable(INSTALL_PYTHON_PACKAGES, path, error))
         return false;
-    add_to_list(environment, "PYTHONPATH", path, LAST);
+    environment_put_last(environment, "PYTHONPATH", path);
     if (!tool)
         return true;
     if (!install_path(tool, path, error))
@@ -197,6 +191,6 @@ bool environment_add_sim_libraries(struct environment *environment, struct error
     environment_set(environment, "ASCEND_HOME_PATH", path);
     if (!find_listable(INSTALL_SIM_LIBRARIES, path, error))
         return false;
-    add_to_list(environment, "LD_LIBRARY_PATH", path, FIRST);
+    environment_put_first(environment, "LD_LIBRARY_PATH", path);
     return true;
 }

@@ -1,5 +1,4 @@
-/* The processes that stand by for this msprof's jobs: those it launched, or those it attached to.
- */
+/* The processes that stand by for this msprof's jobs: those it launched or attached to. */
 #pragma once
 
 #include "client/base/array.h"

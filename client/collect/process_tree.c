@@ -2,9 +2,9 @@
 
 #include "client/base/array.h"
 #include "common/io.h"
-#include "common/text.h"
+#include "hal/host/procfs.h"
 
-#include <dirent.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -18,12 +18,13 @@ struct relative {
 
 struct family ARRAY_OF(struct relative);
 
-static void add_process(struct family *everyone, int proc_fd, pid_t pid)
+static bool add_process(void *context, pid_t pid)
 {
+    struct family *everyone = context;
     char path[NAME_MAX];
 
-    snprintf(path, sizeof(path), "%d/stat", pid);
-    char *line = io_read_file(proc_fd, path, PATH_MAX, NULL, &(struct error){0});
+    snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+    char *line = io_read_file(AT_FDCWD, path, PATH_MAX, NULL, &(struct error){0});
     char *fields = line ? strrchr(line, ')') : NULL;
 
     if (fields && strlen(fields) > strlen(") S ")) {
@@ -32,21 +33,15 @@ static void add_process(struct family *everyone, int proc_fd, pid_t pid)
         *array_push(everyone) = (struct relative){pid, parent, (pid_t)strtol(fields, NULL, 10)};
     }
     free(line);
+    return true;
 }
 
 void process_tree_signal(pid_t root, int signal, pid_t group)
 {
     struct family everyone = {0};
     struct family tree = {0};
-    DIR *proc = opendir("/proc");
-    uint64_t pid;
 
-    for (const struct dirent *entry; proc && (entry = readdir(proc));) {
-        if (text_to_u64(entry->d_name, &pid))
-            add_process(&everyone, dirfd(proc), (pid_t)pid);
-    }
-    if (proc)
-        closedir(proc);
+    procfs_each_id(AT_FDCWD, "/proc", add_process, &everyone);
     *array_push(&tree) = (struct relative){root, 0, group};
     for (size_t next = 0; next < tree.count && tree.count <= everyone.count; next++) {
         array_each (process, &everyone) {

@@ -1,8 +1,8 @@
 #include "client/collect/recording.h"
 
+#include "client/collect/collection_json.h"
 #include "client/collect/metadata.h"
 #include "client/collect/records.h"
-#include "client/collect/report.h"
 #include "common/ascend/channels.h"
 #include "common/clock.h"
 #include "common/io.h"
@@ -110,7 +110,7 @@ bool recording_begin(struct recording *recording)
     if (recording->fd < 0)
         return false;
     recording->path = xasprintf("%s/%s", results->path, name);
-    check(recording, report_write(recording, false) && metadata_begin_host(recording));
+    check(recording, collection_json_write(recording, false) && metadata_begin_host(recording));
     return !recording->failure.code;
 }
 
@@ -151,7 +151,8 @@ void recording_add_device(struct recording *recording, const Profd__DeviceOpened
     for (size_t i = 0; i < opened->n_channels; i++)
         add_channel(recording, device, opened->channels[i], opened->facts->chip);
     recording->simulated |= opened->facts->simulated != 0;
-    check(recording, report_write(recording, false) && metadata_begin_device(recording, opened));
+    check(recording,
+          collection_json_write(recording, false) && metadata_begin_device(recording, opened));
 }
 
 struct recorded_channel *recording_channel(struct recording *recording, uint32_t physical,
@@ -198,7 +199,8 @@ void recording_flush(struct recording *recording)
     finish_streams(recording, slices_flush);
 }
 
-/* A job may see thousands of processes come and go, so each keeps only what its report needs. */
+/* A job may see thousands of processes come and go, so each keeps only what collection.json needs.
+ */
 void recording_end(struct recording *recording)
 {
     if (recording->left)
@@ -227,7 +229,7 @@ void recording_conclude(struct recording *recording)
     silence_explain(recording);
     recording->fd = openat(recording->job->results->fd, path_last_name(recording->path),
                            O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    check(recording, recording->fd >= 0 && report_write(recording, true));
+    check(recording, recording->fd >= 0 && collection_json_write(recording, true));
     io_close(&recording->fd);
 }
 

@@ -138,18 +138,20 @@ static uint32_t find_stream(struct recording *recording, enum form form, bool ag
                             struct host_header of, bool insist)
 {
     uint32_t named = map_get(&recording->type_rows, record_type_key(of.level, of.type));
-    char name[MAX_FILE_NAME + 1] = "data";
+    char name[MAX_FILE_NAME + 1];
     char stem[PATH_MAX];
 
     if (form == FORM_FRAMEWORK)
         return recording_stream(recording, "host/data/" FRAMEWORK_FILE_STEM);
-    if (form != FORM_API && recording->streams.count >= MAX_STREAMS)
+    if (form == FORM_API)
+        text_copy(name, sizeof(name), "data");
+    else if (recording->streams.count >= MAX_STREAMS)
         text_copy(name, sizeof(name), "other");
-    else if (form != FORM_API && named != NO_ROW)
+    else if (named != NO_ROW)
         text_copy(name, sizeof(name), recording->type_names.items[named]);
-    else if (form != FORM_API && insist)
+    else if (insist)
         snprintf(name, sizeof(name), "type_%u_%u", of.level, of.type);
-    else if (form != FORM_API)
+    else
         return NO_ROW;
     snprintf(stem, sizeof(stem), "host/data/%s.%s.%s", aging ? "aging" : "unaging",
              forms[form].name, name);

@@ -67,7 +67,7 @@ char *results_expand(const char *pattern, pid_t pid, struct error *error)
         if (*at++ != '%')
             *array_push(&path) = at[-1];
         else if ((piece = directive(&at, pid, word, error)))
-            memcpy(array_extend(&path, strlen(piece)), piece, strlen(piece));
+            bytes_append(&path, piece);
     }
     *array_push(&path) = '\0';
     char *expanded = piece ? xstrdup(path.items) : NULL;

@@ -1,6 +1,5 @@
 #include "client/collect/syscall_lines.h"
 
-#include "common/bytes.h"
 #include "common/clock.h"
 #include "common/number_text.h"
 #include "common/out_buffer.h"
@@ -39,12 +38,11 @@ static void add_line(struct byte_list *text, const struct syscall_event *entry, 
     text->count = (size_t)(put_literal(at, "()\n") - text->items);
 }
 
-uint64_t syscall_lines_add(struct syscall_lines *lines, const void *events, size_t size)
+uint64_t syscall_lines_add(struct syscall_lines *lines, struct cursor events)
 {
-    struct cursor cursor = {events, size};
     uint64_t added = 0;
 
-    for (struct syscall_event event; cursor_read(&cursor, &event, sizeof(event));) {
+    for (struct syscall_event event; cursor_read(&events, &event, sizeof(event));) {
         if (event.kind == SYSCALL_GAP) {
             array_each (latest, &lines->latest)
                 latest->kind = SYSCALL_GAP;

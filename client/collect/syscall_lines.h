@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/base/map.h"
+#include "common/bytes.h"
 #include "common/syscall_event.h"
 
 /* Empty when all zeros. */
@@ -11,6 +12,6 @@ struct syscall_lines {
     struct ARRAY_OF(struct syscall_event) latest; /* of each thread */
 };
 
-/* `events` may be unaligned. Returns how many lines it appended to `text`. */
-uint64_t syscall_lines_add(struct syscall_lines *lines, const void *events, size_t size);
+/* Returns how many lines it appended to `text`. */
+uint64_t syscall_lines_add(struct syscall_lines *lines, struct cursor events);
 void syscall_lines_free(struct syscall_lines *lines);

@@ -36,12 +36,12 @@ static void take_end(struct syscall_trace *trace, const Profd__Reply *reply)
 /* False after the last frame. */
 static bool take_frame(struct syscall_trace *trace, struct frame *frame)
 {
-    const size_t skipped = sizeof(struct frame_batch);
+    struct cursor events;
+    uint32_t process;
 
     io_close(&frame->fd);
-    if (frame->type == FRAME_BATCH && frame->length >= skipped) {
-        trace->tally.received +=
-            syscall_lines_add(&trace->lines, frame->data + skipped, frame->length - skipped);
+    if (frame_open_batch(frame, &process, &events)) {
+        trace->tally.received += syscall_lines_add(&trace->lines, events);
         trace->sink.deliver(trace->sink.context, HOST_STREAM_SYSCALLS, trace->lines.text.items,
                             trace->lines.text.count);
         trace->lines.text.count = 0;

@@ -1,7 +1,7 @@
 /* A process's system calls, from profd to the text of a raw stream, on a thread of its own. */
 #pragma once
 
-#include "hal/host/host.h"
+#include "hal/host/sampler.h"
 
 struct syscall_trace;
 

@@ -262,8 +262,7 @@ static void await_pass(struct hal_capture *capture)
 
 void hal_capture_flush(struct hal_capture *capture)
 {
-    /* Many channels offer no flush, and a dead device shows in the reads, so results do not matter.
-     */
+    /* Results do not matter: many channels offer no flush, and a dead device shows in reads. */
     for (size_t i = 0; driver.halProfDataFlush && i < capture->count; i++) {
         unsigned waiting;
 

@@ -7,30 +7,27 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SYMBOL(name, required)                                                                     \
-    {                                                                                              \
-#name, offsetof(struct driver, name), required                                             \
-    }
+#define SYMBOL(name) #name, offsetof(struct driver, name)
 
 static const struct {
     const char *name;
     size_t field;
     bool required;
 } symbols[] = {
-    SYMBOL(prof_drv_get_channels, true),
-    SYMBOL(prof_drv_start, true),
-    SYMBOL(prof_channel_poll, true),
-    SYMBOL(prof_channel_read, true),
-    SYMBOL(prof_stop, true),
-    SYMBOL(drvGetDevNum, true),
-    SYMBOL(drvGetDevIDs, true),
-    SYMBOL(drvDeviceGetPhyIdByIndex, true),
-    SYMBOL(halGetDeviceInfo, true),
-    SYMBOL(halProfDataFlush, false),
-    SYMBOL(halGetAPIVersion, false),
-    SYMBOL(halGetSocVersion, false),
-    SYMBOL(halGetChipInfo, false),
-    SYMBOL(halGetDeviceInfoByBuff, false),
+    {SYMBOL(prof_drv_get_channels), true},
+    {SYMBOL(prof_drv_start), true},
+    {SYMBOL(prof_channel_poll), true},
+    {SYMBOL(prof_channel_read), true},
+    {SYMBOL(prof_stop), true},
+    {SYMBOL(drvGetDevNum), true},
+    {SYMBOL(drvGetDevIDs), true},
+    {SYMBOL(drvDeviceGetPhyIdByIndex), true},
+    {SYMBOL(halGetDeviceInfo), true},
+    {SYMBOL(halProfDataFlush), false},
+    {SYMBOL(halGetAPIVersion), false},
+    {SYMBOL(halGetSocVersion), false},
+    {SYMBOL(halGetChipInfo), false},
+    {SYMBOL(halGetDeviceInfoByBuff), false},
 };
 
 /* A service has no LD_LIBRARY_PATH, so the installer's places are tried too. */

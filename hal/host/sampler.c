@@ -1,8 +1,9 @@
+#include "hal/host/sampler.h"
+
 #include "common/clock.h"
 #include "common/host_streams.h"
 #include "common/io.h"
 #include "common/service_thread.h"
-#include "hal/host/host.h"
 #include "hal/host/procfs.h"
 
 #include <fcntl.h>
@@ -108,8 +109,7 @@ static void watch_process(struct host_sampler *sampler)
 
     for (enum sampled source = 0; state != TARGET_SAME && is_of_process(source); source++) {
         if (state == TARGET_NEW_OWNER && is_running(sampler, source))
-            error_format(&sampler->tallies[source].failure, ERROR_DENIED,
-                         "The process changed its owner.");
+            error_format(&sampler->tallies[source].failure, ERROR_DENIED, TARGET_NEW_OWNER_TEXT);
         end_source(sampler, source);
     }
 }

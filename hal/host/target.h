@@ -11,6 +11,8 @@ struct target {
     uid_t owner;
 };
 
+#define TARGET_NEW_OWNER_TEXT "The process changed its owner."
+
 enum target_state {
     TARGET_SAME,
     TARGET_ENDED,

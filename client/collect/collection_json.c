@@ -1,4 +1,4 @@
-#include "client/collect/report.h"
+#include "client/collect/collection_json.h"
 
 #include "client/base/document.h"
 #include "common/ascend/channels.h"
@@ -11,7 +11,7 @@
 #define FULL_QUEUE "msprof did not keep up and profd's queue filled"
 
 enum {
-    REPORT_FORMAT = 1
+    COLLECTION_FORMAT = 1
 };
 
 static const char *const kind_names[RECORD_KIND_END] = {
@@ -107,13 +107,13 @@ static void put_processes(struct json_writer *json, const struct recording *reco
     json_close(json, '}');
 }
 
-bool report_write(const struct recording *recording, bool finished)
+bool collection_json_write(const struct recording *recording, bool finished)
 {
     const struct job_facts *job = recording->job;
     struct document document;
     struct json_writer *json = document_begin(&document, true);
 
-    json_put_int(json, "format", REPORT_FORMAT);
+    json_put_int(json, "format", COLLECTION_FORMAT);
     json_put_string(json, "msprof", MSPROF_VERSION);
     json_put_int(json, "job", (int64_t)job->id);
     json_put_bool(json, "finished", finished);
