@@ -1,17 +1,11 @@
 #include "client/op/hot_spots.h"
 
 #include "client/base/sort.h"
+#include "client/op/addresses.h"
 #include "common/log.h"
 #include "common/xalloc.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-enum {
-    INSTRUCTION_BYTES = 4,
-    ADDRESS_TEXT_SIZE = 19,
-};
 
 /* An instruction under one of its frames. */
 struct use {
@@ -23,7 +17,7 @@ struct use {
 struct use_list ARRAY_OF(struct use);
 struct column_list ARRAY_OF(struct hot_column);
 
-/* What the columns of our own get as their context. */
+/* What the columns that are added here need besides the rows. */
 struct place {
     const struct hot_spots *spots;
     unsigned line;
@@ -59,30 +53,14 @@ static void find_stack(const struct hot_spots *spots, uint32_t row, struct sourc
     source_lines_find(spots->lines, spots->instructions[row].pc - spots->start_pc, stack);
 }
 
-static void put_address(struct json_writer *json, const char *key, uint64_t pc)
-{
-    char text[ADDRESS_TEXT_SIZE];
-
-    snprintf(text, sizeof(text), "0x%08" PRIx64, pc);
-    json_put_string(json, key, text);
-}
-
 static void put_ranges(struct json_writer *json, const char *key, const struct hot_spots *spots,
                        struct hot_rows rows)
 {
-    json_open(json, key, '[');
-    for (size_t i = 0; i < rows.count;) {
-        uint64_t last = spots->instructions[rows.items[i]].pc;
+    struct address_ranges ranges = address_ranges_begin(json, key);
 
-        json_open(json, NULL, '[');
-        put_address(json, NULL, last);
-        while (++i < rows.count &&
-               spots->instructions[rows.items[i]].pc - last <= INSTRUCTION_BYTES)
-            last = spots->instructions[rows.items[i]].pc;
-        put_address(json, NULL, last);
-        json_close(json, ']');
-    }
-    json_close(json, ']');
+    for (size_t i = 0; i < rows.count; i++)
+        address_ranges_add(&ranges, spots->instructions[rows.items[i]].pc);
+    address_ranges_end(&ranges);
 }
 
 static void put_inner_code(struct json_writer *json, const char *key, const struct hot_spots *spots,
@@ -106,7 +84,7 @@ static void put_own(struct json_writer *json, const struct hot_column *column, s
 
     switch ((enum own_column)column->measure) {
     case OWN_ADDRESS:
-        put_address(json, column->name, first->pc);
+        address_put(json, column->name, first->pc);
         break;
     case OWN_INNER_CODE:
         put_inner_code(json, column->name, place.spots, rows.items[0]);

@@ -11,10 +11,8 @@
 enum hot_format {
     HOT_HIDDEN = 0,
     HOT_INTEGER = 1,
-    HOT_FLOAT = 2,
     HOT_TEXT = 3,
     HOT_PERCENTAGE = 4,
-    HOT_JSON = 5,
 };
 
 struct hot_instruction {

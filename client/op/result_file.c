@@ -1,17 +1,30 @@
 #include "client/op/result_file.h"
 
 #include "common/clock.h"
+#include "common/io.h"
+#include "common/xalloc.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 struct out_buffer *result_file_create(struct result_file *file, const char *directory,
-                                      const char *name)
+                                      const char *name_format, ...)
 {
+    va_list arguments;
+
+    va_start(arguments, name_format);
+
+    char *name = xvasprintf(name_format, arguments);
+
+    va_end(arguments);
     stage_init(&file->stage, directory);
     file->stage.way_to_less = NULL;
     file->staged = stage_create(&file->stage, OUTPUT_UNDATED, name, "");
     out_init(&file->out, staged_file_append, file->staged);
+    free(name);
     return &file->out;
 }
 
@@ -37,6 +50,19 @@ void result_file_discard(struct result_file *file)
 {
     out_finish(&file->out);
     stage_free(&file->stage);
+}
+
+bool result_copy(int from, const char *directory, const char *name, struct error *error)
+{
+    char *path = xasprintf("%s/%s", directory, name);
+    int to = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, IO_FILE_MODE);
+    bool copied = to >= 0 && io_copy_rest(from, to);
+
+    if (!copied)
+        io_close(&to);
+    copied = (copied && close(to) == 0) || error_errno(error, "Cannot write %s", path);
+    free(path);
+    return copied;
 }
 
 void result_stamp(char stamp[RESULT_STAMP_SIZE])

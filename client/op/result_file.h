@@ -4,6 +4,8 @@
 #include "client/base/stage.h"
 #include "common/out_buffer.h"
 
+#define TRACE_FILE_NAME "trace.json"
+
 /* It must not be moved once created. A failure sticks, and result_file_finish reports it. */
 struct result_file {
     struct stage stage;
@@ -12,7 +14,7 @@ struct result_file {
 };
 
 struct out_buffer *result_file_create(struct result_file *file, const char *directory,
-                                      const char *name);
+                                      const char *name_format, ...) PRINTF_LIKE(3);
 
 /* For a large piece: it is not copied into the buffer. Returns 0 or an errno value. */
 int result_file_append(struct result_file *file, const void *data, size_t size);
@@ -20,6 +22,9 @@ int result_file_append(struct result_file *file, const void *data, size_t size);
 /* Both free the file. */
 bool result_file_finish(struct result_file *file, struct error *error);
 void result_file_discard(struct result_file *file);
+
+/* Copies what is left of `from` into a dump. Such a file is written in place. */
+bool result_copy(int from, const char *directory, const char *name, struct error *error);
 
 enum {
     RESULT_STAMP_SIZE = 32

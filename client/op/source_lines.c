@@ -189,15 +189,18 @@ static bool load(struct source_lines *lines, const char *path, struct error *err
                      "%s has no debug information. Compile the kernel with -g.", path);
 }
 
-struct source_lines *source_lines_open(const char *path, struct error *error)
+struct source_lines *source_lines_open(const char *dump_directory, struct error *error)
 {
     struct source_lines *lines = xcalloc(1, sizeof(*lines));
+    char *path = xasprintf("%s/" OP_DUMP_KERNEL_OBJECT, dump_directory);
 
     pthread_mutex_init(&lines->lock, NULL);
-    if (load(lines, path, error))
-        return lines;
-    source_lines_close(lines);
-    return NULL;
+    if (!load(lines, path, error)) {
+        source_lines_close(lines);
+        lines = NULL;
+    }
+    free(path);
+    return lines;
 }
 
 void source_lines_close(struct source_lines *lines)
@@ -217,18 +220,8 @@ void source_lines_close(struct source_lines *lines)
 
 static struct scope *innermost_scope(const struct source_lines *lines, uint64_t address)
 {
-    size_t low = 0;
-
-    for (size_t high = lines->spans.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-
-        if (lines->spans.items[middle].low <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-
-    uint32_t row = span_around(lines, low ? (uint32_t)low - 1 : NO_ROW, address);
+    size_t begun = array_partition(span, &lines->spans, span->low <= address);
+    uint32_t row = span_around(lines, begun ? (uint32_t)begun - 1 : NO_ROW, address);
 
     return row == NO_ROW ? NULL : &lines->scopes.items[lines->spans.items[row].scope];
 }

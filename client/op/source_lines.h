@@ -27,8 +27,11 @@ struct source_stack {
     struct source_frame frames[SOURCE_MAX_FRAMES];
 };
 
-/* NULL with a line for the user: the file is missing (ERROR_NOT_FOUND), no ELF, or lacks -g. */
-struct source_lines *source_lines_open(const char *path, struct error *error);
+/*
+ * Of the kernel object in a dump. NULL with a line for the user if that is missing
+ * (ERROR_NOT_FOUND), is no ELF file, or lacks -g. NULL may be closed.
+ */
+struct source_lines *source_lines_open(const char *dump_directory, struct error *error);
 void source_lines_close(struct source_lines *lines);
 
 /* `address` is the PC minus the start PC. The stack is empty if it is unknown or `lines` NULL. */

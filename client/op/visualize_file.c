@@ -6,14 +6,12 @@
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     HEADER_LENGTH = 0,
@@ -163,7 +161,6 @@ bool visualize_open(struct visualize_file *file, const char *path, struct error 
     *file = (struct visualize_file){0};
     if (!io_map_file(path, &file->mapping, error))
         return false;
-    file->path = xstrdup(path);
     list_blocks(file);
     if (file->count)
         return true;
@@ -175,7 +172,6 @@ void visualize_close(struct visualize_file *file)
 {
     io_unmap(&file->mapping);
     free(file->blocks);
-    free(file->path);
     *file = (struct visualize_file){0};
 }
 

@@ -58,7 +58,6 @@ struct visualize_block {
 };
 
 struct visualize_file {
-    char *path;
     struct io_mapping mapping;
     struct visualize_block *blocks;
     size_t count;

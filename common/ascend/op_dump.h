@@ -8,7 +8,7 @@
 #define OP_DUMP_DIRECTORY "dump"
 #define OP_DUMP_PASS_FORMAT "DeviceProf%u.bin"
 #define OP_DUMP_DURATION "duration.bin"
-#define OP_DUMP_L2_CACHE "L2Cache.bin"
+#define OP_DUMP_L2_CACHE "L2Cache.bin" /* one struct cache_record */
 #define OP_DUMP_BASIC_INFO "op_basic_info.txt"
 #define OP_DUMP_START_PC "pc_start_addr.txt"
 #define OP_DUMP_KERNEL_OBJECT "aicore_binary.o"
@@ -46,12 +46,6 @@ bool op_collection_parse(char *text, struct op_collection *collection, struct er
  * Other lines are skipped. False at the end.
  */
 bool op_dump_next_pair(char **text, const char **key, const char **value);
-
-/* L2Cache.bin */
-struct PACKED op_l2_record {
-    uint16_t head[4];
-    uint64_t counters[OP_PASS_SLOTS];
-};
 
 enum op_memory {
     OP_MEMORY_L1,
@@ -99,17 +93,8 @@ struct PACKED op_lccl_record {
     uint32_t reserved;
 };
 
-/* aicpu.bin: records of OP_AI_CPU_RECORD_SIZE bytes, with a turn or two tasks after this head. */
-struct PACKED op_ai_cpu_head {
-    uint16_t magic;
-    uint16_t level;
-    uint32_t type;
-    uint8_t reserved[16];
-};
-
+/* aicpu.bin: additional host records of the AI CPU's level, each with a turn or two tasks. */
 enum {
-    OP_AI_CPU_RECORD_SIZE = 256,
-    OP_AI_CPU_LEVEL = 6000,
     OP_AI_CPU_TURN = 4,
     OP_AI_CPU_TASKS = 13,
     OP_TURN_STEPS = 6,

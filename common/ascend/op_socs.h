@@ -17,6 +17,12 @@ enum op_link {
     OP_LINK_COUNT,
 };
 
+/* A set of the L2 cache of A2 and A3. */
+enum {
+    OP_L2_WAYS = 24,
+    OP_L2_LINE_BYTES = 512,
+};
+
 struct op_peaks {
     float links[OP_LINK_COUNT]; /* GB/s of one core */
     float gm;                   /* TB/s of the chip */

@@ -1,4 +1,5 @@
 /* Source: how often each basic block ran, and so each of its instructions. */
+#include "client/op/addresses.h"
 #include "client/op/board/detail.h"
 #include "client/op/board/load.h"
 #include "client/op/pipes.h"
@@ -91,8 +92,8 @@ static bool parse_block(struct block_map *map, const struct words *words)
         map->blocks.count ? &map->blocks.items[map->blocks.count - 1] : NULL;
 
     if (before && !before->has_last && before->function == block.function &&
-        before->first + BOARD_INSTRUCTION_BYTES <= block.first)
-        before->last = block.first - BOARD_INSTRUCTION_BYTES;
+        before->first + INSTRUCTION_BYTES <= block.first)
+        before->last = block.first - INSTRUCTION_BYTES;
     map_put(&map->by_address, block.first, (uint32_t)map->blocks.count);
     *array_push(&map->blocks) = block;
     return block.first <= block.last;
@@ -230,7 +231,7 @@ static bool count_instructions(struct board_kernel *kernel, struct block_map *ma
     array_keep(block, &map->blocks,
                block->function == NO_ROW || map->functions.items[block->function].ran);
     array_each (block, &map->blocks) {
-        total += (block->last - block->first) / BOARD_INSTRUCTION_BYTES + 1;
+        total += (block->last - block->first) / INSTRUCTION_BYTES + 1;
         if (total > MAX_INSTRUCTIONS) {
             board_texts_add(&kernel->warnings,
                             "The basic blocks span more than %d instructions, so there are no code "
@@ -240,7 +241,7 @@ static bool count_instructions(struct board_kernel *kernel, struct block_map *ma
         }
     }
     array_each (block, &map->blocks) {
-        for (uint64_t at = 0; at <= block->last - block->first; at += BOARD_INSTRUCTION_BYTES)
+        for (uint64_t at = 0; at <= block->last - block->first; at += INSTRUCTION_BYTES)
             board_detail_instruction(kernel->detail, block->first + at)->executed = block->count;
         if (block->name) {
             struct board_instruction *first =

@@ -4,10 +4,6 @@
 #include "client/base/map.h"
 #include "client/op/board/kernel.h"
 
-enum {
-    BOARD_INSTRUCTION_BYTES = 4
-};
-
 struct board_instruction {
     uint64_t address; /* in the kernel object */
     double executed;  /* NAN if it was not counted */

@@ -4,6 +4,8 @@
 #include "client/op/board/detail.h"
 #include "client/op/source_lines.h"
 #include "common/ascend/device_layouts.h"
+#include "common/ascend/host_records.h"
+#include "common/ascend/sample_layouts.h"
 #include "common/io.h"
 #include "common/text.h"
 #include "common/xalloc.h"
@@ -248,7 +250,7 @@ static void read_duration(struct board_kernel *kernel)
 
 static void read_l2_counters(struct board_kernel *kernel)
 {
-    struct op_l2_record record;
+    struct cache_record record;
     size_t size = 0;
     bool planned = kernel->collection.plan.l2_events[0];
     char *data = planned ? board_read_optional(kernel, OP_DUMP_L2_CACHE, &size) : NULL;
@@ -293,7 +295,7 @@ static void check_trace_files(struct board_kernel *kernel)
     kernel->has_stamps =
         check_records(kernel, OP_DUMP_STAMPS, stamp_size, kernel->is_mc2 || kernel->is_lccl);
     if (kernel->is_mc2)
-        check_records(kernel, OP_DUMP_AI_CPU, OP_AI_CPU_RECORD_SIZE, true);
+        check_records(kernel, OP_DUMP_AI_CPU, HOST_ADDITIONAL_SIZE, true);
 }
 
 struct board_kernel *board_load(const char *dump, uint32_t metrics, struct error *error)

@@ -8,14 +8,12 @@
 #include <stdlib.h>
 
 enum {
-    LINE_BYTES = 512,
-    WAYS = 24,
     MOVE_LIMIT = 4 << 20, /* several times any buffer of a core */
 };
 
 /* Reads and writes both allocate. A way holds its line plus 1; the most recently used is first. */
 struct cache_set {
-    uint64_t ways[WAYS];
+    uint64_t ways[OP_L2_WAYS];
 };
 
 struct model {
@@ -34,7 +32,7 @@ static bool look_up(struct cache_set *set, uint64_t line)
 {
     size_t way = 0;
 
-    while (way < WAYS - 1 && set->ways[way] != line + 1)
+    while (way < OP_L2_WAYS - 1 && set->ways[way] != line + 1)
         way++;
 
     bool hit = set->ways[way] == line + 1;
@@ -48,10 +46,11 @@ static void access_memory(struct model *model, uint64_t pc, uint64_t address, ui
 {
     struct board_instruction *instruction = board_detail_instruction(model->detail, pc);
     uint32_t row = (uint32_t)(instruction - model->detail->instructions.items);
-    uint64_t lines = bytes ? (address % LINE_BYTES + bytes + LINE_BYTES - 1) / LINE_BYTES : 0;
+    uint64_t lines =
+        bytes ? (address % OP_L2_LINE_BYTES + bytes + OP_L2_LINE_BYTES - 1) / OP_L2_LINE_BYTES : 0;
 
     instruction->gm_bytes += bytes;
-    for (uint64_t line = address / LINE_BYTES; lines--; line++) {
+    for (uint64_t line = address / OP_L2_LINE_BYTES; lines--; line++) {
         uint32_t set = (uint32_t)(line % model->set_count);
         bool hit = look_up(&model->sets[set], line);
 

@@ -9,20 +9,10 @@
 
 #include <stdlib.h>
 
-#define TRACE_NAME "trace.json"
-
 struct destination {
     const char *directory;
     char stamp[RESULT_STAMP_SIZE];
 };
-
-static void begin_csv(struct result_file *file, const struct destination *to, const char *stem)
-{
-    char *name = xasprintf("%s%s.csv", stem, to->stamp);
-
-    result_file_create(file, to->directory, name);
-    free(name);
-}
 
 /* A comma follows every cell, as in the vendor's files. */
 static void put_cell(struct result_file *file, const char *text)
@@ -45,7 +35,7 @@ static bool write_basic_info(const struct board_kernel *kernel, const struct des
     struct text_list fields = {0};
     struct result_file file;
 
-    begin_csv(&file, to, "OpBasicInfo");
+    result_file_create(&file, to->directory, "OpBasicInfo%s.csv", to->stamp);
     board_basic_fields(kernel, &fields);
     for (size_t line = 0; line < 2; line++) {
         for (size_t i = line; i < fields.count; i += 2)
@@ -71,7 +61,7 @@ static bool write_group(const struct board_kernel *kernel, enum op_metric group,
     struct board_table table;
     struct result_file file;
 
-    begin_csv(&file, to, op_metric_name(group));
+    result_file_create(&file, to->directory, "%s%s.csv", op_metric_name(group), to->stamp);
     board_table_build(kernel, group, &table);
     if (has_ids)
         out_literal(&file.out, "block_id,sub_block_id,");
@@ -96,7 +86,7 @@ static bool write_trace(const struct board_kernel *kernel, const char *directory
 {
     struct result_file file;
 
-    result_file_create(&file, directory, TRACE_NAME);
+    result_file_create(&file, directory, TRACE_FILE_NAME);
     board_view_trace(kernel, &(struct json_writer){.out = &file.out});
     return result_file_finish(&file, error);
 }

@@ -7,6 +7,7 @@
 #include "client/op/board/load.h"
 #include "common/ascend/device_layouts.h"
 #include "common/ascend/enums.h"
+#include "common/ascend/host_records.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -216,13 +217,15 @@ static void put_ai_cpu(struct trace *trace)
     size_t size = 0;
     char *data = board_read_file(trace->kernel, OP_DUMP_AI_CPU, &size, &error);
 
-    for (size_t at = 0; data && at + OP_AI_CPU_RECORD_SIZE <= size; at += OP_AI_CPU_RECORD_SIZE) {
-        const struct op_ai_cpu_head *head = (const void *)(data + at);
-        const struct op_hccl_task_record *transfers = (const void *)(head + 1);
+    for (size_t at = 0; data && at + HOST_ADDITIONAL_SIZE <= size; at += HOST_ADDITIONAL_SIZE) {
+        const struct host_info *info = (const void *)(data + at);
+        const struct op_hccl_task_record *transfers = (const void *)(info + 1);
 
-        if (head->level == OP_AI_CPU_LEVEL && head->type == OP_AI_CPU_TURN)
-            put_turn(trace, (const void *)(head + 1));
-        if (head->level == OP_AI_CPU_LEVEL && head->type == OP_AI_CPU_TASKS) {
+        if (info->header.level != HOST_LEVEL_AI_CPU)
+            continue;
+        if (info->header.type == OP_AI_CPU_TURN)
+            put_turn(trace, (const void *)(info + 1));
+        if (info->header.type == OP_AI_CPU_TASKS) {
             put_transfer(trace, &transfers[0]);
             put_transfer(trace, &transfers[1]);
         }

@@ -1,10 +1,10 @@
 /* The BLOCK process of trace.json: each core's time, and the spans between its stamps. */
+#include "client/op/addresses.h"
 #include "client/op/board/load.h"
 #include "client/op/board/trace.h"
 #include "client/op/source_lines.h"
 #include "common/xalloc.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -140,19 +140,14 @@ static void put_code(struct marks *marks, uint64_t pc)
 static void put_mark(struct marks *marks, struct trace_span *span, const struct stamp *opening)
 {
     struct trace *trace = marks->trace;
-    char address[BOARD_NUMBER_SIZE];
 
     span->start = opening->ticks;
     if (!trace_begin_span(trace, span))
         return;
-    snprintf(address, sizeof(address), "0x%08" PRIx64, opening->pc);
     put_code(marks, opening->pc);
-    if (trace->kernel->is_lccl) {
-        json_put_string(trace->json, "curPc", address);
+    address_put(trace->json, trace->kernel->is_lccl ? "curPc" : "pc_addr", opening->pc);
+    if (trace->kernel->is_lccl)
         board_put_count(trace->json, "operationType", opening->operation);
-    } else {
-        json_put_string(trace->json, "pc_addr", address);
-    }
     trace_end_span(trace, span);
 }
 
@@ -195,7 +190,6 @@ void trace_put_blocks(struct trace *trace)
 {
     const struct board_kernel *kernel = trace->kernel;
     struct marks marks = {.trace = trace};
-    char *object = xasprintf("%s/%s", kernel->dump, OP_DUMP_KERNEL_OBJECT);
     uint32_t vectors_per_block = 1;
     struct error error;
 
@@ -213,13 +207,11 @@ void trace_put_blocks(struct trace *trace)
             trace_end_span(trace, &span);
     }
     read_stamps(&marks);
-    marks.lines = marks.stamps.count ? source_lines_open(object, &error) : NULL;
+    marks.lines = marks.stamps.count ? source_lines_open(kernel->dump, &error) : NULL;
     for (uint32_t i = 0; i < marks.stamps.count; i++)
         take_stamp(&marks, i);
-    if (marks.lines)
-        source_lines_close(marks.lines);
+    source_lines_close(marks.lines);
     array_free(&marks.stamps);
     map_free(&marks.cores);
     map_free(&marks.opened);
-    free(object);
 }

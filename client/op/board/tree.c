@@ -2,19 +2,17 @@
 #include "client/op/board/load.h"
 #include "client/op/board/results.h"
 #include "client/op/opprof_search.h"
+#include "client/op/result_file.h"
 #include "common/io.h"
 #include "common/log.h"
 #include "common/path.h"
-#include "common/text.h"
 #include "common/xalloc.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 struct finding {
     const char *root;
@@ -87,18 +85,17 @@ static size_t shared_device(const struct board_places *places)
     return length;
 }
 
-static bool copy_file(int from_directory, int to_directory, const char *name)
+static bool copy_file(const char *dump, const char *name, const char *target, struct error *error)
 {
-    int from = openat(from_directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK), to = -1;
+    char *path = join(dump, name);
+    int from = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    bool copied = from >= 0 && fstat(from, &status) == 0;
+    bool copied = from >= 0 && fstat(from, &status) == 0
+                      ? !S_ISREG(status.st_mode) || result_copy(from, target, name, error)
+                      : error_errno(error, "Cannot copy %s to %s", path, target);
 
-    if (copied && S_ISREG(status.st_mode)) {
-        to = openat(to_directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, IO_FILE_MODE);
-        copied = to >= 0 && io_copy_rest(from, to);
-    }
     io_close(&from);
-    io_close(&to);
+    free(path);
     return copied;
 }
 
@@ -106,20 +103,18 @@ static bool copy_file(int from_directory, int to_directory, const char *name)
 static bool copy_dump(const struct board_kernel *kernel, const char *target, struct error *error)
 {
     DIR *listing = opendir(kernel->dump);
-    int to = open(target, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool copied =
-        (listing && to >= 0) || error_errno(error, "Cannot copy %s to %s", kernel->dump, target);
+    char *collection = join(target, OP_DUMP_COLLECTION);
+    bool copied = listing || error_errno(error, "Cannot copy %s to %s", kernel->dump, target);
     char text[OP_COLLECTION_TEXT_SIZE];
 
     for (struct dirent *entry; copied && listing && (entry = readdir(listing));)
-        copied = copy_file(dirfd(listing), to, entry->d_name) ||
-                 error_errno(error, "Cannot copy %s/%s to %s", kernel->dump, entry->d_name, target);
+        copied = copy_file(kernel->dump, entry->d_name, target, error);
     if (copied && kernel->told_collection)
-        copied = io_replace_file(to, OP_DUMP_COLLECTION, text,
+        copied = io_replace_file(AT_FDCWD, collection, text,
                                  op_collection_format(&kernel->collection, text), error);
     if (listing)
         closedir(listing);
-    io_close(&to);
+    free(collection);
     return copied;
 }
 

@@ -1,15 +1,12 @@
 /* The code hot spots and the cache heatmap. */
 #include "client/base/sort.h"
+#include "client/op/addresses.h"
 #include "client/op/board/detail.h"
 #include "client/op/board/views.h"
 #include "client/op/hot_spots.h"
 #include "common/log.h"
-#include "common/xalloc.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum {
     HOTTEST_LINES = 3,
@@ -119,9 +116,8 @@ void board_write_hot_spots(const struct board_kernel *kernel, struct visualize_w
     static const char *const cores[] = {"ALL"};
     const struct board_detail *detail = kernel->detail;
     struct ARRAY_OF(struct hot_instruction) instructions = {0};
-    char *path = xasprintf("%s/%s", kernel->dump, OP_DUMP_KERNEL_OBJECT);
     struct error error;
-    struct source_lines *lines = source_lines_open(path, &error);
+    struct source_lines *lines = source_lines_open(kernel->dump, &error);
 
     if (!lines && hottest)
         log_warning("%s", error.text);
@@ -144,44 +140,30 @@ void board_write_hot_spots(const struct board_kernel *kernel, struct visualize_w
                             });
     if (hottest)
         find_hottest(detail, lines, hottest);
-    if (lines)
-        source_lines_close(lines);
+    source_lines_close(lines);
     array_free(&instructions);
-    free(path);
-}
-
-static void put_address(struct json_writer *json, uint64_t pc)
-{
-    char text[BOARD_NUMBER_SIZE];
-
-    snprintf(text, sizeof(text), "0x%08" PRIx64, pc);
-    json_put_string(json, NULL, text);
 }
 
 /* The lookups from `*next` on that have this set and outcome. */
 static void put_outcome(const struct board_kernel *kernel, struct json_writer *json, size_t *next,
                         uint32_t set, bool hit, double set_lookups)
 {
-    const struct board_lookups *items = kernel->detail->lookups.items;
-    size_t end = *next;
+    const struct board_detail *detail = kernel->detail;
     double count = 0;
 
-    for (; end < kernel->detail->lookups.count && items[end].set == set && items[end].hit == hit;
-         end++)
-        count += (double)items[end].count;
     json_open(json, hit ? "Hit" : "Miss", '{');
-    json_open(json, "Address Range", '[');
-    while (*next < end) {
-        uint64_t last = items[*next].address;
 
-        json_open(json, NULL, '[');
-        put_address(json, kernel->start_pc + last);
-        while (++*next < end && items[*next].address - last <= BOARD_INSTRUCTION_BYTES)
-            last = items[*next].address;
-        put_address(json, kernel->start_pc + last);
-        json_close(json, ']');
+    struct address_ranges ranges = address_ranges_begin(json, "Address Range");
+
+    for (; *next < detail->lookups.count; ++*next) {
+        const struct board_lookups *lookups = &detail->lookups.items[*next];
+
+        if (lookups->set != set || lookups->hit != hit)
+            break;
+        address_ranges_add(&ranges, kernel->start_pc + lookups->address);
+        count += (double)lookups->count;
     }
-    json_close(json, ']');
+    address_ranges_end(&ranges);
     json_open(json, "Value", '[');
     board_put_integer(json, NULL, count);
     visualize_put_float(json, NULL, board_quotient(count, set_lookups));

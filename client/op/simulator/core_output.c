@@ -30,16 +30,6 @@ bool core_output_read(struct core_output *core, const struct kernel_context *ker
            error_set(error, ERROR_INCOMPLETE, "No instruction has both its start and its end.");
 }
 
-static struct out_buffer *create_table(struct result_file *file, const char *directory,
-                                       const char *core, const char *table, const char *stamp)
-{
-    char *name = xasprintf("%s_%s%s.csv", core, table, stamp);
-    struct out_buffer *out = result_file_create(file, directory, name);
-
-    free(name);
-    return out;
-}
-
 static bool write_files(const struct core_output *core, const struct kernel_context *kernel,
                         const char *directory, const char *name, struct error *error)
 {
@@ -47,11 +37,13 @@ static bool write_files(const struct core_output *core, const struct kernel_cont
     const char *stamp = kernel->stamp;
     struct result_file file;
 
-    core_figures_write_instructions(create_table(&file, directory, name, "instr_exe", stamp),
+    core_figures_write_instructions(result_file_create(&file, directory,
+                                                       "%s_" SIMULATOR_INSTRUCTION_TABLE "%s.csv",
+                                                       name, stamp),
                                     &core->run, request->soc.megahertz);
     if (!result_file_finish(&file, error))
         return false;
-    core_figures_write_lines(create_table(&file, directory, name, "code_exe", stamp),
+    core_figures_write_lines(result_file_create(&file, directory, "%s_code_exe%s.csv", name, stamp),
                              &core->figures, request->soc.megahertz);
     if (!result_file_finish(&file, error))
         return false;

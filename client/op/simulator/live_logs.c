@@ -1,12 +1,11 @@
 #include "client/op/simulator/live_logs.h"
 
+#include "client/op/result_file.h"
 #include "client/op/simulator/log_files.h"
 #include "common/io.h"
-#include "common/xalloc.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,19 +22,6 @@ static const char *next_log(DIR *listing)
     return NULL;
 }
 
-static bool copy_into(int from, const char *dump, const char *name, struct error *error)
-{
-    char *path = xasprintf("%s/%s", dump, name);
-    int to = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, IO_FILE_MODE);
-    bool copied = to >= 0 && io_copy_rest(from, to);
-
-    if (!copied)
-        io_close(&to);
-    copied = (copied && close(to) == 0) || error_errno(error, "Cannot write %s", path);
-    free(path);
-    return copied;
-}
-
 bool live_logs_take(const char *directory, const char *dump, bool all, struct error *error)
 {
     DIR *listing = opendir(directory);
@@ -47,7 +33,7 @@ bool live_logs_take(const char *directory, const char *dump, bool all, struct er
 
         taken =
             (fd >= 0 || error_errno(error, "Cannot open %s/%s", directory, name)) &&
-            (!wanted || copy_into(fd, dump, name, error)) &&
+            (!wanted || result_copy(fd, dump, name, error)) &&
             (ftruncate(fd, 0) == 0 || error_errno(error, "Cannot empty %s/%s", directory, name));
         io_close(&fd);
     }

@@ -6,7 +6,6 @@
 #include "client/base/workers.h"
 #include "client/op/simulator/core_output.h"
 #include "client/op/simulator/instruction_table.h"
-#include "client/op/simulator/saved.h"
 #include "client/op/simulator/summary.h"
 #include "client/op/simulator/survey.h"
 #include "client/op/simulator/throughput.h"
@@ -59,10 +58,9 @@ static void open_source(struct kernel_context *kernel)
 {
     const char *dump = kernel->request->dump_directory;
     uint64_t noted_pc = kernel->request->origin.start_pc;
-    char *path = xasprintf("%s/" OP_DUMP_KERNEL_OBJECT, dump);
     struct error error;
 
-    kernel->lines = source_lines_open(path, &error);
+    kernel->lines = source_lines_open(dump, &error);
     kernel->start_pc = noted_pc ? noted_pc : source_start_pc(dump);
     if (!kernel->lines && error.code == ERROR_NOT_FOUND)
         simulator_warn(
@@ -71,7 +69,6 @@ static void open_source(struct kernel_context *kernel)
             ", the kernel's binary built with -g, beside the logs.");
     else if (!kernel->lines)
         simulator_warn(kernel->request->warnings, "No source lines: %s", error.text);
-    free(path);
 }
 
 static void survey_one(void *context, size_t index)

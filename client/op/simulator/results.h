@@ -4,6 +4,9 @@
 #include "client/op/simulator/origin.h"
 #include "client/op/simulator/socs.h"
 
+#define SIMULATOR_DIRECTORY "simulator"
+#define SIMULATOR_INSTRUCTION_TABLE "instr_exe" /* in the name of a core's CSV */
+
 enum throughput_wish {
     THROUGHPUT_UNWANTED,
     THROUGHPUT_WANTED,
@@ -18,6 +21,9 @@ struct results_request {
     struct simulated_soc soc;
     struct origin origin; /* `soc` takes the place of its chip */
     bool with_flags;
+#define SIMULATOR_DIRECTORY "simulator"
+#define SIMULATOR_INSTRUCTION_TABLE "instr_exe" /* in the name of a core's CSV */
+
     enum throughput_wish throughput;
     uint64_t core_ids;     /* a bit for each block; 0 for all */
     bool is_one_of_many;   /* then the CSVs' names end in the time, as the vendor's do */

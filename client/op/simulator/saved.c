@@ -2,9 +2,9 @@
 
 #include "client/base/folders.h"
 #include "client/base/sort.h"
+#include "client/op/result_file.h"
 #include "client/op/simulator/saved_table.h"
 #include "client/op/simulator/summary.h"
-#include "client/op/simulator/traces.h"
 #include "common/json_read.h"
 #include "common/path.h"
 #include "common/text.h"

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "client/base/pool.h"
-#include "common/error.h"
-
-#define SIMULATOR_DIRECTORY "simulator"
+#include "client/op/simulator/results.h"
 
 /* A row of _instr_exe.csv, or of _code_exe.csv, which has only `name` and the three figures. */
 struct saved_row {

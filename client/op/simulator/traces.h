@@ -3,7 +3,6 @@
 
 #include "client/op/simulator/trace_text.h"
 
-#define TRACE_FILE_NAME "trace.json"
 #define TRACE_TAIL "]}"
 
 enum {

@@ -8,7 +8,7 @@
 #include "common/ascend/op_dump.h"
 #include "common/ascend/profapi_abi.h"
 
-#define L2_SET_BYTES ((size_t)24 * 512)
+#define L2_SET_BYTES ((size_t)OP_L2_WAYS * OP_L2_LINE_BYTES)
 #define L2_BYTES_OF_310P (16 * MIB)
 #define WARM_UP_COPY_BYTES MIB
 

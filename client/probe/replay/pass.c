@@ -3,8 +3,8 @@
 #include "client/probe/replay/runtime.h"
 #include "common/ascend/channels.h"
 #include "common/ascend/host_records.h"
-#include "common/ascend/op_dump.h"
 #include "common/ascend/profapi_abi.h"
+#include "common/ascend/sample_layouts.h"
 #include "common/clock.h"
 #include "hal/task_channels.h"
 
@@ -135,7 +135,7 @@ static void add_l2_cache(struct channel_list *list, const uint16_t *events)
 
     for (size_t slot = 0; slot < OP_PASS_SLOTS; slot++)
         cache.events[slot] = events[slot];
-    add_channel(list, CHANNEL_L2_CACHE, 0, sizeof(struct op_l2_record), &cache, sizeof(cache));
+    add_channel(list, CHANNEL_L2_CACHE, 0, sizeof(struct cache_record), &cache, sizeof(cache));
 }
 
 bool pass_start(struct pass *pass, struct device *device, struct error *error)

@@ -14,7 +14,7 @@ static size_t record_size(const struct chip *chip, enum pass_source source)
 {
     return source == PASS_COUNTERS   ? chip->task_pmu_size
            : source == PASS_TASK_LOG ? chip->task_log_size
-                                     : sizeof(struct op_l2_record);
+                                     : sizeof(struct cache_record);
 }
 
 static struct device_ids ids_of(const struct chip *chip, enum pass_source source,
