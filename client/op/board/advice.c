@@ -1,6 +1,6 @@
-/* The findings that the console and the memory heatmap show. Their wording is the viewer's. */
-#include "client/op/board/board.h"
-#include "client/op/board/views.h"
+#include "client/op/board/advice.h"
+
+#include "client/op/board/counts.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -44,7 +44,7 @@ void board_advise_units(const struct board_kernel *kernel, struct board_block bl
 
     for (const struct board_core *core = block.first; core < block.end; core++) {
         for (enum core_kind kind = 0; kind < CORE_KIND_COUNT; kind++) {
-            if ((kind != core->kind && kernel->soc.family != OP_FAMILY_310P) ||
+            if (!board_core_acts_as(kernel, core, kind) ||
                 !(board_busy_percent(kernel, core, units[kind]) < IDLE_UNIT_PERCENT))
                 continue;
             board_texts_add(advice, "%s compute usage lower than %d%%", core_word(kind),
@@ -66,7 +66,7 @@ void board_advise_pipes(const struct board_kernel *kernel, struct board_block bl
     bool mix = kernel->type == BOARD_TYPE_MIX;
 
     for (const struct board_core *core = block.first; core < block.end; core++) {
-        for (enum board_pipe pipe = PIPE_MTE1; pipe <= PIPE_MTE3; pipe++) {
+        for (enum board_pipe pipe = BOARD_PIPE_MTE1; pipe <= BOARD_PIPE_MTE3; pipe++) {
             float percent = pipe_percent(kernel, core, pipe);
 
             if (!(percent > 0 && percent < SLOW_PIPE_PERCENT))
@@ -84,7 +84,7 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-void board_advice(const struct board_kernel *kernel, struct text_list *advice)
+void board_advise_kernel(const struct board_kernel *kernel, struct text_list *advice)
 {
     size_t first = advice->count;
 

@@ -63,9 +63,3 @@ char *board_block_json(const struct board_kernel *kernel, unsigned type);
 /* visualize_data.bin alone, with every block that the dump can give. */
 bool board_write_visualize(const struct board_kernel *kernel, const char *directory,
                            struct error *error);
-
-/* Such as "memory bound"; NULL if the events were not counted. */
-const char *board_roofline_verdict(const struct board_kernel *kernel);
-
-/* Appends the sentences of the console's summary. */
-void board_advice(const struct board_kernel *kernel, struct text_list *advice);

@@ -130,7 +130,7 @@ static const struct definition unified_definitions[COUNT_LIMIT] = {
     [COUNT_UB_TO_VECTOR] = {SUM(67), 32}, [COUNT_VECTOR_TO_UB] = {SUM(68), 32},
 };
 
-const struct board_pipe_counts board_pipes[PIPE_COUNT] = {
+const struct board_pipe_counts board_pipes[BOARD_PIPE_COUNT] = {
     {"MTE1", COUNT_MTE1_INSTRUCTIONS, COUNT_MTE1_BUSY, COUNT_MTE1_WAIT},
     {"MTE2", COUNT_MTE2_INSTRUCTIONS, COUNT_MTE2_BUSY, COUNT_MTE2_WAIT},
     {"MTE3", COUNT_MTE3_INSTRUCTIONS, COUNT_MTE3_BUSY, COUNT_MTE3_WAIT},
@@ -194,6 +194,16 @@ double board_total(const struct board_kernel *kernel, enum core_kind kind, enum 
     return total < 0 ? 0 : total;
 }
 
+double board_block_count(const struct board_kernel *kernel, struct board_block block,
+                         enum board_count count)
+{
+    double sum = 0;
+
+    for (const struct board_core *core = block.first; core < block.end; core++)
+        sum += board_count(kernel, core, count);
+    return sum;
+}
+
 double board_wait_id(const struct board_kernel *kernel, const struct board_core *core, unsigned id)
 {
     enum {
@@ -227,6 +237,12 @@ float board_quotient(double part, double whole)
 float board_percent(double part, double whole)
 {
     return part > whole && whole > 0 ? 100 : board_quotient(part, whole) * 100;
+}
+
+float board_busy_percent(const struct board_kernel *kernel, const struct board_core *core,
+                         enum board_count count)
+{
+    return board_percent(board_count(kernel, core, count), board_core_cycles(kernel, core));
 }
 
 /* The cores of a mix kernel wait for each other, so their own times say little. */
@@ -283,14 +299,14 @@ static double pipe_bytes(const struct board_kernel *kernel, const struct board_c
                          enum board_pipe pipe)
 {
     if (core->kind == CORE_VECTOR)
-        return pipe == PIPE_MTE2   ? link_bytes(kernel, core, COUNT_GM_TO_UB)
-               : pipe == PIPE_MTE3 ? link_bytes(kernel, core, COUNT_UB_TO_GM)
-                                   : NAN;
-    if (pipe == PIPE_MTE3 || pipe == PIPE_FIXPIPE)
-        return link_bytes(kernel, core, pipe == PIPE_MTE3 ? COUNT_L1_TO_GM : COUNT_L0C_OUT);
-    if (pipe == PIPE_SCALAR)
+        return pipe == BOARD_PIPE_MTE2   ? link_bytes(kernel, core, COUNT_GM_TO_UB)
+               : pipe == BOARD_PIPE_MTE3 ? link_bytes(kernel, core, COUNT_UB_TO_GM)
+                                         : NAN;
+    if (pipe == BOARD_PIPE_MTE3 || pipe == BOARD_PIPE_FIXPIPE)
+        return link_bytes(kernel, core, pipe == BOARD_PIPE_MTE3 ? COUNT_L1_TO_GM : COUNT_L0C_OUT);
+    if (pipe == BOARD_PIPE_SCALAR)
         return NAN;
-    if (pipe == PIPE_MTE1)
+    if (pipe == BOARD_PIPE_MTE1)
         return bytes_from_l1(kernel, core, COUNT_TO_L0A, OP_MEMORY_L0A) +
                bytes_from_l1(kernel, core, COUNT_TO_L0B, OP_MEMORY_L0B);
     if (!kernel->detail->has_moves)
@@ -310,7 +326,8 @@ float board_likely_bandwidth(const struct board_kernel *kernel, const struct boa
 float board_active_bandwidth(const struct board_kernel *kernel, const struct board_core *core,
                              enum board_pipe pipe)
 {
-    bool needs_moves = core->kind == CORE_CUBE && (pipe == PIPE_MTE1 || pipe == PIPE_MTE2);
+    bool needs_moves =
+        core->kind == CORE_CUBE && (pipe == BOARD_PIPE_MTE1 || pipe == BOARD_PIPE_MTE2);
 
     return needs_moves && !kernel->detail->has_moves ? NAN
                                                      : board_likely_bandwidth(kernel, core, pipe);
@@ -333,12 +350,12 @@ float board_pipe_peak(const struct board_kernel *kernel, const struct board_core
 {
     bool vector = core && core->kind == CORE_VECTOR;
 
-    if (!kernel->soc.peaks || pipe == PIPE_SCALAR)
+    if (!kernel->soc.peaks || pipe == BOARD_PIPE_SCALAR)
         return NAN;
-    if (pipe == PIPE_MTE2)
+    if (pipe == BOARD_PIPE_MTE2)
         return kernel->soc.peaks->links[vector ? OP_LINK_GM_TO_UB : OP_LINK_CUBE_MTE2];
-    if (pipe == PIPE_MTE3)
+    if (pipe == BOARD_PIPE_MTE3)
         return board_link_peak(kernel, vector ? COUNT_UB_TO_GM : COUNT_L1_TO_GM);
-    return pipe == PIPE_MTE1 ? mean_peak(kernel, core, COUNT_TO_L0A, COUNT_TO_L0B)
-                             : mean_peak(kernel, core, COUNT_L0C_TO_L1, COUNT_L0C_TO_GM);
+    return pipe == BOARD_PIPE_MTE1 ? mean_peak(kernel, core, COUNT_TO_L0A, COUNT_TO_L0B)
+                                   : mean_peak(kernel, core, COUNT_L0C_TO_L1, COUNT_L0C_TO_GM);
 }

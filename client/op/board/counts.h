@@ -116,12 +116,12 @@ enum board_count {
 };
 
 enum board_pipe {
-    PIPE_MTE1,
-    PIPE_MTE2,
-    PIPE_MTE3,
-    PIPE_FIXPIPE,
-    PIPE_SCALAR,
-    PIPE_COUNT,
+    BOARD_PIPE_MTE1,
+    BOARD_PIPE_MTE2,
+    BOARD_PIPE_MTE3,
+    BOARD_PIPE_FIXPIPE,
+    BOARD_PIPE_SCALAR,
+    BOARD_PIPE_COUNT,
 };
 
 struct board_pipe_counts {
@@ -129,7 +129,7 @@ struct board_pipe_counts {
     enum board_count instructions, busy, wait;
 };
 
-extern const struct board_pipe_counts board_pipes[PIPE_COUNT];
+extern const struct board_pipe_counts board_pipes[BOARD_PIPE_COUNT];
 
 /* In order of name. */
 struct board_vector_type {
@@ -154,6 +154,9 @@ double board_count(const struct board_kernel *kernel, const struct board_core *c
 
 /* Over all cores of a kind; a negative difference gives 0. */
 double board_total(const struct board_kernel *kernel, enum core_kind kind, enum board_count count);
+
+double board_block_count(const struct board_kernel *kernel, struct board_block block,
+                         enum board_count count);
 
 /* Cycles that the scalar unit waited for the flag `id` of another core. */
 double board_wait_id(const struct board_kernel *kernel, const struct board_core *core, unsigned id);
@@ -192,3 +195,7 @@ float board_quotient(double part, double whole);
 
 /* The same in percent, and at most 100: the two may come from different passes. */
 float board_percent(double part, double whole);
+
+/* Percent of the core's own cycles. */
+float board_busy_percent(const struct board_kernel *kernel, const struct board_core *core,
+                         enum board_count count);

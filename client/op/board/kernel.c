@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdlib.h>
 
 void board_texts_add(struct text_list *texts, const char *format, ...)
 {
@@ -74,4 +73,34 @@ size_t board_count_cores(const struct board_kernel *kernel, enum core_kind kind)
     array_each (core, &kernel->cores)
         count += core->kind == kind;
     return count;
+}
+
+double board_chip_cores(const struct board_kernel *kernel, enum core_kind kind)
+{
+    return (kind == CORE_VECTOR && kernel->soc.family != OP_FAMILY_310P ? 2.0 : 1.0) *
+           kernel->soc.cube_cores;
+}
+
+bool board_next_block(const struct board_kernel *kernel, struct board_block *block)
+{
+    size_t row = block->end ? (size_t)(block->end - kernel->cores.items) : 0;
+
+    if (row == kernel->cores.count)
+        return false;
+    block->first = &kernel->cores.items[row];
+    while (row < kernel->cores.count && kernel->cores.items[row].block == block->first->block)
+        row++;
+    block->end = kernel->cores.items + row;
+    return true;
+}
+
+const struct board_core *board_block_core(const struct board_kernel *kernel,
+                                          struct board_block block, enum core_kind kind,
+                                          unsigned sub_block)
+{
+    for (const struct board_core *core = block.first; core < block.end; core++) {
+        if (core->sub_block == sub_block && board_core_acts_as(kernel, core, kind))
+            return core;
+    }
+    return NULL;
 }

@@ -77,4 +77,26 @@ float board_core_time(const struct board_kernel *kernel, const struct board_core
 
 float board_cycles_time(const struct board_kernel *kernel, double cycles);
 
+/* The rows of that kind, and the cores of that kind that the chip has. */
 size_t board_count_cores(const struct board_kernel *kernel, enum core_kind kind);
+double board_chip_cores(const struct board_kernel *kernel, enum core_kind kind);
+
+/* The 310P's one core has the units of both kinds. */
+static inline bool board_core_acts_as(const struct board_kernel *kernel,
+                                      const struct board_core *core, enum core_kind kind)
+{
+    return core->kind == kind || kernel->soc.family == OP_FAMILY_310P;
+}
+
+/* The rows of one block id, which lie side by side. */
+struct board_block {
+    const struct board_core *first, *end;
+};
+
+/* Start with a block of zeros. */
+bool board_next_block(const struct board_kernel *kernel, struct board_block *block);
+
+/* NULL if the block has no such core. */
+const struct board_core *board_block_core(const struct board_kernel *kernel,
+                                          struct board_block block, enum core_kind kind,
+                                          unsigned sub_block);

@@ -1,14 +1,12 @@
 /* Whether the physical cores share the work evenly. */
 #include "client/base/map.h"
+#include "client/op/board/advice.h"
 #include "client/op/board/views.h"
 #include "common/xalloc.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Cores are uneven when the least and the greatest figure differ by more than this share. */
-#define SPREAD_LIMIT 0.1
 
 enum measure {
     MEASURE_CYCLES,
@@ -81,7 +79,7 @@ static double flag_cores(struct loads *loads, enum core_kind kind, enum measure 
 
     array_each (load, loads)
         load->flagged = load->core->kind == kind && figure(load, measure) > (least + most) / 2;
-    return spread > SPREAD_LIMIT ? spread : 0;
+    return spread > BOARD_SPREAD_PERCENT / PERCENT ? spread : 0;
 }
 
 /* The viewer draws the blocks of a vector kernel in pairs, as two halves of a core. */

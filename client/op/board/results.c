@@ -2,6 +2,7 @@
 #include "client/op/board/results.h"
 
 #include "client/op/board/detail.h"
+#include "client/op/board/summary.h"
 #include "client/op/board/views.h"
 #include "common/csv_writer.h"
 #include "common/log.h"

@@ -1,13 +1,11 @@
-/* The kernel's operations against the bytes on each link, under the roofs of the whole chip. */
-#include "client/op/board/board.h"
+#include "client/op/board/roofline.h"
+
 #include "client/op/board/views.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-#define BOUND_RATIO 0.8F
-#define BUSY_PERCENT 80
 #define MEGA 1e6
 #define TEBI 0x1p40
 #define GIGA_PER_TERA 1024
@@ -41,7 +39,7 @@ struct chart {
 /* clang-format off */
 #define CHART(title, kind, ...) {title, kind, (const struct line[]){__VA_ARGS__, {0}}}
 #define UNIT(name, width, ...) {name, ROOF_WIDTH, width, {__VA_ARGS__}}
-#define PIPE(name, pipe, ...) {name, ROOF_PIPE, PIPE_##pipe, {__VA_ARGS__}}
+#define PIPE(name, pipe, ...) {name, ROOF_PIPE, BOARD_PIPE_##pipe, {__VA_ARGS__}}
 #define LINK(name, count) {name, ROOF_LINK, 0, {ON(count)}}
 #define ON(count) {COUNT_##count, 0}
 #define LESS(count) {COUNT_##count, -1}
@@ -121,21 +119,11 @@ struct roofline {
     bool complete; /* every figure that it needs was measured */
 };
 
-static bool is_unified(const struct board_kernel *kernel)
-{
-    return kernel->soc.family == OP_FAMILY_310P;
-}
-
-static double chip_cores(const struct board_kernel *kernel, enum core_kind kind)
-{
-    return (kind == CORE_VECTOR && !is_unified(kernel) ? 2.0 : 1.0) * kernel->soc.cube_cores;
-}
-
 static double total(const struct board_kernel *kernel, enum core_kind kind, enum board_count count)
 {
     if (kind == CORE_KIND_COUNT)
         return board_total(kernel, CORE_CUBE, count) + board_total(kernel, CORE_VECTOR, count);
-    return board_total(kernel, is_unified(kernel) ? CORE_CUBE : kind, count);
+    return board_total(kernel, kernel->soc.family == OP_FAMILY_310P ? CORE_CUBE : kind, count);
 }
 
 PRINTF_LIKE(2) static void add_name(struct compute *compute, const char *format, ...)
@@ -156,7 +144,7 @@ static void measure_cube(const struct board_kernel *kernel, struct compute *comp
     compute->operations =
         isnan(integer) ? NAN : total(kernel, CORE_CUBE, COUNT_L0B_TO_CUBE) * factor;
     if (compute->operations > 0) {
-        compute->roof = factor * kernel->soc.megahertz * chip_cores(kernel, CORE_CUBE) / MEGA;
+        compute->roof = factor * kernel->soc.megahertz * board_chip_cores(kernel, CORE_CUBE) / MEGA;
         add_name(compute, "Cube_%s(100%%)", integer > 0 ? "INT" : "FP");
     }
 }
@@ -172,8 +160,8 @@ static void measure_vector(const struct board_kernel *kernel, struct compute *co
     }
     if (!(all > 0))
         return;
-    compute->roof =
-        compute->operations * kernel->soc.megahertz * chip_cores(kernel, CORE_VECTOR) / all / MEGA;
+    compute->roof = compute->operations * kernel->soc.megahertz *
+                    board_chip_cores(kernel, CORE_VECTOR) / all / MEGA;
     for (size_t i = 0; i < BOARD_VECTOR_TYPES; i++) {
         if (counts[i] > 0)
             add_name(compute, "%s%s(%f%%)", compute->name[0] ? "," : "", board_vector_types[i].name,
@@ -198,7 +186,7 @@ static double term_bytes(const struct board_kernel *kernel, enum core_kind kind,
 static double line_bandwidth(const struct board_kernel *kernel, enum core_kind kind,
                              const struct line *line)
 {
-    double cores = chip_cores(kernel, kind);
+    double cores = board_chip_cores(kernel, kind);
 
     switch (line->roof) {
     case ROOF_WIDTH:
@@ -259,123 +247,18 @@ static struct roofline measure(const struct board_kernel *kernel)
     return roofline;
 }
 
-struct busiest {
-    const char *name;
-    float percent;
-    bool moves_data;
-    bool known;
-};
-
-static void consider(struct busiest *busiest, const char *name, float percent, bool moves_data)
+struct board_roof board_nearest_roof(const struct board_kernel *kernel)
 {
-    if (percent > busiest->percent)
-        *busiest = (struct busiest){name, percent, moves_data, busiest->known};
-    busiest->known &= !isnan(percent);
-}
+    struct roofline roofline = measure(kernel);
+    struct board_roof nearest = {.known = roofline.complete};
 
-static struct busiest find_busiest(const struct board_kernel *kernel)
-{
-    struct busiest busiest = {.name = "Scalar", .known = true};
-    uint64_t longest = 0;
-
-    array_each (core, &kernel->cores)
-        longest = MAX_OF(longest, core->cycles);
-    array_each (core, &kernel->cores) {
-        bool cube = core->kind == CORE_CUBE;
-
-        /* A core that ends early, such as an idle cube that only runs its prologue, bounds nothing.
-         */
-        if (core->cycles < longest / 2)
-            continue;
-        if (cube)
-            consider(&busiest, "Cube", board_busy_percent(kernel, core, COUNT_CUBE_BUSY), false);
-        if (!cube || is_unified(kernel))
-            consider(&busiest, "Vector", board_busy_percent(kernel, core, COUNT_VECTOR_BUSY),
-                     false);
-        for (enum board_pipe pipe = 0; pipe < PIPE_COUNT; pipe++) {
-            if ((pipe == PIPE_FIXPIPE && is_unified(kernel)) ||
-                (!cube && (pipe == PIPE_FIXPIPE || pipe == PIPE_MTE1)))
-                continue;
-            consider(&busiest, board_pipes[pipe].name,
-                     board_busy_percent(kernel, core, board_pipes[pipe].busy), pipe <= PIPE_MTE3);
-        }
-    }
-    return busiest;
-}
-
-static struct point nearest_point(const struct roofline *roofline)
-{
-    struct point nearest = {0};
-
-    array_each (point, &roofline->points) {
+    array_each (point, &roofline.points) {
         if (point->ratio > nearest.ratio)
-            nearest = *point;
+            nearest = (struct board_roof){roofline.complete, point->chart->title, point->line->name,
+                                          point->ratio, point->under_compute_roof};
     }
+    array_free(&roofline.points);
     return nearest;
-}
-
-/* `name` is the viewer's word, which does not tell a newcomer what to work on. */
-struct verdict {
-    const char *name, *bottleneck;
-};
-
-static struct verdict judge(const struct board_kernel *kernel)
-{
-    struct roofline roofline = measure(kernel);
-    struct point nearest = nearest_point(&roofline);
-    struct busiest busiest = find_busiest(kernel);
-
-    array_free(&roofline.points);
-    if (!roofline.complete || !busiest.known)
-        return (struct verdict){0};
-    if (nearest.ratio > BOUND_RATIO && nearest.under_compute_roof)
-        return (struct verdict){"compute bound", "computation, which is near the chip's peak"};
-    if (nearest.ratio > BOUND_RATIO)
-        return (struct verdict){"memory bound", "memory, whose bandwidth is nearly used up"};
-    if (busiest.percent < BUSY_PERCENT)
-        return (struct verdict){"latency bound:pipeline caused",
-                                "waiting, since no pipe is kept busy; overlap copies and work"};
-    if (busiest.moves_data)
-        return (struct verdict){"latency bound:memory caused",
-                                "memory, though bandwidth is left; try longer copies, more blocks"};
-    return (struct verdict){
-        "latency bound:compute caused",
-        "computation, though below the peak; try wider instructions, more blocks"};
-}
-
-const char *board_roofline_verdict(const struct board_kernel *kernel)
-{
-    return judge(kernel).name;
-}
-
-bool board_has_roofline(const struct board_kernel *kernel)
-{
-    return board_roofline_verdict(kernel);
-}
-
-void board_explain_roofline(const struct board_kernel *kernel, struct text_list *reasons)
-{
-    struct roofline roofline = measure(kernel);
-    struct point nearest = nearest_point(&roofline);
-    struct busiest busiest = find_busiest(kernel);
-    double cores = chip_cores(kernel, kernel->type == BOARD_TYPE_VECTOR ? CORE_VECTOR : CORE_CUBE);
-    const char *bottleneck = judge(kernel).bottleneck;
-
-    if (bottleneck)
-        board_texts_add(reasons, "The bottleneck is %s", bottleneck);
-    if (nearest.line)
-        board_texts_add(reasons, "Nearest roof: %s in %s, %.1f%% reached",
-                        nearest.under_compute_roof ? "computation" : nearest.line->name,
-                        nearest.chart->title, nearest.ratio * PERCENT);
-    board_texts_add(reasons, "Busiest pipe: %s, %.1f%% of its core's cycles", busiest.name,
-                    busiest.percent);
-    if (kernel->blocks && kernel->blocks < cores)
-        board_texts_add(reasons, "The roofs are those of all %.0f cores; the kernel uses %u", cores,
-                        kernel->blocks);
-    if (op_metrics_have(kernel->metrics, OP_METRIC_KERNEL_SCALE))
-        board_texts_add(reasons, "KernelScale: the marked range's work is set against the time of "
-                                 "the whole task");
-    array_free(&roofline.points);
 }
 
 static void put_point(struct json_writer *json, const struct point *point,
@@ -394,12 +277,13 @@ static void put_point(struct json_writer *json, const struct point *point,
     json_close(json, '}');
 }
 
-void board_view_roofline(const struct board_kernel *kernel, struct json_writer *json)
+void board_put_roofline(const struct board_kernel *kernel, const char *verdict,
+                        struct json_writer *json)
 {
     struct roofline roofline = measure(kernel);
 
     json_open(json, NULL, '{');
-    json_put_string(json, "advice", board_roofline_verdict(kernel));
+    json_put_string(json, "advice", verdict);
     json_open(json, "multiple_rooflines", '[');
     for (size_t i = 0; i < roofline.points.count;) {
         const struct chart *chart = roofline.points.items[i].chart;

@@ -1,5 +1,7 @@
-/* What the console says about a kernel. */
-#include "client/op/board/board.h"
+#include "client/op/board/summary.h"
+
+#include "client/op/board/advice.h"
+#include "client/op/board/bottleneck.h"
 #include "client/op/board/views.h"
 #include "common/log.h"
 #include "common/text.h"
@@ -72,7 +74,8 @@ static void print_occupancy(const struct board_kernel *kernel)
     board_advise_occupancy(kernel, &findings);
     print_findings("Occupancy Summary Report", &findings);
     if (!findings.count)
-        board_texts_add(&lines, "The load is even: the cores are within 10%% of each other%s.",
+        board_texts_add(&lines, "The load is even: the cores are within %d%% of each other%s.",
+                        BOARD_SPREAD_PERCENT,
                         kernel->collection.simulated ? " in time and traffic" : "");
     print_report("Occupancy Summary Report", &lines);
     text_list_free(&findings);
@@ -80,20 +83,15 @@ static void print_occupancy(const struct board_kernel *kernel)
 
 void board_print_summary(const struct board_kernel *kernel, const struct text_list *hottest)
 {
-    const char *verdict = op_metrics_have(kernel->metrics, OP_METRIC_ROOFLINE)
-                              ? board_roofline_verdict(kernel)
-                              : NULL;
     struct text_list texts = {0}, lines = {0};
 
     if (op_metrics_have(kernel->metrics, OP_METRIC_OCCUPANCY) && board_has_occupancy(kernel))
         print_occupancy(kernel);
-    if (verdict) {
-        board_texts_add(&lines, "%s", verdict);
-        board_explain_roofline(kernel, &lines);
-        print_report("RoofLine Summary Report", &lines);
-    }
+    if (op_metrics_have(kernel->metrics, OP_METRIC_ROOFLINE))
+        board_explain_bottleneck(kernel, &lines);
+    print_report("RoofLine Summary Report", &lines);
     print_findings("Source Summary Report", hottest);
-    board_advice(kernel, &texts);
+    board_advise_kernel(kernel, &texts);
     print_findings("Performance Summary Report", &texts);
     text_list_free(&texts);
     board_basic_fields(kernel, &texts);

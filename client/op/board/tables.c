@@ -60,7 +60,7 @@ struct section {
 #define RATIO(name, count) COLUMN(name "_ratio", RATIO, count)
 #define TIME(name, count) COLUMN(name "_time(us)", TIME, count)
 #define BUSY(name, unit) TIME(name, unit##_BUSY), RATIO(name, unit##_BUSY)
-#define ACTIVE(name, pipe) {name "_active_bw(GB/s)", FORM_ACTIVE_BANDWIDTH, PIPE_##pipe, 0}
+#define ACTIVE(name, pipe) {name "_active_bw(GB/s)", FORM_ACTIVE_BANDWIDTH, BOARD_PIPE_##pipe, 0}
 #define RATE(name, count) COLUMN(name "(GB/s)", BANDWIDTH, count)
 #define MOVER(name, pipe) \
     COLUMN(name "_instructions", COUNT, pipe##_INSTRUCTIONS), RATIO(name, pipe##_BUSY)

@@ -1,4 +1,5 @@
 /* The kernel's basic information and the load on its compute units. */
+#include "client/op/board/advice.h"
 #include "client/op/board/views.h"
 
 #include <math.h>
@@ -151,7 +152,7 @@ static void put_loads(const struct board_kernel *kernel, struct json_writer *jso
     array_each (core, &kernel->cores) {
         for (const struct load_row *row = load_rows; row < load_rows + COUNT_OF(load_rows); row++) {
             if ((row->unit == UNIT_PERCENT) == shares &&
-                (row->kind == core->kind || kernel->soc.family == OP_FAMILY_310P))
+                board_core_acts_as(kernel, core, row->kind))
                 put_load(kernel, json, core, row);
         }
     }

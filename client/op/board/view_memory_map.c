@@ -1,4 +1,5 @@
 /* The memory heatmap: the traffic of each block on each link. */
+#include "client/op/board/advice.h"
 #include "client/op/board/views.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* The tables under the memory heatmap. */
+#include "client/op/board/advice.h"
 #include "client/op/board/views.h"
 
 #include <stdio.h>
@@ -116,8 +117,8 @@ struct sheet {
 
 static bool owns(const struct sheet *sheet, enum owner owner)
 {
-    return owner < OWNER_CUBE || sheet->kernel->soc.family == OP_FAMILY_310P ||
-           sheet->core->kind == (owner == OWNER_CUBE ? CORE_CUBE : CORE_VECTOR);
+    return owner < OWNER_CUBE || board_core_acts_as(sheet->kernel, sheet->core,
+                                                    owner == OWNER_CUBE ? CORE_CUBE : CORE_VECTOR);
 }
 
 static void begin_row(struct sheet *sheet, const char *name)
@@ -175,11 +176,11 @@ static void put_pipe_rows(struct sheet *sheet)
     bool unified = kernel->soc.family == OP_FAMILY_310P;
     bool lacks_cube_pipes = kernel->type == BOARD_TYPE_MIX && core->kind == CORE_VECTOR;
 
-    for (enum board_pipe pipe = 0; pipe < PIPE_COUNT; pipe++) {
+    for (enum board_pipe pipe = 0; pipe < BOARD_PIPE_COUNT; pipe++) {
         const struct board_pipe_counts *counts = &board_pipes[pipe];
 
-        if ((pipe == PIPE_FIXPIPE && (unified || lacks_cube_pipes)) ||
-            (pipe == PIPE_MTE1 && lacks_cube_pipes))
+        if ((pipe == BOARD_PIPE_FIXPIPE && (unified || lacks_cube_pipes)) ||
+            (pipe == BOARD_PIPE_MTE1 && lacks_cube_pipes))
             continue;
         begin_row(sheet, counts->name);
         board_put_count(sheet->json, NULL, board_count(kernel, core, counts->instructions));

@@ -8,47 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 
-bool board_next_block(const struct board_kernel *kernel, struct board_block *block)
-{
-    size_t row = block->end ? (size_t)(block->end - kernel->cores.items) : 0;
-
-    if (row == kernel->cores.count)
-        return false;
-    block->first = &kernel->cores.items[row];
-    while (row < kernel->cores.count && kernel->cores.items[row].block == block->first->block)
-        row++;
-    block->end = kernel->cores.items + row;
-    return true;
-}
-
-const struct board_core *board_block_core(const struct board_kernel *kernel,
-                                          struct board_block block, enum core_kind kind,
-                                          unsigned sub_block)
-{
-    for (const struct board_core *core = block.first; core < block.end; core++) {
-        if (core->sub_block == sub_block &&
-            (core->kind == kind || kernel->soc.family == OP_FAMILY_310P))
-            return core;
-    }
-    return NULL;
-}
-
-double board_block_count(const struct board_kernel *kernel, struct board_block block,
-                         enum board_count count)
-{
-    double sum = 0;
-
-    for (const struct board_core *core = block.first; core < block.end; core++)
-        sum += board_count(kernel, core, count);
-    return sum;
-}
-
-float board_busy_percent(const struct board_kernel *kernel, const struct board_core *core,
-                         enum board_count count)
-{
-    return board_percent(board_count(kernel, core, count), board_core_cycles(kernel, core));
-}
-
 void board_format_number(char text[BOARD_NUMBER_SIZE], double value, bool is_count)
 {
     if (!isfinite(value))

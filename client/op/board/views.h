@@ -39,26 +39,6 @@ extern const struct board_view board_views[];
 void board_write_hot_spots(const struct board_kernel *kernel, struct visualize_writer *writer,
                            struct text_list *hottest);
 
-/* The rows of one block id, which lie side by side. */
-struct board_block {
-    const struct board_core *first, *end;
-};
-
-/* Start with a block of zeros. */
-bool board_next_block(const struct board_kernel *kernel, struct board_block *block);
-
-/* NULL if the block has no such core. On the 310P every unit is on the one core. */
-const struct board_core *board_block_core(const struct board_kernel *kernel,
-                                          struct board_block block, enum core_kind kind,
-                                          unsigned sub_block);
-
-double board_block_count(const struct board_kernel *kernel, struct board_block block,
-                         enum board_count count);
-
-/* Percent of the core's own cycles. */
-float board_busy_percent(const struct board_kernel *kernel, const struct board_core *core,
-                         enum board_count count);
-
 enum {
     BOARD_NUMBER_SIZE = 64
 };
@@ -79,20 +59,3 @@ void board_put_texts(struct json_writer *json, const char *key, const char *cons
 /* Also frees the advice. */
 void board_put_advice(struct json_writer *json, struct text_list *advice);
 void board_put_size(struct json_writer *json, size_t rows, size_t columns);
-
-/* Sentences without a full stop, appended unless `advice` has them already. */
-void board_advise_frequency(const struct board_kernel *kernel, struct text_list *advice);
-void board_advise_units(const struct board_kernel *kernel, struct board_block block,
-                        struct text_list *advice);
-void board_advise_pipes(const struct board_kernel *kernel, struct board_block block,
-                        struct text_list *advice);
-void board_advise_occupancy(const struct board_kernel *kernel, struct text_list *advice);
-
-/* What the verdict of the Roofline rests on. */
-void board_explain_roofline(const struct board_kernel *kernel, struct text_list *reasons);
-
-/* Prints the reports of the console. */
-void board_print_summary(const struct board_kernel *kernel, const struct text_list *hottest);
-
-/* OpBasicInfo's columns, each name followed by its value. */
-void board_basic_fields(const struct board_kernel *kernel, struct text_list *fields);
