@@ -5,7 +5,6 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "client/base/folders.h"
-#include "client/op/opprof_directory.h"
 #include "client/op/simulator/results.h"
 #include "client/op/simulator/saved.h"
 #include "common/io.h"

@@ -1,5 +1,4 @@
 #include "client/base/folders.h"
-#include "client/op/opprof_directory.h"
 #include "client/op/run/dumps.h"
 #include "client/op/run/selection.h"
 #include "common/text.h"

@@ -1,5 +1,4 @@
 #include "client/base/folders.h"
-#include "client/op/opprof_directory.h"
 #include "client/op/simulator/saved.h"
 #include "client/op/visualize_file.h"
 #include "common/io.h"
@@ -76,7 +75,7 @@ static void write_vendor_core(void)
     ck_assert(path_make_directories("simulator/core2.veccore0", IO_DIRECTORY_MODE));
     put_file("simulator/core2.veccore0/core2.veccore0_instr_exe.csv",
              BYTE_ORDER_MARK "instr,addr,pipe,call_count,cycles,running_time(us),detail\r\n"
-                             "BAR,16,ALL,1,2,0.000000,\"\"\r\n\r\n"
+                             "\"B,\"\"AR\",16,ALL,1,2,0.000000,\"\"\r\n\r\n"
                              "VADD, 0x20, VECTOR, 3, 90, 0.050000, \"XD:X1=0,\"\"a\"\"\"\r\n");
     put_file("simulator/core2.veccore0/trace.json",
              "{\"traceEvents\": [{\"ph\": \"M\", \"pid\": 30},\n"
@@ -97,12 +96,10 @@ START_TEST(the_vendors_results_load_without_a_summary)
     ck_assert_msg(saved_simulation_load(&simulation, ".", &error), "%s", error.text);
 
     const struct saved_core *core = simulation.cores.items;
-    const struct saved_row *row = core->instructions.items;
 
     ck_assert(core->duration_us == 8 && core->pipes.count == 1 && core->pipes.items->busy_us == 3);
-    ck_assert(core->instructions.count == 2 && row->address == 0x20 && row->cycles == 90);
-    ck_assert_str_eq(pool_get(&simulation.strings, row->detail).text, "XD:X1=0,\"a\"");
-    ck_assert_int_eq(truncate(core->trace_path, 120), 0);
+    ck_assert_uint_eq(core->executed, 4);
+    ck_assert_int_eq(truncate("simulator/core2.veccore0/trace.json", 120), 0);
     saved_simulation_free(&simulation);
 
     ck_assert(!saved_simulation_load(&simulation, ".", &error));

@@ -1,73 +1,17 @@
 #include "client/op/simulator/saved.h"
 
 #include "client/base/folders.h"
-#include "client/base/sort.h"
-#include "client/op/result_file.h"
 #include "client/op/simulator/saved_table.h"
+#include "client/op/simulator/saved_trace.h"
 #include "client/op/simulator/summary.h"
+#include "common/ascend/op_dump.h"
 #include "common/json_read.h"
 #include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <stdlib.h>
-
-struct interval {
-    double start;
-    double end;
-    string_id pipe;
-};
-
-struct measuring {
-    struct pool *strings;
-    struct ARRAY_OF(struct interval) work;
-    double first_start;
-    double last_end;
-};
-
-DEFINE_SORT(sort_intervals, struct interval,
-            a->pipe != b->pipe ? a->pipe < b->pipe : a->start < b->start)
-
-static bool take_event(void *context, const struct saved_event *event)
-{
-    struct measuring *measuring = context;
-    double end = event->start_us + event->duration_us;
-
-    if (text_equal(event->pipe, pipe_rows[PIPE_CACHE_MISS].name) ||
-        text_equal(event->pipe, pipe_rows[PIPE_USER_MARK].name))
-        return true;
-    measuring->first_start = fmin(measuring->first_start, event->start_us);
-    measuring->last_end = fmax(measuring->last_end, end);
-    if (!event->synchronises)
-        *array_push(&measuring->work) =
-            (struct interval){event->start_us, end, pool_add_cstr(measuring->strings, event->pipe)};
-    return true;
-}
-
-/* The vendor's directories have no summary. */
-static bool times_from_trace(struct saved_core *core, struct pool *strings, struct error *error)
-{
-    struct measuring measuring = {.strings = strings, .first_start = INFINITY};
-    bool readable = saved_events_read(core->trace_path, take_event, &measuring, error);
-    struct saved_pipe *pipe = NULL;
-    double covered = 0;
-
-    sort_intervals(measuring.work.items, measuring.work.count);
-    array_each (interval, &measuring.work) {
-        if (!pipe || pipe->name != interval->pipe) {
-            pipe = array_push(&core->pipes);
-            *pipe = (struct saved_pipe){.name = interval->pipe};
-            covered = 0;
-        }
-        pipe->busy_us += fmax(0, interval->end - fmax(covered, interval->start));
-        covered = fmax(covered, interval->end);
-    }
-    core->duration_us = fmax(0, measuring.last_end - measuring.first_start);
-    array_free(&measuring.work);
-    return readable;
-}
 
 static bool times_from_summary(struct saved_core *core, struct pool *strings, const char *name,
                                const cJSON *summary)
@@ -97,14 +41,11 @@ static bool load_core(struct saved_simulation *simulation, const char *parent, c
     struct saved_core *core = array_push(&simulation->cores);
     char *directory = xasprintf("%s/%s", parent, name);
 
-    *core = (struct saved_core){.name = pool_add_cstr(strings, name),
-                                .trace_path = xasprintf("%s/" TRACE_FILE_NAME, directory)};
+    *core = (struct saved_core){.name = pool_add_cstr(strings, name)};
 
-    bool loaded = saved_table_read(&core->instructions, strings, directory, "instr_exe", error) &&
-                  (saved_table_read(&core->lines, strings, directory, "code_exe", error) ||
-                   error->code == ERROR_NOT_FOUND) &&
+    bool loaded = saved_table_read(core, directory, error) &&
                   (times_from_summary(core, strings, name, summary) ||
-                   times_from_trace(core, strings, error));
+                   saved_trace_read(core, strings, directory, error));
 
     free(directory);
     return loaded;
@@ -130,7 +71,7 @@ static struct text_list list_cores(const char *directory)
 static cJSON *load_summary(struct saved_simulation *simulation, const char *kernel_directory)
 {
     char *path = xasprintf("%s/" SIMULATOR_DIRECTORY "/" SIMULATION_SUMMARY_NAME, kernel_directory);
-    char *dump = xasprintf("%s/dump", kernel_directory);
+    char *dump = xasprintf("%s/" OP_DUMP_DIRECTORY, kernel_directory);
     struct error error;
     struct origin origin;
     cJSON *summary = json_read_file(AT_FDCWD, path, &error);
@@ -189,10 +130,8 @@ bool saved_simulation_exists(const char *kernel_directory)
 void saved_simulation_free(struct saved_simulation *simulation)
 {
     array_each (core, &simulation->cores) {
-        free(core->trace_path);
         array_free(&core->pipes);
         array_free(&core->instructions);
-        array_free(&core->lines);
     }
     array_free(&simulation->cores);
     array_free(&simulation->losses);

@@ -4,15 +4,9 @@
 #include "client/base/pool.h"
 #include "client/op/simulator/results.h"
 
-/* A row of _instr_exe.csv, or of _code_exe.csv, which has only `name` and the three figures. */
+/* A row of _instr_exe.csv. */
 struct saved_row {
-    string_id name; /* the instruction's, or file:line */
-    string_id pipe;
-    string_id detail;
-    uint64_t address;
     uint64_t calls;
-    uint64_t cycles;
-    double running_us;
 };
 
 struct saved_rows ARRAY_OF(struct saved_row);
@@ -25,11 +19,10 @@ struct saved_pipe {
 
 struct saved_core {
     string_id name;
-    char *trace_path;
+    uint64_t executed;  /* instructions and user marks */
     double duration_us; /* from the first start to the last end */
     struct ARRAY_OF(struct saved_pipe) pipes;
-    struct saved_rows instructions; /* by cycles, descending */
-    struct saved_rows lines;        /* likewise; none without debug information */
+    struct saved_rows instructions;
 };
 
 struct saved_simulation {
@@ -48,20 +41,3 @@ bool saved_simulation_exists(const char *kernel_directory);
 bool saved_simulation_load(struct saved_simulation *simulation, const char *kernel_directory,
                            struct error *error);
 void saved_simulation_free(struct saved_simulation *simulation);
-
-/* The texts last until the next event. */
-struct saved_event {
-    const char *name;
-    const char *pipe;
-    const char *address;
-    const char *code; /* the stack, a frame a line */
-    const char *detail;
-    double start_us;
-    double duration_us;
-    bool synchronises; /* a flag or a barrier */
-};
-
-/* Streams a core's instructions, in little memory and in no set order, until `take` gives false. */
-bool saved_events_read(const char *trace_path,
-                       bool (*take)(void *context, const struct saved_event *event), void *context,
-                       struct error *error);
