@@ -1,10 +1,5 @@
 #include "client/op/pipes.h"
 
-#include "common/macros.h"
-
-#include <stdbool.h>
-#include <string.h>
-
 const struct pipe_row pipe_rows[PIPE_COUNT] = {
     [PIPE_SCALAR] = {"SCALAR", "startup", 10, 1, {0}},
     [PIPE_SCALAR_LOAD_STORE] = {"SCALARLDST", "startup", 20, 10, {0}},
@@ -27,19 +22,14 @@ const struct pipe_row pipe_rows[PIPE_COUNT] = {
     [PIPE_RVEC_SCALAR] = {"RVECSU", "yellow", 180, 23, {0}},
 };
 
-static bool is_word(const char *name, const char *word, size_t length)
-{
-    return name && strlen(name) == length && memcmp(name, word, length) == 0;
-}
-
-enum pipe pipe_of(const char *word, size_t length, const char *instruction)
+enum pipe pipe_of(struct string word, const char *instruction)
 {
     for (enum pipe pipe = 0; pipe < PIPE_COUNT; pipe++) {
         const struct pipe_row *row = &pipe_rows[pipe];
-        bool named = is_word(row->name, word, length);
+        bool named = string_is(word, row->name);
 
         for (size_t i = 0; i < COUNT_OF(row->aliases); i++)
-            named |= is_word(row->aliases[i], word, length);
+            named |= row->aliases[i] && string_is(word, row->aliases[i]);
         /* These rows are of our making, and no instruction runs on them. */
         if (named && pipe != PIPE_CACHE_MISS && pipe != PIPE_USER_MARK &&
             pipe != PIPE_SCALAR_LOAD_STORE)

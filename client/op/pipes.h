@@ -1,7 +1,7 @@
 /* The rows of a core's pipeline chart. */
 #pragma once
 
-#include <stddef.h>
+#include "client/base/pool.h"
 
 enum pipe {
     PIPE_SCALAR,
@@ -37,4 +37,4 @@ struct pipe_row {
 extern const struct pipe_row pipe_rows[PIPE_COUNT];
 
 /* The pipe of an instruction, from the log's word for it and the instruction's name. */
-enum pipe pipe_of(const char *word, size_t length, const char *instruction);
+enum pipe pipe_of(struct string word, const char *instruction);

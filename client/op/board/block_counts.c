@@ -247,7 +247,9 @@ static bool count_instructions(struct board_kernel *kernel, struct block_map *ma
             struct board_instruction *first =
                 board_detail_instruction(kernel->detail, block->first);
 
-            first->pipe = pipe_rows[pipe_of(block->pipe, strlen(block->pipe), block->name)].name;
+            first->pipe =
+                pipe_rows[pipe_of((struct string){block->pipe, strlen(block->pipe)}, block->name)]
+                    .name;
             text_copy(first->name, sizeof(first->name), block->name);
         }
     }

@@ -71,13 +71,6 @@ void board_put_size(struct json_writer *json, size_t rows, size_t columns)
     json_close(json, ']');
 }
 
-static int append_text(void *text, const void *data, size_t size)
-{
-    if (size)
-        memcpy(array_extend((struct byte_list *)text, size), data, size);
-    return 0;
-}
-
 char *board_block_json(const struct board_kernel *kernel, unsigned type)
 {
     const struct board_view *view = board_views;
@@ -90,7 +83,7 @@ char *board_block_json(const struct board_kernel *kernel, unsigned type)
     struct byte_list text = {0};
     struct out_buffer out;
 
-    out_init(&out, append_text, &text);
+    out_init(&out, bytes_drain, &text);
     view->write(kernel, &(struct json_writer){.out = &out});
     out_finish(&out);
 

@@ -17,7 +17,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-#define RUNTIME_LIBRARY "libruntime.so"
 /* Ascend C keeps this much for itself at the start of a workspace. */
 #define SYSTEM_WORKSPACE_BYTES (16 * MIB)
 

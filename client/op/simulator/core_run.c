@@ -64,8 +64,7 @@ static uint32_t add_instruction_site(struct reading *reading, const struct log_l
 {
     struct core_run *run = reading->run;
     string_id name = pool_add(&run->names, parsed->name.text, parsed->name.length);
-    enum pipe pipe =
-        pipe_of(parsed->pipe.text, parsed->pipe.length, pool_get(&run->names, name).text);
+    enum pipe pipe = pipe_of(parsed->pipe, pool_get(&run->names, name).text);
     const char *tail;
 
     copy_detail(run, line, parsed->rest, &tail);

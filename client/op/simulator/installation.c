@@ -1,6 +1,7 @@
 #include "client/op/simulator/installation.h"
 
 #include "client/base/array.h"
+#include "client/probe/replay/runtime.h"
 #include "common/install_path.h"
 #include "common/log.h"
 #include "common/path.h"

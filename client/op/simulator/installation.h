@@ -5,7 +5,6 @@
 
 #include <limits.h>
 
-#define RUNTIME_LIBRARY "libruntime.so"
 #define SIMULATOR_LIBRARY "libruntime_camodel.so"
 
 struct installation {

@@ -36,11 +36,6 @@ static void add_cell(struct instruction_cell *sum, const struct instruction_cell
     to->live_registers = (int16_t)MAX_OF(to->live_registers, from->live_registers);
 }
 
-static void append_until(struct byte_list *text, const char *from, size_t length)
-{
-    memcpy(array_extend(text, length), from, length);
-}
-
 /* A flag's detail is its pipe, the waiting pipe and its id. Shown are the other pipe and the id. */
 static bool describe_flag(struct byte_list *text, const char *detail, bool sets)
 {
@@ -51,9 +46,9 @@ static bool describe_flag(struct byte_list *text, const char *detail, bool sets)
             return false;
         values[i] = ++detail;
     }
-    append_until(text, values[sets], strcspn(values[sets], ","));
+    bytes_drain(text, values[sets], strcspn(values[sets], ","));
     bytes_append(text, " ID:");
-    append_until(text, values[2], strcspn(values[2], ","));
+    bytes_drain(text, values[2], strcspn(values[2], ","));
     return true;
 }
 
@@ -65,7 +60,7 @@ static void describe_operands(struct byte_list *text, const char *detail)
         const char *value = memmem(detail, length, "=0x", strlen("=0x"));
 
         value = value ? value : memmem(detail, length, ":0x", strlen(":0x"));
-        append_until(text, detail, value ? (size_t)(value - detail) : length);
+        bytes_drain(text, detail, value ? (size_t)(value - detail) : length);
         detail += length + (detail[length] == ',');
         bytes_append(text, *detail ? "," : "");
     }

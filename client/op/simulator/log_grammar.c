@@ -50,14 +50,14 @@ struct scanner {
     const char *end;
 };
 
-INLINE struct word take_class(struct scanner *scanner, enum character_class class)
+INLINE struct string take_class(struct scanner *scanner, enum character_class class)
 {
     const char *first = scanner->at, *at = first;
 
     while (classes[(uint8_t)*at] & class)
         at++;
     scanner->at = at;
-    return (struct word){first, (size_t)(at - first)};
+    return (struct string){first, (size_t)(at - first)};
 }
 
 /* Each of these takes the blanks before what it looks for. */
@@ -72,7 +72,7 @@ INLINE bool take(struct scanner *scanner, const char *text)
     return true;
 }
 
-INLINE struct word take_name(struct scanner *scanner)
+INLINE struct string take_name(struct scanner *scanner)
 {
     take_class(scanner, BLANK);
     return take_class(scanner, NAME);
@@ -125,7 +125,7 @@ static enum line_kind kind_of_other(struct scanner scanner)
     return take(&scanner, "++++") ? LINE_IS_OTHER : LINE_IS_BAD;
 }
 
-INLINE bool take_pipe(struct scanner *scanner, struct word *pipe)
+INLINE bool take_pipe(struct scanner *scanner, struct string *pipe)
 {
     uint64_t core;
 
@@ -237,12 +237,12 @@ static bool take_interface(struct scanner *scanner, struct transfer_line *parsed
 
     take_class(scanner, BLANK);
     for (;; scanner->at++) {
-        struct word part = take_class(scanner, KEPT);
+        struct string part = take_class(scanner, KEPT);
         const char *end = part.text + part.length;
 
         if (part.length > suffix && end[-1] == 'F' && end[-2] == 'I' &&
             (end[-3] == 'R' || end[-3] == 'W')) {
-            parsed->unit = (struct word){part.text, part.length - suffix};
+            parsed->unit = (struct string){part.text, part.length - suffix};
             parsed->writes = end[-3] == 'W';
             found = true;
         }
@@ -262,7 +262,7 @@ enum line_kind grammar_transfer(const struct log_line *line, struct transfer_lin
     if (!take_interface(&scanner, parsed))
         return LINE_IS_OTHER;
     while (scanner.at < scanner.end) {
-        struct word key = take_name(&scanner);
+        struct string key = take_name(&scanner);
         uint64_t value;
 
         if (!key.length)
@@ -272,15 +272,15 @@ enum line_kind grammar_transfer(const struct log_line *line, struct transfer_lin
             continue;
         if (line->unfinished && scanner.at == scanner.end)
             return LINE_IS_BAD;
-        if (word_is(key, "instr_id")) {
+        if (string_is(key, "instr_id")) {
             parsed->instruction = value;
             has_instruction = true;
-        } else if (word_is(key, "size")) {
+        } else if (string_is(key, "size")) {
             parsed->size = value;
-        } else if (word_is(key, "req_id") || (word_is(key, "gid") && !has_own_id)) {
+        } else if (string_is(key, "req_id") || (string_is(key, "gid") && !has_own_id)) {
             parsed->request = value;
             parsed->has_request = true;
-            has_own_id = word_is(key, "req_id");
+            has_own_id = string_is(key, "req_id");
         }
     }
     return has_instruction ? LINE_IS_WANTED : LINE_IS_OTHER;

@@ -3,11 +3,6 @@
 
 #include "client/op/simulator/log_reader.h"
 
-struct word {
-    const char *text;
-    size_t length;
-};
-
 enum line_kind {
     LINE_IS_WANTED,
     LINE_IS_OTHER, /* well formed, and of no use to us */
@@ -20,9 +15,9 @@ struct instruction_line {
     uint64_t pc;
     uint64_t id;
     bool has_id;
-    struct word pipe;
+    struct string pipe;
     uint64_t pipe_tag; /* its first eight letters */
-    struct word name;
+    struct string name;
     const char *rest; /* the detail, and what follows it */
 };
 
@@ -41,7 +36,7 @@ bool grammar_only_queued(const struct log_line *line, const char *tail);
 struct miss_line {
     uint64_t tick;
     uint64_t pc;
-    struct word address;
+    struct string address;
     const char *detail;
 };
 
@@ -50,7 +45,7 @@ enum line_kind grammar_miss(const struct log_line *line, struct miss_line *parse
 /* [info] <tick>: <unit><R or W>IF <text> instr_id: <n>, req_id: <n>, size: <n> */
 struct transfer_line {
     uint64_t tick;
-    struct word unit;
+    struct string unit;
     bool writes;
     uint64_t instruction;
     bool has_request;
@@ -59,11 +54,6 @@ struct transfer_line {
 };
 
 enum line_kind grammar_transfer(const struct log_line *line, struct transfer_line *parsed);
-
-static inline bool word_is(struct word word, const char *text)
-{
-    return word.length == strlen(text) && memcmp(word.text, text, word.length) == 0;
-}
 
 static inline enum line_verdict verdict_on(enum line_kind kind)
 {

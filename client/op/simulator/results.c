@@ -1,5 +1,4 @@
-/* Each core is read, written and freed by one worker, which adds to the shared files in its turn.
- */
+/* One worker reads, writes and frees a core, and adds it to the shared files in its turn. */
 #include "client/op/simulator/results.h"
 
 #include "client/base/sort.h"

@@ -7,6 +7,7 @@
 #include "client/op/simulator/settings.h"
 #include "client/op/source_lines.h"
 #include "client/probe/replay/kernel_name.h"
+#include "client/probe/replay/runtime.h"
 #include "common/ascend/op_dump.h"
 #include "common/install_path.h"
 #include "common/io.h"

@@ -35,7 +35,7 @@ static enum line_verdict take_line(void *context, const struct log_line *line)
     if (grammar_instruction(line, &parsed) != LINE_IS_WANTED)
         return LINE_TAKEN;
     search->survey->lowest_pc = MIN_OF(search->survey->lowest_pc, parsed.pc);
-    if (word_is(parsed.name, "MOV_XD_SPR")) {
+    if (string_is(parsed.name, "MOV_XD_SPR")) {
         grammar_copy_detail(search->detail, parsed.rest, &tail);
         take_read(search->detail, "SPR:BLOCKID", &search->wants_block, &search->survey->block);
         take_read(search->detail, "SPR:SUBBLOCKID", &search->wants_sub, &search->sub);

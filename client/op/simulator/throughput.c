@@ -35,7 +35,7 @@ DEFINE_SORT(sort_buckets, struct throughput_bucket, a->microsecond < b->microsec
 /* The line is of a unit inside the core, so a write there is a read of device memory. */
 static enum memory_path path_of(const struct transfer_line *line)
 {
-    if (word_is(line->unit, "L1"))
+    if (string_is(line->unit, "L1"))
         return line->writes ? PATH_GM_TO_L1 : PATH_L1_TO_GM;
     if (line->unit.length >= 2 && memcmp(line->unit.text, "UB", 2) == 0)
         return line->writes ? PATH_GM_TO_UB : PATH_UB_TO_GM;
@@ -75,7 +75,7 @@ static enum line_verdict take_line(void *context, const struct log_line *line)
         *array_push(&transfers->paths) = PATH_COUNT;
     }
     /* Unit B is the bus, which every byte of device memory crosses. */
-    if (word_is(parsed.unit, "B")) {
+    if (string_is(parsed.unit, "B")) {
         if (parsed.has_request)
             take_request(transfers, &parsed, row);
     } else if (transfers->paths.items[row] == PATH_COUNT) {

@@ -6,14 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static int collect(void *target, const void *data, size_t size)
-{
-    struct byte_list *bytes = target;
-
-    memcpy(array_extend(bytes, size), data, size);
-    return 0;
-}
-
 void trace_printf(struct out_buffer *out, const char *format, ...)
 {
     char *at = out_reserve(out, OUT_RESERVE_MAX);
@@ -71,7 +63,7 @@ void trace_text_make(struct trace_text *text, const struct core_run *run,
     struct out_buffer out;
 
     *text = (struct trace_text){.run = run, .megahertz = megahertz};
-    out_init(&out, collect, &text->bytes);
+    out_init(&out, bytes_drain, &text->bytes);
     for (size_t row = 0; row < run->sites.count; row++) {
         const struct site *site = &run->sites.items[row];
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define RUNTIME_LIBRARY "libruntime.so"
+
 enum {
     RUNTIME_NOT_OFFERED = 207000,
     RUNTIME_INTERNAL_ERROR = 507000,
