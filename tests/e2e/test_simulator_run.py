@@ -10,7 +10,7 @@ import pytest
 
 from product import BUILD, ROOT, msprof, only
 from simulator_logs import Results, opprof_in
-from tuning import OpJob, script
+from tuning import OpJob, build_kernels, script
 
 ADD = BUILD / "examples/add"
 TUNING = BUILD / "examples/tuning"
@@ -142,6 +142,14 @@ def test_each_chosen_launch_has_its_own_logs(site, options, blocks):
         assert (results.summary["kernel"], len(results.cores)) == (place.split("/")[0], count)
         assert re.fullmatch(r"core0\.veccore0_instr_exe_\d{17}\.csv",
                             only(results.path.glob("core0.veccore0/*instr*")).name)
+
+
+def test_a_name_that_no_directory_can_have_is_given_whole(site):
+    name = "k" * 300
+    source = f"#include <sim/kernel.h>\nSIM_KERNEL({name}, SIM_VECTOR_CORE)" "{sim_scalar(core, 1);}"
+    kernels = build_kernels(source, site.path / "long.o")
+    job = run(site, "--sim", BUILD / "tests/launch_forms", kernels, name, 1, "host")
+    assert Results(job.root).summary["kernel"] == name
 
 
 def test_kept_logs_export_to_the_same_results(site):

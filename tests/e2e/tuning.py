@@ -1,11 +1,13 @@
 """Running `msprof op`, and reading what it wrote."""
 import csv
 import json
+import os
 import struct
+import subprocess
 import sys
 from pathlib import Path
 
-from product import only
+from product import BUILD, only
 from service import Job, as_user
 
 SCRIPT = Path(__file__).parent / "programs/op_script.py"
@@ -30,6 +32,12 @@ class OpJob(Job):
         """The name and launch number of each launch that the console says was measured."""
         lines = [line.split() for line in self.console.splitlines() if "] Measuring " in line]
         return [(words[2], int(words[words.index("launch") + 1])) for words in lines]
+
+
+def build_kernels(source, path):
+    subprocess.run([os.environ.get("CC", "cc"), "-xc", "-", "-shared", "-fPIC", "-o", path,
+                    f"-I{BUILD}/lib/msprof/sim/include"], input=source.encode(), check=True)
+    return path
 
 
 def script(site, steps):

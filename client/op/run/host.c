@@ -32,7 +32,7 @@ void op_host_watch(const struct op_host *host, struct watch_list *list)
 
 void op_host_fail(struct op_host *host, const struct error *error)
 {
-    if (text_list_add(&host->said, error->text))
+    if (remarks_add_problem(&host->said, error->text))
         log_error("%s", error->text);
     if (!host->failure)
         host->failure = error->code ? error->code : ERROR_SYSTEM;
@@ -40,7 +40,7 @@ void op_host_fail(struct op_host *host, const struct error *error)
 
 static void warn(struct op_host *host, const char *text)
 {
-    if (text_list_add(&host->said, text))
+    if (remarks_add_problem(&host->said, text))
         log_warning("%s", text);
 }
 
@@ -134,8 +134,7 @@ static void grant_claims(struct op_host *host)
             continue;
         struct dump *dump = find_dump(host, guest->claim);
 
-        if (dump && !host->stopped && mode->begin &&
-            !mode->begin(mode->context, dump->path, &error))
+        if (dump && !host->stopped && mode->begin && !mode->begin(mode->context, &error))
             stop_with(host, &error);
         guest->waits = false;
         guest->heard_ns = clock_monotonic_ns();
@@ -152,8 +151,7 @@ static void release_claim(struct op_host *host, struct host_guest *guest, bool i
     const struct dump *dump = guest->waits ? NULL : find_dump(host, guest->claim);
     struct error error;
 
-    if (dump && host->mode->end &&
-        !host->mode->end(host->mode->context, dump->path, is_whole, &error))
+    if (dump && host->mode->end && !host->mode->end(host->mode->context, dump, is_whole, &error))
         stop_with(host, &error);
     guest->claim = 0;
     guest->waits = false;
@@ -345,7 +343,7 @@ void op_host_free(struct op_host *host)
     op_host_dismiss(host);
     io_close(&host->listener);
     array_free(&host->guests);
-    text_list_free(&host->said);
+    remarks_free(&host->said);
     selection_free(&host->selection);
     dumps_free(&host->dumps);
 }

@@ -1,5 +1,4 @@
-/* What differs between a run on a card and one in a simulator. Any function but `parse` may be
- * NULL. */
+/* What differs between a run on a card and one in a simulator. */
 #pragma once
 
 #include "client/collect/environment.h"
@@ -11,6 +10,9 @@ struct op_nesting {
     bool was_interrupted;
 };
 
+struct dump;
+
+/* Any function but `parse` may be NULL. */
 struct op_mode {
     enum replay_method method; /* all but REPLAY_SIMULATE run under a lease */
     uint32_t metrics;
@@ -25,13 +27,12 @@ struct op_mode {
      * Around a chosen launch, while the application waits and its device is idle. `end` also comes
      * when the application was ended in between, or the kernel failed: then it is not whole.
      */
-    bool (*begin)(void *context, const char *dump, struct error *error);
-    bool (*end)(void *context, const char *dump, bool is_whole, struct error *error);
+    bool (*begin)(void *context, struct error *error);
+    bool (*end)(void *context, const struct dump *dump, bool is_whole, struct error *error);
 
     /* After the application, before the tree is flattened: removes what `prepare` put into it. */
     void (*tidy)(void *context, const char *root);
 
-    /* For each kernel directory, in its final place. `is_one_of_many` as board_parse's `stamped`.
-     */
+    /* For each kernel directory, in its final place. */
     bool (*parse)(void *context, const char *directory, bool is_one_of_many, struct error *error);
 };

@@ -3,6 +3,7 @@
 #include "client/base/folders.h"
 #include "client/op/opprof_directory.h"
 #include "client/op/opprof_search.h"
+#include "client/op/run/dumps.h"
 #include "client/op/simulator/live_logs.h"
 #include "client/op/simulator/settings.h"
 #include "client/op/source_lines.h"
@@ -140,24 +141,22 @@ static char *dump_in(const struct simulator_run *run, const char *kernel_directo
                      run->board_directory ? run->board_directory : kernel_directory);
 }
 
-static bool begin(void *context, const char *dump UNUSED, struct error *error)
+static bool begin(void *context, struct error *error)
 {
     const struct simulator_run *run = context;
 
     return live_logs_clear(run->live_directory, error);
 }
 
-/* While the application runs, `dump` is <kernel>/<i>/dump. */
-static bool end(void *context, const char *dump, bool is_whole, struct error *error)
+static bool end(void *context, const struct dump *dump, bool is_whole, struct error *error)
 {
     const struct simulator_run *run = context;
     struct origin origin = {.unfinished = !is_whole,
                             .software_device = run->installation.is_software_device,
-                            .start_pc = run->board_directory ? source_start_pc(dump) : 0};
-    char *parents = xstrdup(dump);
-    char *target = dump_in(run, dirname(parents));
+                            .start_pc = run->board_directory ? source_start_pc(dump->path) : 0};
+    char *target = dump_in(run, dump->directory);
     size_t length;
-    const char *name = kernel_name_plain(basename(dirname(parents)), &length);
+    const char *name = kernel_name_plain(dump->name, &length);
 
     snprintf(origin.kernel, sizeof(origin.kernel), "%.*s", (int)length, name);
     text_copy(origin.soc, sizeof(origin.soc), run->installation.soc.name);
@@ -166,7 +165,6 @@ static bool end(void *context, const char *dump, bool is_whole, struct error *er
                  live_logs_take(run->live_directory, target, keeps_logs(run), error);
 
     free(target);
-    free(parents);
     return taken;
 }
 
