@@ -97,11 +97,8 @@ static bool place_argument(struct launcher *launcher, const struct config_argume
 {
     size_t extra = argument->kind == CONFIG_WORKSPACE ? SYSTEM_WORKSPACE_BYTES : 2 * MOVE_BYTES;
     bool is_sync = argument->kind == CONFIG_SYNC_ADDRESS;
-    uint32_t length;
 
-    if (is_sync &&
-        !check(launcher, RUNTIME_CALL(rtGetC2cCtrlAddr, (void **, uint32_t *), value, &length),
-               "get", "the fftsAddr"))
+    if (is_sync && !check(launcher, runtime_sync_address(value), "get", "the fftsAddr"))
         return false;
     if (argument->size == 0 || (is_sync && launcher->config.has_tiling_key))
         return true;

@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define PIECE_BYTES (4 * MIB)
-
 static bool cut(struct error *error)
 {
     return error_set(error, ERROR_INVALID, SAVED_LAUNCH_FILE " is cut or damaged.");
@@ -37,13 +35,13 @@ static bool fill(char *address, const char *data, size_t size, struct error *err
 
 static bool restore_memory(struct restored_launch *launch, FILE *file, struct error *error)
 {
-    char *piece = xmalloc(PIECE_BYTES), *address;
+    char *piece = xmalloc(SAVED_PIECE_BYTES), *address;
     bool restored = true;
 
     for (struct saved_allocation was; restored && fread(&was, sizeof(was), 1, file) == 1;) {
         restored = allocate(launch, was, &address, error);
-        for (uint64_t at = 0; restored && at < was.size; at += PIECE_BYTES) {
-            size_t size = MIN_OF(was.size - at, PIECE_BYTES);
+        for (uint64_t at = 0; restored && at < was.size; at += SAVED_PIECE_BYTES) {
+            size_t size = MIN_OF(was.size - at, SAVED_PIECE_BYTES);
 
             restored = take(file, piece, size, error) && fill(address + at, piece, size, error);
         }
@@ -55,16 +53,15 @@ static bool restore_memory(struct restored_launch *launch, FILE *file, struct er
 /* Nothing says which arguments are pointers, so each word that was an address is taken for one. */
 static void relocate(struct restored_launch *launch)
 {
-    uint64_t sync_address = 0;
-    uint32_t length;
+    void *sync_address = NULL;
 
-    RUNTIME_CALL(rtGetC2cCtrlAddr, (uint64_t *, uint32_t *), &sync_address, &length);
+    runtime_sync_address(&sync_address);
     for (size_t at = 0; at + sizeof(uint64_t) <= launch->header.arguments_size;
          at += sizeof(uint64_t)) {
         uint64_t word = load_u64(launch->arguments, at);
 
         if (word && word == launch->header.sync_address)
-            store_u64(launch->arguments, at, sync_address);
+            store_u64(launch->arguments, at, (uintptr_t)sync_address);
         array_each (allocation, &launch->allocations)
             if (word - allocation->was.address < allocation->was.size)
                 store_u64(launch->arguments, at,

@@ -1,9 +1,9 @@
 #include "client/probe/replay/argument_lists.h"
 
+#include "client/probe/replay/handles.h"
 #include "client/probe/replay/hook.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,20 +38,11 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, reset_lock);
 }
 
-static int compare(const void *left, const void *right)
-{
-    uintptr_t a = (uintptr_t)((const struct list *)left)->handle;
-    uintptr_t b = (uintptr_t)((const struct list *)right)->handle;
-
-    return (a > b) - (a < b);
-}
-
 /* Only the search is locked: one list is built and launched by one thread at a time. */
 static struct list *find(const void *handle)
 {
     pthread_mutex_lock(&lock);
-    struct list **found = tfind(&(struct list){.handle = handle}, &lists, compare);
-    struct list *list = found ? *found : NULL;
+    struct list *list = handles_find(&lists, handle);
     pthread_mutex_unlock(&lock);
     return list;
 }
@@ -67,7 +58,7 @@ static void begin_list(const void *handle)
     } else if (getenv(SAVED_LAUNCH_VARIABLE) && (list = calloc(1, sizeof(*list)))) {
         list->handle = handle;
         pthread_mutex_lock(&lock);
-        if (!tsearch(list, &lists, compare))
+        if (!tsearch(list, &lists, handles_compare))
             free(list);
         pthread_mutex_unlock(&lock);
     }

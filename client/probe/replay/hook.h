@@ -10,8 +10,6 @@
 extern _Thread_local bool hook_is_inside;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): parameter and argument lists bring their own
-#define HOOK_LIST(...) __VA_ARGS__
-
 /* `body` sets `status`; `pass_on` is the real function. */
 #define HOOK(name, parameters, arguments, ...)                                                     \
     EXPORTED int32_t name parameters;                                                              \

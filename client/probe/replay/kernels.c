@@ -1,11 +1,11 @@
 #include "client/probe/replay/kernels.h"
 
+#include "client/probe/replay/handles.h"
 #include "client/probe/replay/runtime.h"
 #include "common/io.h"
 
 #include <fcntl.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,21 +49,6 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(take_lock, give_lock, give_lock);
 }
 
-static int compare(const void *left, const void *right)
-{
-    uintptr_t a = (uintptr_t)((const struct known *)left)->handle;
-    uintptr_t b = (uintptr_t)((const struct known *)right)->handle;
-
-    return (a > b) - (a < b);
-}
-
-static struct known *find(void **tree, const void *handle)
-{
-    struct known **found = tfind(&(struct known){.handle = handle}, tree, compare);
-
-    return found ? *found : NULL;
-}
-
 static struct binary *use(const struct known *entry)
 {
     if (entry && entry->binary)
@@ -81,11 +66,11 @@ static void release(struct binary *binary)
 
 static void drop(void **tree, const void *handle)
 {
-    struct known *entry = find(tree, handle);
+    struct known *entry = handles_find(tree, handle);
 
     if (!entry)
         return;
-    tdelete(entry, tree, compare);
+    tdelete(entry, tree, handles_compare);
     release(entry->binary);
     free(entry->name);
     free(entry);
@@ -99,7 +84,7 @@ static void put(void **tree, struct known entry)
     drop(tree, entry.handle);
     if (kept)
         *kept = entry;
-    if (!kept || !tsearch(kept, tree, compare)) {
+    if (!kept || !tsearch(kept, tree, handles_compare)) {
         release(entry.binary);
         free(entry.name);
         free(kept);
@@ -144,7 +129,7 @@ void kernels_add_binary_as(const void *handle, const void *earlier_handle)
 {
     take_lock();
     put(&binaries,
-        (struct known){.handle = handle, .binary = use(find(&binaries, earlier_handle))});
+        (struct known){.handle = handle, .binary = use(handles_find(&binaries, earlier_handle))});
     give_lock();
 }
 
@@ -166,7 +151,7 @@ void kernels_add_function(const void *handle, const void *binary, const char *na
                           bool on_cpu)
 {
     take_lock();
-    struct binary *owner = use(find(&binaries, binary));
+    struct binary *owner = use(handles_find(&binaries, binary));
     put(&functions, (struct known){handle, owner,
                                    name ? strdup(name) : name_by_tiling_key(owner, entry), on_cpu});
     give_lock();
@@ -191,7 +176,7 @@ struct kernel kernels_find(struct kernel_key key)
     bool by_key = key.kind == KERNEL_BY_TILING_KEY;
 
     take_lock();
-    const struct known *entry = find(by_key ? &binaries : &functions, key.handle);
+    const struct known *entry = handles_find(by_key ? &binaries : &functions, key.handle);
     struct kernel kernel = {.name = entry && entry->name ? strdup(entry->name) : NULL,
                             .on_cpu = entry && entry->on_cpu,
                             .binary = use(entry)};

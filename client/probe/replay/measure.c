@@ -35,7 +35,8 @@ static size_t l2_bytes(const struct device *device)
     return device->soc.l2_sets ? device->soc.l2_sets * L2_SET_BYTES : L2_BYTES_OF_310P;
 }
 
-bool measure_rewind(struct measurement *measurement, struct error *error)
+/* Puts memory back as it was before the first run. */
+static bool measure_rewind(struct measurement *measurement, struct error *error)
 {
     if (measurement->runs == 0 || snapshot_restore(&measurement->snapshot, error))
         return true;
@@ -43,7 +44,7 @@ bool measure_rewind(struct measurement *measurement, struct error *error)
     return false;
 }
 
-bool measure_run(struct measurement *measurement, struct error *error)
+static bool measure_run(struct measurement *measurement, struct error *error)
 {
     const struct launch *launch = measurement->launch;
     const struct launch *server = measurement->server;

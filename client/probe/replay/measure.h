@@ -24,7 +24,3 @@ struct measurement {
 
 /* Needs the device's lock. Finishes the tickets, and gives the status for the application. */
 int32_t measure(struct measurement *measurement);
-
-/* For steps: puts memory back as it was before the first run; runs once more and waits. */
-bool measure_rewind(struct measurement *measurement, struct error *error);
-bool measure_run(struct measurement *measurement, struct error *error);

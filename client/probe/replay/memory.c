@@ -1,9 +1,9 @@
 #include "client/probe/replay/memory.h"
 
 #include "client/probe/replay/callers.h"
+#include "client/probe/replay/handles.h"
 #include "client/probe/replay/runtime.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -12,14 +12,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
 static size_t total;
 static bool incomplete; /* an allocation could not be noted */
-
-static int compare(const void *left, const void *right)
-{
-    uintptr_t a = (uintptr_t)((const struct allocation *)left)->address;
-    uintptr_t b = (uintptr_t)((const struct allocation *)right)->address;
-
-    return (a > b) - (a < b);
-}
 
 /* A child has none of its parent's device memory. */
 static void forget_in_child(void)
@@ -36,14 +28,10 @@ __attribute__((constructor)) static void watch_forks(void)
 
 void memory_remove(void *address)
 {
-    struct allocation key = {.address = address};
-
     pthread_mutex_lock(&lock);
-    struct allocation **found = tfind(&key, &tree, compare);
-    if (found) {
-        struct allocation *allocation = *found;
-
-        tdelete(&key, &tree, compare);
+    struct allocation *allocation = handles_find(&tree, address);
+    if (allocation) {
+        tdelete(allocation, &tree, handles_compare);
         free(allocation);
         total--;
     }
@@ -61,7 +49,7 @@ void memory_add(const struct device *device, void *address, size_t size)
                                           .device = device,
                                           .is_for_collectives = callers_include_collectives()};
     pthread_mutex_lock(&lock);
-    if (allocation && tsearch(allocation, &tree, compare)) {
+    if (allocation && tsearch(allocation, &tree, handles_compare)) {
         total++;
     } else {
         incomplete = true;

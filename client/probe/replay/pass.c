@@ -38,17 +38,21 @@ bool pass_bytes_append(struct pass_bytes *bytes, const void *data, size_t size)
     return true;
 }
 
+static void keep(struct pass *pass, enum pass_source source, const void *data, size_t size)
+{
+    if (!pass_bytes_append(&pass->sources[source], data, size))
+        pass->lacks_memory = true;
+}
+
 static void deliver(void *context, uint32_t channel, const void *data, size_t size)
 {
-    struct pass *pass = context;
     enum pass_source source = channel == CHANNEL_L2_CACHE ? PASS_L2_CACHE
                               : channel == CHANNEL_AI_CPU ? PASS_AI_CPU
                               : channel == CHANNEL_STARS_LOG || channel == CHANNEL_HWTS_LOG
                                   ? PASS_TASK_LOG
                                   : PASS_COUNTERS;
 
-    if (!pass_bytes_append(&pass->sources[source], data, size))
-        error_format(&pass->failure, ERROR_SYSTEM, "No memory is left for the device's records.");
+    keep(context, source, data, size);
 }
 
 static void fail(void *context, const struct error *error)
@@ -66,8 +70,8 @@ static int32_t take_stamps(uint32_t aging UNUSED, const void *record, uint32_t l
         return 0;
     pthread_mutex_lock(&stamps_lock);
     if (stamped[index])
-        pass_bytes_append(&stamped[index]->sources[PASS_STAMPS], info + 1,
-                          MIN_OF(info->data_length, length - sizeof(*info)));
+        keep(stamped[index], PASS_STAMPS, info + 1,
+             MIN_OF(info->data_length, length - sizeof(*info)));
     pthread_mutex_unlock(&stamps_lock);
     return 0;
 }
@@ -143,6 +147,7 @@ bool pass_start(struct pass *pass, struct device *device, struct error *error)
     struct channel_list list = {.chip = chip_find(device->facts.chip)};
 
     pass->device = device;
+    pass->chip = list.chip;
     if (!list.chip)
         return error_set(error, ERROR_DEVICE, "Device %u is of the unknown chip %u.", device->index,
                          device->facts.chip);
@@ -167,6 +172,8 @@ bool pass_stop(struct pass *pass, struct error *error)
     route_stamps(pass->device, NULL);
     if (!hal_capture_stop(pass->capture, error))
         return false;
+    if (pass->lacks_memory)
+        return error_set(error, ERROR_SYSTEM, "No memory is left for the device's records.");
     *error = pass->failure;
     return error->code == ERROR_NONE;
 }

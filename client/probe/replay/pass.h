@@ -30,8 +30,10 @@ struct pass {
     bool primed; /* an empty kernel ran first; set before pass_hand_over */
 
     struct device *device;
+    const struct chip *chip;
     struct hal_capture *capture;
     struct pass_bytes sources[PASS_SOURCE_COUNT];
+    atomic_bool lacks_memory; /* the channels and the stamps come on different threads */
     struct error failure;
 };
 

@@ -46,7 +46,7 @@ static bool same_task(struct device_ids a, struct device_ids b)
 static size_t list_tasks(const struct pass *pass, enum pass_source source, int32_t stream,
                          struct device_ids *tasks, size_t room)
 {
-    const struct chip *chip = chip_find(pass->device->facts.chip);
+    const struct chip *chip = pass->chip;
     const struct pass_bytes *bytes = &pass->sources[source];
     size_t size = record_size(chip, source);
     size_t count = 0;
@@ -74,7 +74,7 @@ static void put_records(struct pass *pass, enum pass_source source, const struct
                                         [PASS_L2_CACHE] = OP_DUMP_L2_CACHE,
                                         [PASS_AI_CPU] = OP_DUMP_AI_CPU,
                                         [PASS_STAMPS] = OP_DUMP_STAMPS};
-    const struct chip *chip = chip_find(pass->device->facts.chip);
+    const struct chip *chip = pass->chip;
     const struct pass_bytes *all = &pass->sources[source];
     struct pass_bytes own = {0};
     size_t size = record_size(chip, source);
@@ -96,7 +96,7 @@ static void put_records(struct pass *pass, enum pass_source source, const struct
 /* The primer, or the barrier before a fused kernel, has left records before ours. */
 static void drop_earlier_tasks(struct pass *pass, enum pass_source source, int32_t stream)
 {
-    const struct chip *chip = chip_find(pass->device->facts.chip);
+    const struct chip *chip = pass->chip;
     struct pass_bytes *bytes = &pass->sources[source];
     size_t size = record_size(chip, source);
     size_t end = bytes->size - bytes->size % size;

@@ -97,6 +97,13 @@ int32_t runtime_stream_id(void *stream, int32_t *id)
                   RUNTIME_CALL(aclrtStreamGetId, (void *, int32_t *), stream, id));
 }
 
+int32_t runtime_sync_address(void **address)
+{
+    uint32_t length;
+
+    return RUNTIME_CALL(rtGetC2cCtrlAddr, (void **, uint32_t *), address, &length);
+}
+
 int32_t runtime_register(const struct runtime_binary *binary, void **handle)
 {
     return RUNTIME_CALL(rtDevBinaryRegister, (const void *, void **), binary, handle);

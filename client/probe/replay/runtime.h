@@ -74,6 +74,9 @@ int32_t runtime_await(void *stream);
 int32_t runtime_await_device(void);
 int32_t runtime_stream_id(void *stream, int32_t *id);
 
+/* The cores' meeting place, which a mixed kernel is given. */
+int32_t runtime_sync_address(void **address);
+
 /* The address of a kernel's name serves as its stub. */
 int32_t runtime_register(const struct runtime_binary *binary, void **handle);
 int32_t runtime_name_stub(void *handle, const char *name);

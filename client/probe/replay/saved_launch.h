@@ -13,6 +13,8 @@
 #define SAVED_LAUNCH_MODE "saved"
 /* Set where launches will be saved, so that argument lists are followed from the start. */
 #define SAVED_LAUNCH_VARIABLE "MSPROF_OP_SAVE_LAUNCH"
+/* Memory is copied in pieces of this size. */
+#define SAVED_PIECE_BYTES ((uint64_t)4 << 20)
 
 struct saved_launch_header {
     uint64_t tiling_key;

@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define PIECE_BYTES (4 * MIB)
-
 static bool holds(const struct allocation *allocation, uint64_t address)
 {
     return address - (uintptr_t)allocation->address < allocation->size;
@@ -81,11 +79,11 @@ static bool is_pointed_into(const struct allocation *allocation, const struct fl
 static bool put_allocation(int fd, const struct allocation *allocation, struct error *error)
 {
     struct saved_allocation saved = {(uintptr_t)allocation->address, allocation->size};
-    char *piece = malloc(PIECE_BYTES);
+    char *piece = malloc(SAVED_PIECE_BYTES);
     bool written = (piece || no_memory(error)) && put(fd, &saved, sizeof(saved), error);
 
-    for (size_t at = 0; written && at < allocation->size; at += PIECE_BYTES) {
-        size_t size = MIN_OF(allocation->size - at, PIECE_BYTES);
+    for (size_t at = 0; written && at < allocation->size; at += SAVED_PIECE_BYTES) {
+        size_t size = MIN_OF(allocation->size - at, SAVED_PIECE_BYTES);
 
         written = runtime_check(runtime_copy(piece, (char *)allocation->address + at, size,
                                              RUNTIME_DEVICE_TO_HOST),
@@ -101,18 +99,19 @@ static bool put_launch(int fd, const struct measurement *measurement,
 {
     const struct launch *launch = measurement->launch;
     const char *name = measurement->tickets->name;
+    void *sync_address = NULL;
+
+    runtime_sync_address(&sync_address);
+
     struct saved_launch_header header = {
         .tiling_key = launch->key.tiling_key,
+        .sync_address = (uintptr_t)sync_address,
         .has_tiling_key = launch->key.kind == KERNEL_BY_TILING_KEY,
         .blocks = launch->blocks,
         .name_size = (uint32_t)strlen(name) + 1,
         .arguments_size = (uint32_t)flat->size,
         .inner_pointer_count = flat->pointer_count,
     };
-    uint32_t length;
-
-    RUNTIME_CALL(rtGetC2cCtrlAddr, (uint64_t *, uint32_t *), &header.sync_address, &length);
-
     bool written = put(fd, &header, sizeof(header), error) &&
                    put(fd, name, header.name_size, error) &&
                    put(fd, flat->bytes, flat->size, error) &&
