@@ -1,13 +1,11 @@
 """`msprof op --config`: a kernel object with its JSON description, and no application."""
 import json
-import os
 import struct
-import subprocess
 
 import pytest
 
 from product import BUILD, msprof, only
-from tuning import QUICK, column, finished, rows
+from tuning import QUICK, build_kernels, column, finished, rows
 
 LENGTH = 8 * 2048
 LONG_KEY = 10**19 + 1
@@ -57,7 +55,7 @@ def test_every_case_is_measured_on_the_named_device(site):
     config["test_cases"].append({**config["test_cases"][0], "case_name": "two"})
     job = run(site, config, *QUICK, encoding="utf-8-sig")
     assert job.places == ["AddCustom/0", "AddCustom/1"]
-    assert "the key block_dim is unknown" in job.console
+    assert "the key block_dim is unknown" in job.console and "two outputs" not in job.console
     assert rows(job.root / "AddCustom/1", "OpBasicInfo")[0]["Device Id"] == "1"
     assert (site.path / "saved/two/z.bin").read_bytes() == struct.pack("<f", 3) * LENGTH
     assert f"Other users can write to {site.path}" not in job.console
@@ -65,10 +63,14 @@ def test_every_case_is_measured_on_the_named_device(site):
     assert "config.json, so they could change what --config" in run(site, config, *QUICK).console
 
 
+def test_an_output_that_another_overwrites_draws_a_warning(site):
+    config = described(site.path)
+    config["test_cases"] *= 2
+    assert run(site, config, *QUICK).console.count("two outputs are saved as one/z.bin") == 1
+
+
 def test_a_long_tiling_key_and_every_kind_of_argument(site):
-    subprocess.run([os.environ.get("CC", "cc"), "-xc", "-", "-shared", "-fPIC", "-o", "keyed.o",
-                    f"-I{BUILD}/lib/msprof/sim/include"], input=KEYED.encode(), check=True,
-                   cwd=site.path)
+    build_kernels(KEYED, site.path / "keyed.o")
     (site.path / "tiling.bin").write_bytes(struct.pack("<2I", 5, 77))
     arguments = [
         {"param_type": "tiling", "tiling_data_size": 8, "tiling_data_path": "tiling.bin"},
