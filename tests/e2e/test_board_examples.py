@@ -45,6 +45,7 @@ def test_the_roofline_of_a_kernel_that_fills_the_chip(profile, kernel, verdict):
 def test_the_uneven_kernel_is_flagged(profile):
     results = profile("Occupancy", "tuning", "add_uneven")
     assert "1) vector1 of core[3] take more time than other vector cores." in results.console
+    assert "take more time" in results.block(12)["advice"]
 
 
 def test_the_hottest_line_is_the_one_that_the_example_marks(profile):
@@ -81,12 +82,14 @@ def test_the_add_on_a_310p(profile):
 
 
 def test_each_rank_of_the_fused_kernel_has_its_pipeline(profile):
-    root = profile("PipeUtilization", "matmul_all_reduce").path
+    job = profile("PipeUtilization", "matmul_all_reduce")
+    assert "2 ranks match" in job.console and "putting memory back" not in job.console
     for device in "device0", "device1":
-        results = Results(root / device / "matmul_all_reduce/0")
+        results = Results(job.path / device / "matmul_all_reduce/0")
         trace = json.loads((results.path / "trace.json").read_text())
         assert 2 in board_schema.check_file(results)
         assert trace["otherData"] == {"Data Source": "simulated"}
         assert {event["pid"] for event in trace["traceEvents"]} == {
             "AI CORE", "AI CPU", "BLOCK", "HCCL", "HCCL TASK"}
-        assert {"COMMIT", "WAIT"} <= {event["name"] for event in trace["traceEvents"]}
+        names = {event["name"] for event in trace["traceEvents"]}
+        assert {"COMMIT", "TaskExecute", "WAIT"} <= names

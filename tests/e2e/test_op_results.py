@@ -1,17 +1,15 @@
 """What `msprof op` measures on the software device, in each mode and for each metric."""
-import json
-import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from product import BUILD, only
-from tuning import GROUPS, QUICK, block, column, finished, passes, rows, script
+from board_dump import GROUPS, Results
+from product import only
+from tuning import QUICK, build_kernels, column, finished, passes, rows, script
 
-LINES, OCCUPANCY, ROOFLINE, CACHE_MAP = 3, 12, 13, 14
+LINES, CACHE_MAP = 3, 14
 BLOCK_KB = 2048 * 4 / 1024
 
 
@@ -99,27 +97,6 @@ def test_only_the_passes_that_the_metrics_need_are_run(site, metrics, files, cou
     assert passes(job.root) == count and not (job.root / "dump/L2Cache.bin").exists()
 
 
-@pytest.mark.parametrize("kernel, verdict", [
-    ("add_double_buffer", "memory bound"), ("matmul_tiled", "compute bound"),
-    ("accumulate", "latency bound:memory caused")])
-def test_the_roofline_verdict(site, kernel, verdict):
-    assert block(tune(site, kernel, "Roofline").root, ROOFLINE)["advice"] == verdict
-
-
-def test_occupancy_flags_only_the_uneven_kernel(site):
-    uneven = tune(site, "add_uneven", "Occupancy")
-    assert "take more time" in block(uneven.root, OCCUPANCY)["advice"]
-    assert "take more time" in uneven.console
-    assert block(tune(site, "accumulate", "Occupancy").root, OCCUPANCY)["advice"] == ""
-
-
-def test_the_hottest_source_line(site):
-    hottest = max((sum(line["Instructions Executed"]), file["Source"], line["Line"])
-                  for file in block(tune(site, "polynomial", "Source").root, LINES)["Files"]
-                  for line in file["Lines"])
-    assert "the hot line" in Path(hottest[1]).read_text().splitlines()[hottest[2] - 1]
-
-
 def test_a_runtime_without_an_instrumenter_says_what_is_missing(site):
     libraries = shutil.copytree(site.tree / "lib/msprof/sim/lib64", site.path / "lib64",
                                 symlinks=True)
@@ -128,7 +105,7 @@ def test_a_runtime_without_an_instrumenter_says_what_is_missing(site):
     wrap = ["env", f"LD_LIBRARY_PATH={libraries}:{site.tree}/lib"]
     job = finished(site, [*wrap, *script(site, "accumulate z")], "--aic-metrics=Source,MemoryUB")
     assert "closed instrumenter" in job.console and "z is [1.0]" in job.console
-    assert len(rows(job.root, "MemoryUB")) == 8 and block(job.root, LINES) is None
+    assert len(rows(job.root, "MemoryUB")) == 8 and LINES not in Results(job.root).types()
 
 
 def test_kernel_scale_counts_only_the_marked_code(site):
@@ -145,17 +122,9 @@ def test_kernel_scale_without_marks_draws_a_warning(site, kernel, warns):
 def test_memory_detail_fills_the_cache_map_and_the_active_bandwidths(site):
     job = tune(site, "matmul_relu", "MemoryDetail")
     assert "the result matches" in job.console
-    assert sum(line["Miss"]["Value"][0] for line in block(job.root, CACHE_MAP)["Cacheline Records"])
+    sets = Results(job.root).block(CACHE_MAP)["Cacheline Records"]
+    assert sum(entry["Miss"]["Value"][0] for entry in sets)
     assert float(rows(job.root, "PipeUtilization")[0]["aic_mte2_active_bw(GB/s)"]) > 0
-
-
-def test_a_fused_kernel_on_two_devices_has_its_pipeline(site):
-    job = finished(site, [site.tree / "examples/matmul_all_reduce"], "--aic-metrics=Memory")
-    assert "2 ranks match" in job.console and "putting memory back" not in job.console
-    assert [place.split("/")[0] for place in job.places] == ["device0", "device1"]
-    for place in job.places:
-        events = json.loads((job.root / place / "trace.json").read_text())["traceEvents"]
-        assert {"TaskExecute", "WAIT"} <= {event["name"] for event in events}
 
 
 @pytest.mark.parametrize("mode", ["kernel", "application"])
@@ -195,8 +164,7 @@ def test_canns_empty_kernel_runs_first_and_its_record_is_dropped(site):
     library.parent.mkdir(parents=True)
     source = ('#include <sim/kernel.h>\n#include <unistd.h>\n'
               'SIM_KERNEL(EmptyKernel, SIM_VECTOR_CORE) { write(1, "primed\\n", 7); }')
-    subprocess.run([os.environ.get("CC", "cc"), "-xc", "-", "-shared", "-fPIC", "-o", library,
-                    f"-I{BUILD}/lib/msprof/sim/include"], input=source.encode(), check=True)
+    build_kernels(source, library)
     add = [site.tree / "examples/add"]
     primed, plain = (finished(site, [*wrap, *add], "--aic-metrics=L2Cache", "--warm-up=0")
                      for wrap in (["env", f"ASCEND_HOME_PATH={site.path}/cann"], []))

@@ -1,18 +1,15 @@
 """Running `msprof op`, and reading what it wrote."""
-import csv
-import json
 import os
-import struct
 import subprocess
 import sys
 from pathlib import Path
 
-from product import BUILD, only
+from board_dump import Results
+from product import BUILD
 from service import Job, as_user
+from simulator_logs import opprof_in
 
 SCRIPT = Path(__file__).parent / "programs/op_script.py"
-GROUPS = ["ArithmeticUtilization", "L2Cache", "Memory", "MemoryL0", "MemoryUB", "PipeUtilization",
-          "ResourceConflictRatio"]
 # One pass and no warm-up, for tests that are not about counters.
 QUICK = ["--aic-metrics=BasicInfo", "--warm-up=0"]
 
@@ -20,7 +17,7 @@ QUICK = ["--aic-metrics=BasicInfo", "--warm-up=0"]
 class OpJob(Job):
     @property
     def root(self):
-        return only(self.output.glob("OPPROF_*"))
+        return opprof_in(self.output)
 
     @property
     def places(self):
@@ -63,25 +60,11 @@ def finished(site, application, *options, status=0, **popen):
 
 
 def rows(directory, name):
-    path = only([*directory.glob(f"{name}.csv"), *directory.glob(f"{name}_[0-9]*.csv")])
-    with open(path, newline="", encoding="utf-8") as file:
-        return [{key: cell for key, cell in row.items() if key} for row in csv.DictReader(file)]
+    return Results(directory).rows(name)
 
 
 def column(directory, name, heading):
     return [float(row[heading]) for row in rows(directory, name)]
-
-
-def block(directory, wanted):
-    """The JSON of a block of visualize_data.bin, or None."""
-    data, at = (directory / "visualize_data.bin").read_bytes(), 0
-    while at < len(data):
-        length, kind, padding = struct.unpack_from("<QBB", data, at)
-        at += 12 + (4096 if kind == 1 else 0)
-        if kind == wanted:
-            return json.loads(data[at:at + length - padding])
-        at += length
-    return None
 
 
 def passes(directory):
