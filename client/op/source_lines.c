@@ -16,7 +16,6 @@
 #include <gelf.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define TOOLKIT_MARK "ascend-toolkit"
 

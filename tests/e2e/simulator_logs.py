@@ -2,6 +2,7 @@
 import csv
 import json
 import struct
+import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,6 +80,17 @@ def tile(number, length=400):
              "XD:X4=0, XN:X5=0x1000, XM:X6=0x2100, XT:X7=0x3300080808010101, Dtype:F32, Id:2"),
         Step(at + 251, at + 380, 24, "MTE3", "MOV_UB_TO_OUT", move(1, 64)),
     ]
+
+
+def link_kernel(source, dump, *flags):
+    """Linked at address 0 and marked with the vendor's machine number, as a real kernel is."""
+    binary = dump / "aicore_binary.o"
+    subprocess.run(["cc", "-O1", "-fcf-protection=none", "-nostdlib", "-static", *flags,
+                    "-Wl,-Ttext=0,-e,kernel,--build-id=none", source.name, "-o", binary],
+                   cwd=source.parent, check=True)
+    with open(binary, "r+b") as file:
+        file.seek(18)
+        file.write((0x1029).to_bytes(2, "little"))
 
 
 def visualize_blocks(file):

@@ -1,7 +1,6 @@
 """The blocks of a board's visualize_data.bin, its trace.json and the console's advice."""
 import json
 import struct
-import subprocess
 import tarfile
 
 import pytest
@@ -11,6 +10,7 @@ import board_schema
 from board_dump import (GIB, GM, L0A, L1, MEGAHERTZ, START_PC, START_TICK, UB, Core, Results,
                         exporter, mix_cores, move, stamp, write_dump, write_mc2, write_source)
 from product import SHARED, only
+from simulator_logs import link_kernel
 
 COUNTERS = [5, 6, 7, 8, 9]
 KERNEL = """void kernel(volatile int *out)
@@ -30,9 +30,7 @@ def build_object(dump):
     """Line 3 of the source, which is returned, is at address 0 and line 4 at 8."""
     source = dump.parent / "kernel.c"
     source.write_text(KERNEL)
-    subprocess.run(["cc", "-g", "-O1", "-fcf-protection=none", "-nostdlib", "-static",
-                    "-Wl,-Ttext=0,-e,kernel,--build-id=none", source, "-o",
-                    dump / "aicore_binary.o"], check=True)
+    link_kernel(source, dump, "-g")
     return source
 
 

@@ -4,14 +4,14 @@ import json
 import os
 import resource
 import signal
-import subprocess
 
 import pytest
 from pytest import approx
 
 from product import msprof, only
 from simulator_logs import (BASE, MEGAHERTZ, Results, Step, a2_line, flag, line_310p, line_950,
-                            log_texts, move, opprof_in, tile, transfer_lines, write_core)
+                            link_kernel, log_texts, move, opprof_in, tile, transfer_lines,
+                            write_core)
 
 CORE = "core0.veccore0"
 THREE_TILES = [step for number in range(3) for step in tile(number)]
@@ -292,17 +292,10 @@ TOOLKIT_SOURCE = """static inline __attribute__((always_inline)) void api(volati
 
 
 def build_kernel(directory, dump, *flags):
-    """Linked at address 0 and marked with the vendor's machine number, as a real kernel is."""
     (directory / "ascend-toolkit").mkdir(parents=True, exist_ok=True)
     (directory / "ascend-toolkit/api.h").write_text(TOOLKIT_SOURCE)
     (directory / "kernel.c").write_text(KERNEL_SOURCE)
-    binary = dump / "aicore_binary.o"
-    subprocess.run(["cc", "-O1", "-fcf-protection=none", "-nostdlib", "-static", *flags,
-                    "-Wl,-Ttext=0,-e,kernel,--build-id=none", "kernel.c", "-o", binary],
-                   cwd=directory, check=True)
-    with open(binary, "r+b") as file:
-        file.seek(18)
-        file.write((0x1029).to_bytes(2, "little"))
+    link_kernel(directory / "kernel.c", dump, *flags)
 
 
 @pytest.mark.parametrize("version", [4, 5])

@@ -5,7 +5,6 @@
 #include "client/op/pipes.h"
 #include "common/bytes.h"
 #include "common/text.h"
-#include "common/xalloc.h"
 
 #include <errno.h>
 #include <stdlib.h>

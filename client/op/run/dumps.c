@@ -10,7 +10,6 @@
 #include "common/xalloc.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>

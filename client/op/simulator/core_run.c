@@ -4,7 +4,6 @@
 #include "client/op/simulator/marks.h"
 #include "client/op/simulator/measures.h"
 #include "client/op/simulator/pairing.h"
-#include "common/text.h"
 
 struct reading {
     struct core_run *run;

@@ -3,8 +3,6 @@
 #include "client/base/sort.h"
 #include "common/xalloc.h"
 
-#include <stdlib.h>
-
 enum measure {
     MEASURE_CALLS,
     MEASURE_CYCLES,
