@@ -7,21 +7,13 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <search.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 
 #define KEY_CLAUSE " PRIMARY KEY"
 #define NO_JOURNAL "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA locking_mode=EXCLUSIVE;"
 
-struct added_string {
-    size_t size;
-    int64_t id;
-    const char *text;
-};
-
 struct db_index {
-    struct db_index *next;
     char *table;
     char *sql;
 };
@@ -29,16 +21,14 @@ struct db_index {
 /* Tables are written as pages; SQLite then enters them in the schema and does the rest. */
 struct database {
     struct page_file pages;
-    const struct db_strings *strings;
-    void *added_by_text;
-    struct added_string **added;
-    size_t added_count;
+    const struct pool *strings;
+    struct pool added; /* their ids follow those of `strings` */
     sqlite3_str *schema_sql;
     sqlite3_str *late_sql;
-    struct db_index *indexes;
+    struct ARRAY_OF(struct db_index) indexes;
 };
 
-struct database *database_open(struct staged_file *file, const struct db_strings *strings)
+struct database *database_open(struct staged_file *file, const struct pool *strings)
 {
     struct database *db = xcalloc(1, sizeof(*db));
 
@@ -51,36 +41,11 @@ struct database *database_open(struct staged_file *file, const struct db_strings
     return db;
 }
 
-static int compare_added(const void *left, const void *right)
-{
-    const struct added_string *a = left, *b = right;
-
-    if (a->size != b->size)
-        return a->size < b->size ? -1 : 1;
-    return memcmp(a->text, b->text, a->size);
-}
-
 int64_t db_string(struct database *db, const char *text, size_t size)
 {
-    struct added_string wanted = {size, db->strings->find(db->strings->pool, text, size), text};
+    string_id id = pool_find(db->strings, text, size);
 
-    if (wanted.id >= 0)
-        return wanted.id;
-
-    struct added_string **known = tfind(&wanted, &db->added_by_text, compare_added);
-
-    if (known)
-        return (*known)->id;
-
-    struct added_string *added = xmalloc(sizeof(*added) + size);
-
-    *added = (struct added_string){size, (int64_t)(db->strings->count + db->added_count),
-                                   memcpy(added + 1, text, size)};
-    if (!tsearch(added, &db->added_by_text, compare_added))
-        staged_file_fail(db->pages.file, ENOMEM);
-    db->added = xreallocarray(db->added, db->added_count + 1, sizeof(struct added_string *));
-    db->added[db->added_count++] = added;
-    return added->id;
+    return id != NO_ROW ? id : (int64_t)pool_count(db->strings) + pool_add(&db->added, text, size);
 }
 
 int64_t db_cstring(struct database *db, const char *text)
@@ -90,11 +55,8 @@ int64_t db_cstring(struct database *db, const char *text)
 
 void db_index(struct database *db, const char *name, const char *table, const char *columns)
 {
-    struct db_index *index = xmalloc(sizeof(*index));
-
-    *index = (struct db_index){db->indexes, xstrdup(table),
-                               xasprintf("CREATE INDEX %s ON %s (%s)", name, table, columns)};
-    db->indexes = index;
+    *array_push(&db->indexes) = (struct db_index){
+        xstrdup(table), xasprintf("CREATE INDEX %s ON %s (%s)", name, table, columns)};
 }
 
 /* Room for a row's header: its own size and a serial type for each column. */
@@ -357,18 +319,18 @@ void db_table_close(struct db_table *table)
 
 static void write_strings(struct database *db)
 {
-    const struct db_strings *strings = db->strings;
+    const struct pool *pools[] = {db->strings, &db->added};
     struct db_table *table = db_table_open(db, "STRING_IDS", "id INTEGER PRIMARY KEY, value TEXT");
+    int64_t key = 0;
 
-    for (size_t id = 0; id < strings->count + db->added_count; id++) {
-        const struct added_string *added =
-            id < strings->count ? NULL : db->added[id - strings->count];
-        size_t size = added ? added->size : 0;
-        const char *text = added ? added->text : strings->get(strings->pool, id, &size);
+    for (size_t i = 0; i < COUNT_OF(pools); i++) {
+        for (string_id id = 0; id < pool_count(pools[i]); id++) {
+            struct string string = pool_get(pools[i], id);
 
-        db_key(table, (int64_t)id);
-        db_text(table, text, size);
-        db_end_row(table);
+            db_key(table, key++);
+            db_text(table, string.text, string.length);
+            db_end_row(table);
+        }
     }
     db_table_close(table);
 }
@@ -380,13 +342,13 @@ static int run_script(sqlite3 *connection, sqlite3_str *script)
     return status ? status : sqlite3_exec(connection, sqlite3_str_value(script), NULL, NULL, NULL);
 }
 
-static int create_indexes(sqlite3 *connection, const struct db_index *index)
+static int create_indexes(sqlite3 *connection, const struct database *db)
 {
     int status = SQLITE_OK;
 
-    for (; index && !status; index = index->next)
-        if (!sqlite3_table_column_metadata(connection, NULL, index->table, NULL, NULL, NULL, NULL,
-                                           NULL, NULL))
+    array_each (index, &db->indexes)
+        if (!status && !sqlite3_table_column_metadata(connection, NULL, index->table, NULL, NULL,
+                                                      NULL, NULL, NULL, NULL))
             status = sqlite3_exec(connection, index->sql, NULL, NULL, NULL);
     return status;
 }
@@ -414,7 +376,7 @@ static void finish_in_sqlite(struct database *db)
     if (!status)
         status = run_script(connection, db->late_sql);
     if (!status)
-        status = create_indexes(connection, db->indexes);
+        status = create_indexes(connection, db);
     if (status)
         staged_file_fail(db->pages.file, errno_of(connection, status));
     sqlite3_close(connection);
@@ -427,17 +389,13 @@ void database_close(struct database *db)
     page_file_finish(&db->pages);
     if (!staged_file_link(db->pages.file))
         finish_in_sqlite(db);
-    while (db->indexes) {
-        struct db_index *index = db->indexes;
-
-        db->indexes = index->next;
+    array_each (index, &db->indexes) {
         free(index->table);
         free(index->sql);
-        free(index);
     }
+    array_free(&db->indexes);
     sqlite3_free(sqlite3_str_finish(db->schema_sql));
     sqlite3_free(sqlite3_str_finish(db->late_sql));
-    tdestroy(db->added_by_text, free);
-    free(db->added);
+    pool_free(&db->added);
     free(db);
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "client/base/array.h"
+#include "client/base/pool.h"
 #include "client/export/db_number.h"
 #include "client/export/index_tree.h"
 
@@ -14,15 +14,6 @@
 #include <string.h>
 
 struct database;
-
-/* Texts that already have ids in STRING_IDS: 0 to count - 1. */
-struct db_strings {
-    const void *pool;
-    size_t count;
-    const char *(*get)(const void *pool, size_t id, size_t *size);
-    /* The id, or -1. */
-    int64_t (*find)(const void *pool, const char *text, size_t size);
-};
 
 enum db_row_place {
     DB_ROW_NEXT,
@@ -58,8 +49,8 @@ struct db_table {
     struct db_int_index index;
 };
 
-/* With `strings`, which must outlive the database, closing writes STRING_IDS. */
-struct database *database_open(struct staged_file *file, const struct db_strings *strings);
+/* With `strings`, which must outlive the database, closing writes STRING_IDS with their ids. */
+struct database *database_open(struct staged_file *file, const struct pool *strings);
 /* Every table must be closed. */
 void database_close(struct database *db);
 

@@ -80,6 +80,8 @@ static bool stage_results(struct stage *stage, const struct export_request *requ
     progress->activity = "Writing";
     if (chosen)
         outputs_write(&export, stage, progress);
+    if (chosen && request->inspect)
+        request->inspect(request->context, &export);
     parsed_free(&parsed);
     return chosen;
 }

@@ -19,11 +19,8 @@ static const char *const role_names[ROLE_COUNT] = {
 TIMELINE_INLINE void add_text(struct timeline *timeline, const struct capture *capture,
                               const char *key, string_id id)
 {
-    if (id != STRING_NA) {
-        struct string value = capture_string(capture, id);
-
-        timeline_arg_text(timeline, key, value.text, value.length);
-    }
+    if (id != STRING_NA)
+        timeline_arg_string(timeline, key, capture, id);
 }
 
 void draw_framework(const struct export *export, struct timeline *timeline)
@@ -90,7 +87,7 @@ void store_framework(const struct export *export, struct database *db)
             continue;
         db_int(table, call->start);
         db_int(table, call->end);
-        db_int(table, (int64_t)map_key(export->capture->pid, call->thread));
+        db_int(table, global_tid(export->capture, call->thread));
         db_null(table);
         db_int(table, signature->name);
         put_optional(table, call->sequence >= 0, call->sequence);

@@ -62,8 +62,7 @@ uint32_t index_tree_write(struct page_file *pages, struct index_entry *entries, 
 
     sort_entries(entries, count);
     array_reserve(&level, count / PAGE_ENTRIES + 1);
-    /* Each round shares the entries out evenly and leaves the dividers at the front for the next.
-     */
+    /* Each round shares the entries out evenly, and leaves the dividers in front for the next. */
     for (bool leaves = true;; leaves = false, count = width - 1) {
         width = count / (PAGE_ENTRIES + 1) + 1;
         for (size_t i = 0; i < width; i++) {

@@ -5,8 +5,7 @@
 #include "common/json_read.h"
 
 #define MARK_FLOW "MsTx"
-/* Connection ids of marks follow this one, which stands for none, and so lie above those of calls.
- */
+/* Stands for none. The connection ids of marks follow it, and so lie above those of calls. */
 #define NO_MARK_CONNECTION UINT64_C(4000000000)
 #define NO_NUMBER UINT32_MAX
 
@@ -25,27 +24,19 @@ static struct map index_device_marks(const struct system_data *system)
     return rows;
 }
 
-static void write_if(struct summary *summary, bool known, uint64_t value)
-{
-    if (known)
-        summary_uint(summary, value);
-    else
-        summary_missing(summary);
-}
-
 static void write_mark(struct summary *summary, const struct capture *capture,
                        const struct mark *mark, const struct device_mark *on_device)
 {
     summary_device(summary, on_device ? on_device->device : HOST_DEVICE);
     summary_uint(summary, mark->process);
     summary_uint(summary, mark->thread);
-    write_if(summary, mark->is_stamp, mark->category);
+    summary_uint_if(summary, mark->is_stamp, mark->category);
     summary_cstr(summary, ascend_enum_name(ASCEND_MARK_EVENT, mark->event));
-    write_if(summary, mark->is_stamp, mark->payload_type);
-    write_if(summary, mark->is_stamp, mark->payload);
+    summary_uint_if(summary, mark->is_stamp, mark->payload_type);
+    summary_uint_if(summary, mark->is_stamp, mark->payload);
     summary_instant(summary, mark->start);
     summary_instant(summary, mark->end);
-    write_if(summary, mark->is_stamp, (uint32_t)mark->message_type);
+    summary_uint_if(summary, mark->is_stamp, (uint32_t)mark->message_type);
     summary_string(summary, capture, mark->message);
     summary_string(summary, capture, mark->is_stamp ? STRING_NA : mark->domain);
     if (on_device) {
@@ -83,11 +74,10 @@ void write_marks(const struct export *export, struct summaries *summaries)
 static void draw_host_mark(struct timeline *timeline, struct timeline_track track,
                            const struct capture *capture, const struct mark *mark)
 {
-    struct string message = capture_string(capture, mark->message);
     char category[NUMBER_TEXT_MAX];
 
     timeline_numbered_thread(timeline, track.pid, track.tid, "Thread");
-    timeline_span(timeline, track, mark->start, mark->end, "", message.text, message.length, NULL);
+    timeline_string_span(timeline, track, mark->start, mark->end, "", capture, mark->message);
     if (mark->is_stamp) {
         timeline_arg_text(timeline, "Category", category,
                           (size_t)(put_uint(category, mark->category) - category));
@@ -97,7 +87,7 @@ static void draw_host_mark(struct timeline *timeline, struct timeline_track trac
     }
     timeline_arg_cstr(timeline, "event_type", ascend_enum_name(ASCEND_MARK_EVENT, mark->event));
     if (!mark->is_stamp)
-        timeline_arg_cstr(timeline, "domain", capture_cstr(capture, mark->domain));
+        timeline_arg_string(timeline, "domain", capture, mark->domain);
     timeline_end(timeline);
 }
 
@@ -124,14 +114,13 @@ void draw_host_marks(const struct export *export, struct timeline *timeline)
 void draw_device_marks(const struct export *export, struct timeline *timeline)
 {
     array_each (mark, &export->system->device_marks) {
-        struct string message = capture_string(export->capture, mark->message);
         struct timeline_track track = {
             timeline_process(timeline, LAYER_HARDWARE, mark->device, HARDWARE_LAYER_NAME),
             mark->stream};
 
         timeline_numbered_thread(timeline, track.pid, track.tid, "Stream");
-        timeline_span(timeline, track, mark->start, mark->end, "", message.text, message.length,
-                      NULL);
+        timeline_string_span(timeline, track, mark->start, mark->end, "", export->capture,
+                             mark->message);
         timeline_arg_uint(timeline, "Physic Stream Id", mark->stream);
         timeline_arg_uint(timeline, "Task Id", mark->task);
         timeline_end(timeline);
@@ -145,21 +134,16 @@ void store_marks(const struct export *export, struct database *db)
     struct db_table *table = db_table_open(
         db, "MSTX_EVENTS",
         "startNs INTEGER, endNs INTEGER, eventType INTEGER, rangeId INTEGER, category INTEGER, "
-        "message INTEGER, globalTid INTEGER, endGlobalTid INTEGER, domainId INTEGER, connectionId "
-        "INTEGER");
+        "message INTEGER, globalTid INTEGER, endGlobalTid INTEGER, domainId INTEGER, "
+        "connectionId INTEGER");
 
     array_each (mark, &export->system->marks) {
-        db_int(table, mark->start);
-        db_int(table, mark->end);
-        db_int(table, mark->event);
-        db_int(table, NO_NUMBER);
-        db_int(table, mark->is_stamp ? mark->category : NO_NUMBER);
-        db_int(table, mark->message);
-        db_thread(table, export->capture, mark->thread);
-        db_thread(table, export->capture, mark->thread);
-        db_int(table, mark->domain);
-        db_int(table, (int64_t)(mark->is_stamp ? NO_MARK_CONNECTION : connection_of(mark->id)));
-        db_end_row(table);
+        int64_t thread = global_tid(export->capture, mark->thread);
+
+        db_ints(table, mark->start, mark->end, mark->event, NO_NUMBER,
+                mark->is_stamp ? mark->category : NO_NUMBER, mark->message, thread, thread,
+                mark->domain,
+                (int64_t)(mark->is_stamp ? NO_MARK_CONNECTION : connection_of(mark->id)));
     }
     db_table_close(table);
 }

@@ -11,7 +11,7 @@
 /* One output. A timeline may be that of a layer with a file of its own. */
 struct job {
     enum output_kind kind;
-    const struct layer_writer *only_layer;
+    const char *own_file;
     summary_writer *write_summary;
 };
 
@@ -22,27 +22,10 @@ struct plan {
     struct ARRAY_OF(struct job) jobs;
 };
 
-static const char *string_at(const void *pool, size_t id, size_t *size)
-{
-    struct string string = pool_get(pool, (string_id)id);
-
-    *size = string.length;
-    return string.text;
-}
-
-static int64_t id_of_string(const void *pool, const char *text, size_t size)
-{
-    string_id id = pool_find(pool, text, size);
-
-    return id == NO_ROW ? -1 : (int64_t)id;
-}
-
 static void write_database(const struct plan *plan)
 {
-    const struct pool *pool = &plan->export->capture->strings;
-    const struct db_strings strings = {pool, pool_count(pool), string_at, id_of_string};
-    struct database *db =
-        database_open(stage_create(plan->stage, OUTPUT_DATABASE, "msprof", ".db"), &strings);
+    struct database *db = database_open(stage_create(plan->stage, OUTPUT_DATABASE, "msprof", ".db"),
+                                        &plan->export->capture->strings);
 
     for (database_writer *const *store = database_writers; *store; store++)
         (*store)(plan->export, db);
@@ -53,8 +36,7 @@ static struct staged_file *create_timeline_file(struct stage *stage, const struc
 {
     if (job->kind == OUTPUT_PERFETTO)
         return stage_create(stage, job->kind, "perfetto", ".json.gz");
-    return stage_create(stage, job->kind, job->only_layer ? job->only_layer->own_file : "msprof",
-                        ".json");
+    return stage_create(stage, job->kind, job->own_file ? job->own_file : "msprof", ".json");
 }
 
 static void write_timeline(const struct plan *plan, const struct job *job)
@@ -67,7 +49,7 @@ static void write_timeline(const struct plan *plan, const struct job *job)
             ? timeline_open_sink(perfetto_open(file), export->capture->pid, window)
             : timeline_open(file, export->capture->pid, window);
 
-    draw_layers(export, timeline, job->only_layer ? job->only_layer->own_file : NULL);
+    draw_layers(export, timeline, job->own_file);
     if (timeline->events)
         draw_notice(export, timeline);
     if (!timeline_close(timeline))
@@ -147,7 +129,7 @@ void outputs_write(const struct export *export, struct stage *stage, struct prog
         add_job(&plan, (struct job){.kind = OUTPUT_SUMMARY, .write_summary = *write});
     for (const struct layer_writer *layer = layer_writers; layer->draw; layer++) {
         if (opens_own_file(layer))
-            add_job(&plan, (struct job){.kind = OUTPUT_TIMELINE, .only_layer = layer});
+            add_job(&plan, (struct job){.kind = OUTPUT_TIMELINE, .own_file = layer->own_file});
     }
     progress->total = plan.jobs.count;
     workers_run(plan.jobs.count, run_job, &plan);

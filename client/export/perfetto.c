@@ -37,9 +37,7 @@ struct name {
 /* A row of one track: the ends of its open spans, innermost last. */
 struct lane {
     uint32_t tid;
-    size_t depth;
-    size_t room;
-    int64_t *ends;
+    struct ARRAY_OF(int64_t) ends;
 };
 
 struct perfetto {
@@ -57,8 +55,7 @@ struct perfetto {
     int64_t origin;
     uint32_t last_id;
     uint32_t pid;
-    struct lane *lanes;
-    size_t lane_count;
+    struct ARRAY_OF(struct lane) lanes;
     size_t last_lane;
 };
 
@@ -187,8 +184,9 @@ static void begin_process(struct perfetto *perfetto, struct timeline_track track
 
 static void free_lanes(struct perfetto *perfetto)
 {
-    while (perfetto->lane_count)
-        free(perfetto->lanes[--perfetto->lane_count].ends);
+    array_each (lane, &perfetto->lanes)
+        array_free(&lane->ends);
+    array_free(&perfetto->lanes);
     perfetto->last_lane = 0;
 }
 
@@ -197,22 +195,19 @@ static void add_lane(struct perfetto *perfetto, struct timeline_track track)
     const struct name *name = find_name(perfetto, track, false);
     uint32_t tid = ++perfetto->last_id;
 
-    perfetto->lanes = xreallocarray(perfetto->lanes, perfetto->lane_count + 1, sizeof(struct lane));
-    perfetto->lanes[perfetto->lane_count++] = (struct lane){.tid = tid};
+    *array_push(&perfetto->lanes) = (struct lane){.tid = tid};
     write_names(perfetto, "thread", tid, name ? name->text : "", tid);
 }
 
 static bool enter_lane(struct lane *lane, const struct event *span)
 {
-    while (lane->depth && lane->ends[lane->depth - 1] <= span->start)
-        lane->depth--;
-    if (lane->depth && lane->ends[lane->depth - 1] < span->end)
+    __auto_type ends = &lane->ends;
+
+    while (ends->count && ends->items[ends->count - 1] <= span->start)
+        ends->count--;
+    if (ends->count && ends->items[ends->count - 1] < span->end)
         return false;
-    if (lane->depth == lane->room) {
-        lane->room = lane->room * 2 + 1;
-        lane->ends = xreallocarray(lane->ends, lane->room, sizeof(*lane->ends));
-    }
-    lane->ends[lane->depth++] = span->end;
+    *array_push(ends) = span->end;
     return true;
 }
 
@@ -222,15 +217,15 @@ static uint32_t place_event(struct perfetto *perfetto, const struct event *event
         return perfetto->pid;
     if (event->kind == TIMELINE_SPAN) {
         perfetto->last_lane = 0;
-        while (perfetto->last_lane < perfetto->lane_count &&
-               !enter_lane(&perfetto->lanes[perfetto->last_lane], event))
+        while (perfetto->last_lane < perfetto->lanes.count &&
+               !enter_lane(&perfetto->lanes.items[perfetto->last_lane], event))
             perfetto->last_lane++;
     }
-    if (perfetto->last_lane == perfetto->lane_count) {
+    if (perfetto->last_lane == perfetto->lanes.count) {
         add_lane(perfetto, event->track);
-        enter_lane(&perfetto->lanes[perfetto->last_lane], event);
+        enter_lane(&perfetto->lanes.items[perfetto->last_lane], event);
     }
-    return perfetto->lanes[perfetto->last_lane].tid;
+    return perfetto->lanes.items[perfetto->last_lane].tid;
 }
 
 static void write_event(struct perfetto *perfetto, const struct event *event, const char *texts)
@@ -296,8 +291,8 @@ static void close_sink(struct timeline_sink *sink, struct out_buffer *texts)
 {
     struct perfetto *perfetto = (struct perfetto *)sink;
 
-    /* One spare byte, since nothing cannot be mapped. */
     end_last_text(perfetto, out_position(texts));
+    /* One spare byte, since an empty file cannot be mapped. */
     out_literal(texts, "\n");
 
     size_t size = out_position(texts);
@@ -315,7 +310,6 @@ static void close_sink(struct timeline_sink *sink, struct out_buffer *texts)
     free_lanes(perfetto);
     array_each (name, &perfetto->names)
         free(name->text);
-    free(perfetto->lanes);
     array_free(&perfetto->names);
     array_free(&perfetto->events);
     free(perfetto);

@@ -1,6 +1,6 @@
 #include "client/export/publish.h"
 
-#include "client/base/array.h"
+#include "client/base/sort.h"
 #include "common/io.h"
 #include "common/json_read.h"
 #include "common/json_writer.h"
@@ -57,6 +57,8 @@ struct site {
     struct ARRAY_OF(struct result) results;
 };
 
+DEFINE_SORT(sort_names, const char *, strcmp(*a, *b) < 0)
+
 static bool is_listed(const cJSON *manifest, const char *name)
 {
     const cJSON *file;
@@ -112,9 +114,7 @@ static void site_open(struct site *site, char *directory)
     *site = (struct site){.directory = directory,
                           .text_directory = xasprintf("%s/" TEXT_DIRECTORY, directory),
                           .manifest = json_read_file(AT_FDCWD, path, &ignored)};
-    site->part = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(site->manifest, "part"));
-    if (!site->part)
-        site->part = "";
+    site->part = json_member_text(site->manifest, "part");
     find_results(site, site->directory);
     find_results(site, site->text_directory);
     free(path);
@@ -162,23 +162,28 @@ static struct staged_file *stage_manifest(struct stage *stage, const struct site
     struct staged_file *manifest = stage_create(stage, OUTPUT_UNDATED, MANIFEST_STEM, ".json");
     struct out_buffer out;
     struct json_writer json = {.out = &out, .indented = true};
+    struct ARRAY_OF(const char *) names = {0};
 
+    for (const struct staged_file *file = stage->files; file; file = file->next) {
+        if (is_result(file))
+            *array_push(&names) = file->name;
+    }
+    array_each (old, &site->results) {
+        if (old->ours && !(final && old->goes))
+            *array_push(&names) = old->name;
+    }
+    sort_names(names.items, names.count);
     out_init(&out, staged_file_append, manifest);
     json_open(&json, NULL, '{');
     json_put_int(&json, "format", MANIFEST_FORMAT);
     json_put_string(&json, "part", part);
     json_open(&json, "files", '[');
-    for (const struct staged_file *file = stage->files; file; file = file->next) {
-        if (is_result(file))
-            json_put_string(&json, NULL, file->name);
-    }
-    array_each (old, &site->results) {
-        if (old->ours && !(final && old->goes))
-            json_put_string(&json, NULL, old->name);
-    }
+    array_each (name, &names)
+        json_put_string(&json, NULL, *name);
     json_close(&json, ']');
     json_close(&json, '}');
     out_finish(&out);
+    array_free(&names);
     staged_file_link(manifest);
     return manifest;
 }

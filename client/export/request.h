@@ -14,6 +14,9 @@ struct export_request {
     uint64_t hidden_layers; /* a bit for each key of a --reports file */
     /* For OUTPUT_REPORT, whose writer builds on the export and the analyses. */
     void (*write_report)(const struct export *export, struct staged_file *file);
+    /* If not NULL, called once the outputs are written, while the capture is still parsed. */
+    void (*inspect)(void *context, const struct export *export);
+    void *context;
 
     bool by_time;
     struct window range; /* nanoseconds since the start of the capture */

@@ -10,6 +10,11 @@ timeline_writer draw_ddr;
 timeline_writer draw_llc;
 database_writer store_bandwidths;
 
+/* samples_cores.c */
+summary_writer write_cores;
+timeline_writer draw_cores;
+database_writer store_cores;
+
 /* samples_links.c */
 summary_writer write_links;
 timeline_writer draw_pcie;
@@ -34,15 +39,6 @@ database_writer store_levels;
 
 /* samples_tasks.c */
 summary_writer write_task_details;
-
-/* A counter with a single series. */
-static inline void draw_counter(struct timeline *timeline, uint32_t pid, const char *name,
-                                int64_t time, const char *series, double value)
-{
-    timeline_counter(timeline, pid, name, time);
-    timeline_arg_real(timeline, series, value);
-    timeline_end(timeline);
-}
 
 /* DDR and HCCS: a time, and two rates in whole bytes a second. `columns` is their SQL. */
 void store_traffic(struct database *db, const char *name, const char *columns,

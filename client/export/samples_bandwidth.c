@@ -114,8 +114,8 @@ void draw_hbm(const struct export *export, struct timeline *timeline)
 
     array_each (sample, &export->system->hbm) {
         snprintf(name, sizeof(name), "HBM %u/%s", sample->id, direction_titles[sample->write]);
-        draw_counter(timeline, timeline_process(timeline, LAYER_HBM, sample->device, "HBM"), name,
-                     sample->time, rate_series[sample->write], sample->rate / BYTES_PER_MB);
+        timeline_value(timeline, timeline_process(timeline, LAYER_HBM, sample->device, "HBM"), name,
+                       sample->time, rate_series[sample->write], sample->rate / BYTES_PER_MB);
     }
 }
 
@@ -126,10 +126,10 @@ void draw_ddr(const struct export *export, struct timeline *timeline)
 
         /* The vendor's timeline holds each read twice; ours matches it event for event. */
         for (int copy = 0; copy < 2; copy++)
-            draw_counter(timeline, pid, "DDR/Read", sample->time, rate_series[0],
-                         sample->rates[0] / BYTES_PER_MB);
-        draw_counter(timeline, pid, "DDR/Write", sample->time, rate_series[1],
-                     sample->rates[1] / BYTES_PER_MB);
+            timeline_value(timeline, pid, "DDR/Read", sample->time, rate_series[0],
+                           sample->rates[0] / BYTES_PER_MB);
+        timeline_value(timeline, pid, "DDR/Write", sample->time, rate_series[1],
+                       sample->rates[1] / BYTES_PER_MB);
     }
 }
 
@@ -143,10 +143,10 @@ void draw_llc(const struct export *export, struct timeline *timeline)
 
         /* The vendor's series holds a fraction, whatever its name says. */
         snprintf(name, sizeof(name), "LLC %u %s/Hit Rate", sample->id, direction);
-        draw_counter(timeline, pid, name, sample->time, "Hit Rate(%)", sample->hit_ratio);
+        timeline_value(timeline, pid, name, sample->time, "Hit Rate(%)", sample->hit_ratio);
         snprintf(name, sizeof(name), "LLC %u %s/Throughput", sample->id, direction);
-        draw_counter(timeline, pid, name, sample->time, "Throughput(MB/s)",
-                     sample->rate / BYTES_PER_MB);
+        timeline_value(timeline, pid, name, sample->time, "Throughput(MB/s)",
+                       sample->rate / BYTES_PER_MB);
     }
 }
 

@@ -37,11 +37,7 @@ void store_levels(const struct export *export, struct database *db)
         db, "AICORE_FREQ", "deviceId INTEGER, timestampNs NUMERIC, freq INTEGER, dieId NUMERIC");
 
     array_each (step, &export->system->levels[LEVEL_CORE_MEGAHERTZ]) {
-        db_int(table, step->device);
-        db_int(table, step->time);
-        db_int(table, step->value);
-        db_int(table, WHOLE_CHIP);
-        db_end_row(table);
+        db_ints(table, step->device, step->time, step->value, WHOLE_CHIP);
     }
     db_table_close(table);
 }

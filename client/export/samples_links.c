@@ -115,10 +115,10 @@ void draw_hccs(const struct export *export, struct timeline *timeline)
     array_each (sample, &export->system->hccs) {
         uint32_t pid = timeline_process(timeline, LAYER_HCCS, sample->device, "HCCS");
 
-        draw_counter(timeline, pid, "Tx", sample->time, "Tx(MB/s)",
-                     sample->rates[0] / BYTES_PER_MB);
-        draw_counter(timeline, pid, "Rx", sample->time, "Rx(MB/s)",
-                     sample->rates[1] / BYTES_PER_MB);
+        timeline_value(timeline, pid, "Tx", sample->time, "Tx(MB/s)",
+                       sample->rates[0] / BYTES_PER_MB);
+        timeline_value(timeline, pid, "Rx", sample->time, "Rx(MB/s)",
+                       sample->rates[1] / BYTES_PER_MB);
     }
 }
 

@@ -86,8 +86,8 @@ static void write_blocks(const struct export *export, struct summaries *summarie
 {
     struct summary *summary =
         summary_open(summaries, "operator_memory",
-                     "Device_id,Name,Size(KB),Allocation Time(us),Duration(us),Allocation Total "
-                     "Allocated(KB),Allocation Total Reserved(KB),"
+                     "Device_id,Name,Size(KB),Allocation Time(us),Duration(us),"
+                     "Allocation Total Allocated(KB),Allocation Total Reserved(KB),"
                      "Release Total Allocated(KB),Release Total Reserved(KB),Device");
 
     array_each (block, &export->system->memory_blocks) {
@@ -144,7 +144,8 @@ void draw_memory(const struct export *export, struct timeline *timeline)
 
         for (size_t i = 0; i < COUNT_OF(kinds); i++) {
             snprintf(name, sizeof(name), "%s/%s", owner_of(sample), kinds[i]);
-            draw_counter(timeline, pid, name, sample->time, "KB", (double)bytes[i] / BYTES_PER_KB);
+            timeline_value(timeline, pid, name, sample->time, "KB",
+                           (double)bytes[i] / BYTES_PER_KB);
         }
     }
 }
@@ -156,12 +157,8 @@ static void store_usage(const struct system_data *system, struct database *db)
         "type INTEGER, ddr NUMERIC, hbm NUMERIC, timestampNs INTEGER, deviceId INTEGER");
 
     array_each (sample, &system->memory) {
-        db_int(table, db_cstring(db, sample->whole_device ? "device" : "app"));
-        db_int(table, (int64_t)sample->ddr);
-        db_int(table, (int64_t)sample->hbm);
-        db_int(table, sample->time);
-        db_int(table, sample->device);
-        db_end_row(table);
+        db_ints(table, db_cstring(db, sample->whole_device ? "device" : "app"),
+                (int64_t)sample->ddr, (int64_t)sample->hbm, sample->time, sample->device);
     }
     db_table_close(table);
 }
@@ -173,11 +170,7 @@ static void store_modules(const struct system_data *system, struct database *db)
         "moduleId INTEGER, timestampNs INTEGER, totalReserved NUMERIC, deviceId INTEGER");
 
     array_each (sample, &system->modules) {
-        db_int(table, sample->module);
-        db_int(table, sample->time);
-        db_int(table, sample->bytes);
-        db_int(table, sample->device);
-        db_end_row(table);
+        db_ints(table, sample->module, sample->time, sample->bytes, sample->device);
     }
     db_table_close(table);
 }
@@ -187,21 +180,15 @@ static void store_events(const struct export *export, struct database *db)
     struct db_table *table = db_table_open(
         db, "NPU_OP_MEM",
         "operatorName INTEGER, addr INTEGER, type INTEGER, size INTEGER, timestampNs INTEGER, "
-        "globalTid INTEGER, "
-        "totalAllocate NUMERIC, totalReserve NUMERIC, component INTEGER, deviceId INTEGER");
+        "globalTid INTEGER, totalAllocate NUMERIC, totalReserve NUMERIC, component INTEGER, "
+        "deviceId INTEGER");
 
     array_each (event, &export->system->memory_events) {
-        db_int(table, event->name);
-        db_int(table, (int64_t)event->address);
-        db_int(table, db_cstring(db, event->release ? "release" : "allocate"));
-        db_int(table, (int64_t)event->bytes);
-        db_int(table, event->time);
-        db_thread(table, export->capture, event->thread);
-        db_int(table, (int64_t)event->total_allocated);
-        db_int(table, (int64_t)event->total_reserved);
-        db_int(table, db_cstring(db, GRAPH_ENGINE));
-        db_int(table, event->device);
-        db_end_row(table);
+        db_ints(table, event->name, (int64_t)event->address,
+                db_cstring(db, event->release ? "release" : "allocate"), (int64_t)event->bytes,
+                event->time, global_tid(export->capture, event->thread),
+                (int64_t)event->total_allocated, (int64_t)event->total_reserved,
+                db_cstring(db, GRAPH_ENGINE), event->device);
     }
     db_table_close(table);
 }

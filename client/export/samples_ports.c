@@ -67,8 +67,8 @@ static void write_port_list(struct summaries *summaries, const char *name,
     struct map rows = {0};
     struct summary *summary = summary_open(
         summaries, name,
-        "Device_id,Timestamp(us),Bandwidth(MB/s),Rx Bandwidth efficiency(%),rxPacket/s,rxError "
-        "rate(%),rxDropped rate(%),"
+        "Device_id,Timestamp(us),Bandwidth(MB/s),Rx Bandwidth efficiency(%),rxPacket/s,"
+        "rxError rate(%),rxDropped rate(%),"
         "Tx Bandwidth efficiency(%),txPacket/s,txError rate(%),txDropped rate(%),funcId");
 
     array_each (sample, samples) {

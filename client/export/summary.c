@@ -1,10 +1,13 @@
 #include "client/export/summary.h"
 
 #include "client/base/stage.h"
+#include "client/base/text_list.h"
 #include "client/export/memo.h"
+#include "common/clock.h"
 #include "common/csv_writer.h"
 #include "common/json_writer.h"
 #include "common/number_text.h"
+#include "common/text.h"
 #include "common/xalloc.h"
 
 #include <math.h>
@@ -25,24 +28,22 @@ struct summary {
     struct staged_file *file;
     struct summaries *all;
     char *name;
-    char **columns;
-    size_t column_count;
+    struct text_list columns;
 };
 
 static void add_column(struct summary *summary, const char *name, size_t size)
 {
-    char *column = xasprintf("%.*s", (int)size, name);
+    char *column = xstrndup(name, size);
     unsigned copies = 1;
 
     /* A CSV may repeat a name; the keys of an object may not. */
-    for (size_t i = 0; summary->all->json && i < summary->column_count; i++) {
-        if (strcmp(summary->columns[i], column) == 0) {
+    array_each (earlier, &summary->columns) {
+        if (summary->all->json && text_equal(*earlier, column)) {
             free(column);
             column = xasprintf("%.*s %u", (int)size, name, ++copies);
         }
     }
-    summary->columns = xreallocarray(summary->columns, summary->column_count + 1, sizeof(char *));
-    summary->columns[summary->column_count++] = column;
+    *array_push(&summary->columns) = column;
 }
 
 struct summary *summary_open(struct summaries *summaries, const char *name, const char *header)
@@ -94,16 +95,16 @@ static void begin_file(struct summary *summary)
     summary->rows = 0;
     summary->slow = json;
     out_init(&summary->out, staged_file_append, summary->file);
-    for (size_t i = 0; !json && i < summary->column_count; i++) {
-        csv_write_text(&summary->out, summary->columns[i], strlen(summary->columns[i]));
-        out_literal(&summary->out, i + 1 < summary->column_count ? "," : "\n");
+    for (size_t i = 0; !json && i < summary->columns.count; i++) {
+        csv_write_text(&summary->out, summary->columns.items[i], strlen(summary->columns.items[i]));
+        out_literal(&summary->out, i + 1 < summary->columns.count ? "," : "\n");
     }
 }
 
 static void write_key(struct summary *summary)
 {
     const char *key =
-        summary->column < summary->column_count ? summary->columns[summary->column] : "";
+        summary->column < summary->columns.count ? summary->columns.items[summary->column] : "";
 
     if (summary->column)
         out_literal(&summary->out, ",");
@@ -152,9 +153,7 @@ void summary_close(struct summary *summary)
 {
     if (summary->slices)
         end_file(summary);
-    for (size_t i = 0; i < summary->column_count; i++)
-        free(summary->columns[i]);
-    free(summary->columns);
+    text_list_free(&summary->columns);
     free(summary->name);
     free(summary);
 }
@@ -234,7 +233,8 @@ void summary_micros_short(struct summary *summary, int64_t ns)
 {
     char *at = begin_cell(summary);
 
-    out_commit(&summary->out, ns % 1000 ? put_short_thousandths(at, ns) : put_int(at, ns / 1000));
+    out_commit(&summary->out,
+               ns % NS_PER_US ? put_short_thousandths(at, ns) : put_int(at, ns / NS_PER_US));
 }
 
 void summary_real(struct summary *summary, double value)

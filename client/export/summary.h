@@ -39,6 +39,15 @@ void summary_cstr(struct summary *summary, const char *text);
 /* Text inside literal quotes, the form of a shape list. */
 void summary_shape(struct summary *summary, const char *text, size_t size);
 void summary_missing(struct summary *summary);
+
+static inline void summary_uint_if(struct summary *summary, bool known, uint64_t value)
+{
+    if (known)
+        summary_uint(summary, value);
+    else
+        summary_missing(summary);
+}
+
 /* Epoch microseconds. In CSV a tab follows, which keeps a spreadsheet from rounding them. */
 void summary_instant(struct summary *summary, int64_t epoch_ns);
 /* Microseconds: 10.040 */

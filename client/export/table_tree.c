@@ -45,17 +45,19 @@ enum {
     ENCODING_UTF8 = 1,
 };
 
+static size_t varint_size(uint64_t value)
+{
+    return value < SHORT_VARINT_LIMIT ? short_varint_size(value) : VARINT_MAX;
+}
+
 size_t put_varint(uint8_t *at, uint64_t value)
 {
-    size_t size = VARINT_MAX;
-    size_t groups = VARINT_MAX - 1;
+    size_t size = varint_size(value), groups = size;
 
     /* The ninth byte carries eight bits; all others seven, and a flag that more follow. */
-    if (value >> 56) {
-        at[groups] = (uint8_t)value;
+    if (size == VARINT_MAX) {
+        at[--groups] = (uint8_t)value;
         value >>= 8;
-    } else {
-        size = groups = (size_t)(70 - __builtin_clzll(value | 1)) / 7;
     }
     for (size_t i = groups; i--; value >>= 7)
         at[i] = (uint8_t)(value | 0x80);
@@ -85,7 +87,7 @@ static void write_pages(struct page_file *pages, uint32_t first, const uint8_t *
 
 static void write_batch(struct table_tree *tree)
 {
-    struct tree_child *leaves = tree->leaves + tree->leaf_count - tree->batched;
+    struct tree_child *leaves = tree->leaves.items + tree->leaves.count - tree->batched;
     size_t first = 0;
 
     for (size_t i = 0; i < tree->batched; i++)
@@ -125,10 +127,7 @@ static void close_leaf(struct table_tree *tree)
 {
     set_page_header(tree->leaf, KIND_LEAF, tree->cells, tree->content);
     memset(tree->leaf + pointers_end(tree), 0, tree->content - pointers_end(tree));
-    /* The capacity doubles whenever the count reaches a power of two. */
-    if (!(tree->leaf_count & (tree->leaf_count - 1)))
-        tree->leaves = xreallocarray(tree->leaves, tree->leaf_count * 2 + 1, sizeof(*tree->leaves));
-    tree->leaves[tree->leaf_count++].last_key = tree->last_key;
+    array_push(&tree->leaves)->last_key = tree->last_key;
     if (++tree->batched == BATCH_PAGES)
         write_batch(tree);
 }
@@ -169,11 +168,6 @@ static size_t local_size(size_t size)
     size_t filling_last_page = MIN_LOCAL + (size - MIN_LOCAL) % OVERFLOW_ROOM;
 
     return filling_last_page <= MAX_LOCAL ? filling_last_page : MIN_LOCAL;
-}
-
-static size_t varint_size(uint64_t value)
-{
-    return value >> 56 ? VARINT_MAX : (size_t)(70 - __builtin_clzll(value | 1)) / 7;
 }
 
 uint8_t *table_tree_reserve(struct table_tree *tree, size_t cells, size_t size)
@@ -241,10 +235,10 @@ uint32_t table_tree_finish(struct table_tree *tree)
     close_leaf(tree);
     write_batch(tree);
 
-    struct tree_child *level = tree->leaves;
+    struct tree_child *level = tree->leaves.items;
 
     /* Children are shared out evenly, since a parent needs at least two. */
-    for (size_t count = tree->leaf_count; count > 1;) {
+    for (size_t count = tree->leaves.count; count > 1;) {
         size_t parents = (count + MAX_CHILDREN - 1) / MAX_CHILDREN;
 
         for (size_t i = 0; i < parents; i++) {
@@ -257,7 +251,7 @@ uint32_t table_tree_finish(struct table_tree *tree)
 
     uint32_t root = level[0].page;
 
-    free(tree->leaves);
+    array_free(&tree->leaves);
     free(tree->batch);
     *tree = (struct table_tree){.pages = tree->pages};
     return root;

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "client/base/array.h"
 #include "common/bytes.h"
 
 #include <endian.h>
@@ -41,11 +42,16 @@ struct table_tree {
     size_t cells;
     size_t content; /* where the open leaf's cells begin; they grow downwards */
     int64_t last_key;
-    struct tree_child *leaves;
-    size_t leaf_count;
+    struct ARRAY_OF(struct tree_child) leaves;
 };
 
-/* SQLite's big-endian variable-length integer. Returns its size. */
+/* The size of SQLite's big-endian variable-length integer, for a value below SHORT_VARINT_LIMIT. */
+static inline size_t short_varint_size(uint64_t value)
+{
+    return (size_t)(70 - __builtin_clzll(value | 1)) / 7;
+}
+
+/* For any value. Returns its size. */
 size_t put_varint(uint8_t *at, uint64_t value);
 
 /*
@@ -61,7 +67,7 @@ static inline uint8_t *put_bytes_before(uint8_t *end, uint64_t value, size_t siz
 /* For a value below SHORT_VARINT_LIMIT. */
 static inline uint8_t *put_varint_before(uint8_t *end, uint64_t value)
 {
-    size_t size = (size_t)(70 - __builtin_clzll(value | 1)) / 7;
+    size_t size = short_varint_size(value);
 
     /* Spreads the value over 28, 14 and then 7 bits a lane; all bytes but the last get a flag. */
     value = (value & 0xFFFFFFF) | value >> 28 << 32;

@@ -1,12 +1,8 @@
-/* The timeline's layers of calls, tasks, overlap and sampled cores. */
+/* The timeline's layers of calls, tasks and overlap. */
 #include "client/export/tasks.h"
 
 #include "common/ascend/enums.h"
 #include "common/ascend/host_records.h"
-
-#include <stdio.h>
-
-#define CORE_LABEL_SIZE 24
 
 static const char *call_prefix(uint32_t level)
 {
@@ -66,8 +62,9 @@ void draw_calls(const struct export *export, struct timeline *timeline)
     memo_free(&kinds);
 }
 
-struct timeline_track stream_track(const struct capture *capture, struct timeline *timeline,
-                                   uint32_t pid, uint32_t stream)
+/* Physical streams that make up one logical stream share its row. */
+static struct timeline_track stream_track(const struct capture *capture, struct timeline *timeline,
+                                          uint32_t pid, uint32_t stream)
 {
     uint32_t logical = map_get(&capture->logical_streams, stream);
     struct timeline_track track = {pid, logical == NO_ROW ? stream : logical};
@@ -151,53 +148,4 @@ void draw_overlap(const struct export *export, struct timeline *timeline)
             }
         }
     }
-}
-
-/* Readers of the vendor's timeline get these samples on whole microseconds of the host's clock. */
-static int64_t sample_moment(const struct device *device, int64_t time)
-{
-    const struct timebase *clock = &device->directory.clock;
-    __int128 late = (__int128)time - clock->wall_offset + NS_PER_US / 2;
-
-    return timebase_from_monotonic(clock, late - late % NS_PER_US);
-}
-
-static void draw_usage(struct timeline *timeline, const struct device *device, const char *name,
-                       int64_t time, double usage)
-{
-    uint32_t pid =
-        timeline_process(timeline, LAYER_CORE_UTILIZATION, device->id, "AI Core Utilization");
-
-    timeline_counter(timeline, pid, name, sample_moment(device, time));
-    timeline_arg_real(timeline, "Utilization(%)", usage);
-    timeline_end(timeline);
-}
-
-/* Each cube core, and the mean of those that were sampled at one moment. */
-static void draw_cores(struct timeline *timeline, const struct device *device)
-{
-    char name[CORE_LABEL_SIZE];
-    uint32_t cores = 0;
-    double sum = 0;
-
-    array_each (sample, &device->core_samples) {
-        if (sample->kind == CORE_CUBE) {
-            snprintf(name, sizeof name, "Core %u", sample->core);
-            draw_usage(timeline, device, name, sample->time, sample->usage);
-            sum += sample->usage;
-            cores++;
-        }
-        if (cores && (sample + 1 == sample_end || sample[1].time != sample->time)) {
-            draw_usage(timeline, device, "Average", sample->time, sum / cores);
-            sum = cores = 0;
-        }
-    }
-}
-
-void draw_core_utilization(const struct export *export, struct timeline *timeline)
-{
-    const struct capture *capture = export->capture;
-
-    array_each (device, &capture->devices)
-        draw_cores(timeline, device);
 }

@@ -1,15 +1,9 @@
-/* The short summaries: totals by kind, iterations, fusions and sampled cores. */
+/* The short summaries: totals by kind, iterations and fusions. */
 #include "client/export/tasks.h"
 
-#include "client/export/pmu_columns.h"
-#include "client/parse/operator_rows.h"
 #include "client/parse/tallies.h"
-#include "common/text.h"
-
-#include <stdio.h>
 
 #define TOTALS_HEADER "Count,Total Time(us),Min Time(us),Avg Time(us),Max Time(us),Ratio(%)"
-#define CORE_LABEL_SIZE 24
 #define KILOBYTE_DECIMALS 3
 
 static void write_totals(struct summary *out, const struct tally *tally)
@@ -200,99 +194,6 @@ static void write_fusions(const struct capture *capture, struct summaries *summa
     summary_close(out);
 }
 
-/* The columns of one device's sampled cores of one kind. The total time is not among them. */
-struct core_table {
-    struct pmu_columns columns;
-    struct memory_bound_pipes pipes;
-    bool memory_bound;
-    struct byte_list header;
-};
-
-static void lay_out_cores(struct core_table *table, const struct chip *chip,
-                          const struct device *device, enum core_kind kind)
-{
-    pmu_columns_list(&table->columns, chip, device, kind, PMU_VIEW_SAMPLED);
-    table->memory_bound = memory_bound_pipes(&device->metrics[kind], &table->pipes);
-    table->header.count = 0;
-    bytes_append(&table->header, "Device_id,Core ID");
-    for (uint32_t i = 1; i < table->columns.count; i++) {
-        bytes_append(&table->header, ",");
-        bytes_append(&table->header, table->columns.items[i].name);
-        bytes_append(&table->header, table->columns.items[i].unit);
-    }
-    bytes_append(&table->header, table->memory_bound ? ",memory_bound" : "");
-    *array_push(&table->header) = '\0';
-}
-
-static double value_of(const struct core_table *table, const double *values,
-                       const struct metric *metric)
-{
-    uint32_t i = 0;
-
-    while (table->columns.items[i].metric != metric)
-        i++;
-    return values[i];
-}
-
-static void write_core_row(struct summary *out, const struct core_table *table, int device,
-                           const char *label, const double *values)
-{
-    summary_device(out, device);
-    summary_cstr(out, label);
-    for (uint32_t i = 1; i < table->columns.count; i++)
-        summary_real(out, values[i]);
-    if (table->memory_bound)
-        summary_real(out, memory_bound_of(value_of(table, values, table->pipes.loads),
-                                          value_of(table, values, table->pipes.vector),
-                                          value_of(table, values, table->pipes.cube)));
-    summary_end_row(out);
-}
-
-static void write_cores(struct summary *out, const struct core_table *table,
-                        const struct device *device, enum core_kind kind)
-{
-    double values[PMU_COLUMNS_MAX], means[PMU_COLUMNS_MAX] = {0};
-    char label[CORE_LABEL_SIZE];
-    uint32_t cores = 0;
-
-    array_each (total, &device->core_totals) {
-        if (total->kind != kind)
-            continue;
-        pmu_columns_evaluate(&table->columns, &total->reading, values);
-        cores++;
-        for (uint32_t i = 0; i < table->columns.count; i++)
-            means[i] += (values[i] - means[i]) / cores;
-        snprintf(label, sizeof label, "Core%u", total->core);
-        write_core_row(out, table, device->id, label, values);
-    }
-    if (cores)
-        write_core_row(out, table, device->id, "Average", means);
-}
-
-/* The devices share the first one's header, so one that counted other events is left out. */
-static void write_core_utilization(const struct capture *capture, struct summaries *summaries,
-                                   enum core_kind kind, const char *name)
-{
-    struct core_table first = {0}, own = {0};
-    struct summary *out = NULL;
-
-    array_each (device, &capture->devices) {
-        if (!device->core_totals.count)
-            continue;
-        if (!out) {
-            lay_out_cores(&first, capture->chip, device, kind);
-            out = summary_open(summaries, name, first.header.items);
-        }
-        lay_out_cores(&own, capture->chip, device, kind);
-        if (text_equal(own.header.items, first.header.items))
-            write_cores(out, &own, device, kind);
-    }
-    if (out)
-        summary_close(out);
-    array_free(&first.header);
-    array_free(&own.header);
-}
-
 void write_statistics(const struct export *export, struct summaries *summaries)
 {
     const struct capture *capture = export->capture;
@@ -302,6 +203,4 @@ void write_statistics(const struct export *export, struct summaries *summaries)
     write_communication_statistic(capture, summaries);
     write_step_trace(capture, summaries);
     write_fusions(capture, summaries);
-    write_core_utilization(capture, summaries, CORE_CUBE, "ai_core_utilization");
-    write_core_utilization(capture, summaries, CORE_VECTOR, "ai_vector_core_utilization");
 }

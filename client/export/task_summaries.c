@@ -135,14 +135,6 @@ static void write_pmu_sides(struct operator_table *table, const struct device *d
     write_pmu(table, device, follower.pmu[follows] == NO_ROW ? NULL : &follower, true);
 }
 
-static void write_number_if(struct summary *out, bool known, uint32_t number)
-{
-    if (known)
-        summary_uint(out, number);
-    else
-        summary_missing(out);
-}
-
 static void write_tensors(const struct operator_table *table, const struct tensor_list *tensors)
 {
     struct string shapes = capture_string(table->capture, tensors->shapes);
@@ -187,7 +179,7 @@ static void write_details(struct operator_table *table, const struct operator_ro
     if (recall_operator(table, &table->details, row, DETAIL_CELLS))
         return;
     summary_uint(table->out, row->op->blocks);
-    write_number_if(table->out, row->task, row->op->mix_blocks);
+    summary_uint_if(table->out, row->task, row->op->mix_blocks);
     summary_string(table->out, table->capture, row->op->hf32);
     write_tensors(table, &row->op->inputs);
     write_tensors(table, &row->op->outputs);
@@ -206,8 +198,8 @@ static void write_operator(struct operator_table *table, const struct device *de
     if (table->by_graph)
         summary_string(out, capture, capture_model_name(capture, row->model));
     summary_uint(out, row->model);
-    write_number_if(out, task, key.id);
-    write_number_if(out, task || row->on_host, row->on_host ? row->on_host->thread : key.stream);
+    summary_uint_if(out, task, key.id);
+    summary_uint_if(out, task || row->on_host, row->on_host ? row->on_host->thread : key.stream);
     if (table->by_graph)
         summary_uint(out, capture->iteration.number);
     write_names(table, row);
@@ -215,7 +207,7 @@ static void write_operator(struct operator_table *table, const struct device *de
     summary_micros(out, row->end - row->start);
     summary_micros(out, row->wait);
     write_details(table, row);
-    write_number_if(out, key.context != NO_CONTEXT, key.context);
+    summary_uint_if(out, key.context != NO_CONTEXT, key.context);
     if (table->sides_apart)
         write_pmu_sides(table, device, task);
     else

@@ -20,8 +20,7 @@ static void write_calls(const struct capture *capture, struct database *db)
 
     array_each (api, &capture->apis) {
         db_ints(table, api->start, api->end, api_kind(capture, api)->level,
-                (int64_t)map_key(capture->pid, api->thread), api->connection,
-                api_name(capture, api));
+                global_tid(capture, api->thread), api->connection, api_name(capture, api));
     }
     db_table_close(table);
 }

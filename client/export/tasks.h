@@ -5,7 +5,7 @@
 
 summary_writer write_op_summary;
 summary_writer write_task_time;
-/* The short tables: of operators, calls, collectives, iterations, fusions and sampled cores. */
+/* The short tables: of operators, calls, collectives, iterations and fusions. */
 summary_writer write_statistics;
 
 timeline_writer draw_calls;
@@ -13,17 +13,12 @@ timeline_writer draw_hardware;
 timeline_writer draw_steps;
 timeline_writer draw_communication;
 timeline_writer draw_overlap;
-timeline_writer draw_core_utilization;
 
 database_writer store_tasks;
 database_writer store_pmu;
 database_writer store_communication;
 
 #define HARDWARE_LAYER_NAME "Ascend Hardware"
-
-/* The row of a physical stream in a device's hardware layer, which has this pid. */
-struct timeline_track stream_track(const struct capture *capture, struct timeline *timeline,
-                                   uint32_t pid, uint32_t stream);
 
 /* One end of the arrow from a call to what it launched. */
 static inline void draw_launch(struct timeline *timeline, struct timeline_track track,

@@ -4,7 +4,6 @@
 #include "common/xalloc.h"
 
 #include <inttypes.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -19,11 +18,6 @@ enum {
 /* An event's fixed text and numbers, without its name and arguments. */
 #define EVENT_ROOM 512
 #define LABEL_SIZE 64
-
-struct named {
-    struct timeline_track track;
-    bool is_process;
-};
 
 static struct timeline *new_timeline(uint32_t process_id, struct window window)
 {
@@ -63,34 +57,16 @@ bool timeline_close(struct timeline *timeline)
         out_literal(&timeline->out, "]");
         out_finish(&timeline->out);
     }
-    tdestroy(timeline->named, free);
+    map_free(&timeline->named_processes);
+    map_free(&timeline->named_threads);
     free(timeline);
     return had_events;
 }
 
-static int compare_named(const void *left, const void *right)
-{
-    const struct named *a = left, *b = right;
-
-    if (a->track.pid != b->track.pid)
-        return a->track.pid < b->track.pid ? -1 : 1;
-    if (a->track.tid != b->track.tid)
-        return a->track.tid < b->track.tid ? -1 : 1;
-    return a->is_process - b->is_process;
-}
-
 /* True the first time. */
-static bool needs_name(struct timeline *timeline, struct named wanted)
+static bool needs_name(struct map *named, struct timeline_track track)
 {
-    if (tfind(&wanted, &timeline->named, compare_named))
-        return false;
-
-    struct named *kept = xmalloc(sizeof(*kept));
-
-    *kept = wanted;
-    if (!tsearch(kept, &timeline->named, compare_named))
-        free(kept);
-    return true;
+    return map_put(named, map_key(track.pid, track.tid), 0) == NO_ROW;
 }
 
 /* Writes an event up to the opening quote of its name. */
@@ -171,7 +147,7 @@ uint32_t timeline_process(struct timeline *timeline, enum timeline_layer layer, 
     struct timeline_track track = {pid_of(timeline, layer, device), 0};
     char label[LABEL_SIZE] = "CPU";
 
-    if (!needs_name(timeline, (struct named){track, true}))
+    if (!needs_name(&timeline->named_processes, track))
         return track.pid;
     if (device >= 0)
         snprintf(label, sizeof(label), "NPU %d", device);
@@ -192,7 +168,7 @@ static bool thread_needs_name(struct timeline *timeline, struct timeline_track t
     bool named = recent->named;
 
     recent->named = true;
-    return !named && needs_name(timeline, (struct named){track, false});
+    return !named && needs_name(&timeline->named_threads, track);
 }
 
 static void name_thread(struct timeline *timeline, struct timeline_track track, const char *name)

@@ -106,7 +106,8 @@ struct timeline {
     uint32_t process_id;
     uint64_t events;
     bool one_layer; /* the file repeats a layer alone */
-    void *named;    /* the processes and threads that have their names */
+    struct map named_processes;
+    struct map named_threads;
     struct leading_digits epoch;
     struct recent_track recent[TIMELINE_RECENT_TRACKS];
     struct timeline_sink *sink; /* NULL for the vendor's form */
@@ -230,4 +231,13 @@ TIMELINE_INLINE void timeline_arg_text(struct timeline *timeline, const char *ke
 TIMELINE_INLINE void timeline_arg_cstr(struct timeline *timeline, const char *key, const char *text)
 {
     timeline_arg_text(timeline, key, text, strlen(text));
+}
+
+/* A whole counter with a single series. */
+TIMELINE_INLINE void timeline_value(struct timeline *timeline, uint32_t pid, const char *name,
+                                    int64_t time, const char *series, double value)
+{
+    timeline_counter(timeline, pid, name, time);
+    timeline_arg_real(timeline, series, value);
+    timeline_end(timeline);
 }

@@ -21,9 +21,7 @@ static void draw_value(struct layer *layer, const char *name, int64_t time, cons
         return;
     if (!layer->pid)
         layer->pid = timeline_process(layer->timeline, layer->place, HOST_DEVICE, layer->name);
-    timeline_counter(layer->timeline, layer->pid, name, time);
-    timeline_arg_real(layer->timeline, key, value);
-    timeline_end(layer->timeline);
+    timeline_value(layer->timeline, layer->pid, name, time, key, value);
 }
 
 void draw_cpu_usage(const struct export *export, struct timeline *timeline)
@@ -85,11 +83,9 @@ void draw_os_calls(const struct export *export, struct timeline *timeline)
     uint32_t pid = timeline_process(timeline, LAYER_OS_CALLS, HOST_DEVICE, "OS Runtime API");
 
     array_each (call, &export->usage->calls) {
-        struct string name = capture_string(export->capture, call->name);
-
         timeline_numbered_thread(timeline, pid, call->thread, "Thread");
-        timeline_span(timeline, (struct timeline_track){pid, call->thread}, call->start, call->end,
-                      "", name.text, name.length, NULL);
+        timeline_string_span(timeline, (struct timeline_track){pid, call->thread}, call->start,
+                             call->end, "", export->capture, call->name);
         timeline_end(timeline);
     }
 }

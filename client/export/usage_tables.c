@@ -50,11 +50,8 @@ static void store_calls(const struct export *export, struct database *db)
         db, "OSRT_API", "name NUMERIC, globalTid NUMERIC, startNs NUMERIC, endNs NUMERIC");
 
     array_each (call, &export->usage->calls) {
-        db_int(table, call->name);
-        db_int(table, (int64_t)map_key(export->capture->pid, call->thread));
-        db_int(table, call->start);
-        db_int(table, call->end);
-        db_end_row(table);
+        db_ints(table, call->name, global_tid(export->capture, call->thread), call->start,
+                call->end);
     }
     db_table_close(table);
 }

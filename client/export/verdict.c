@@ -111,8 +111,8 @@ static void explain_silent_devices(struct verdict *verdict, const struct capture
         if (device->never_seen && !device->tasks.count)
             say(&verdict->problems,
                 "Device %d gave no task records. Its driver may show a channel only the tasks of "
-                "the "
-                "process that started it: set task_channels to process in profd's configuration.",
+                "the process that started it: set task_channels to process in profd's "
+                "configuration.",
                 device->id);
     }
 }

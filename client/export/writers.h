@@ -73,7 +73,7 @@ static inline void timeline_string_span(struct timeline *timeline, struct timeli
 }
 
 /* The value of a globalTid column. */
-static inline void db_thread(struct db_table *table, const struct capture *capture, uint32_t thread)
+static inline int64_t global_tid(const struct capture *capture, uint32_t thread)
 {
-    db_int(table, (int64_t)map_key(capture->pid, thread));
+    return (int64_t)map_key(capture->pid, thread);
 }
