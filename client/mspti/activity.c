@@ -1,6 +1,6 @@
 #include "client/mspti/activity.h"
 
-#include "client/mspti/host.h"
+#include "common/ascend/profapi_abi.h"
 #include "common/log.h"
 
 #define TASK_SWITCHES (PROFAPI_TASK_TIME_L0 | PROFAPI_RUNTIME_TRACE)

@@ -7,11 +7,11 @@
 #include "client/mspti/brief_lock.h"
 #include "client/mspti/spill.h"
 #include "client/mspti/walk.h"
+#include "client/probe/unseen.h"
 #include "common/clock.h"
 #include "common/log.h"
 #include "common/service_thread.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,7 +140,7 @@ static void await_client(void)
         state.stalled = true;
 }
 
-static void begbuffers_in_callback(void)
+static void begin_callback(void)
 {
     buffers_in_callback = true;
     pthread_mutex_unlock(&lock);
@@ -159,7 +159,7 @@ static bool ask_for_buffer(void)
 
     if (!buffer)
         return false;
-    begbuffers_in_callback();
+    begin_callback();
     ask(&buffer->data, &buffer->size, &buffer->records_left);
     end_callback();
     if (!buffer->data) {
@@ -219,7 +219,7 @@ static void complete_first(void)
     state.completed_bytes += buffer->used;
     state.completing = true;
     walk_abandon(buffer->data);
-    begbuffers_in_callback();
+    begin_callback();
     give(buffer->data, buffer->size, buffer->used);
     free(buffer);
     end_callback();
@@ -262,13 +262,10 @@ static void spill_record(const void *record, size_t size, bool may_ask)
     }
 }
 
-/* The application sees neither our errno nor a cancellation point of ours. */
 static __attribute__((noinline)) void put_slowly(const void *record, size_t size, bool may_ask)
 {
-    int cause = errno;
-    int cancellation;
+    struct unseen before = unseen_begin();
 
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     pthread_mutex_lock(&lock);
     set_direct(NULL);
     if (state.spill.count > 0 || !store(record, size))
@@ -276,8 +273,7 @@ static __attribute__((noinline)) void put_slowly(const void *record, size_t size
     if (state.spill.count == 0)
         set_direct(state.filling);
     pthread_mutex_unlock(&lock);
-    pthread_setcancelstate(cancellation, NULL);
-    errno = cause;
+    unseen_end(before);
 }
 
 static inline void put(const void *record, size_t size, bool may_ask)

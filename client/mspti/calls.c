@@ -2,7 +2,6 @@
 
 #include "client/mspti/host.h"
 #include "client/mspti/reports.h"
-#include "client/probe/symbols.h"
 #include "common/log.h"
 
 #include <errno.h>
@@ -16,16 +15,6 @@ enum {
 
 _Atomic msptiSubscriberHandle calls_subscriber;
 PER_THREAD bool calls_in_callback;
-
-void *calls_look_up(void *_Atomic *found, const char *name)
-{
-    void *function = symbols_find_runtime(name);
-
-    if (!function)
-        function = symbols_find_in("libhccl.so", name);
-    *found = function;
-    return function;
-}
 
 int32_t calls_lacking(msptiCallbackDomain domain, const char *name)
 {

@@ -3,6 +3,7 @@
 
 #include "client/mspti/activity.h"
 #include "client/mspti/correlation.h"
+#include "client/probe/symbols.h"
 #include "common/macros.h"
 
 /* Never freed, so that a callback in flight and a stale handle are both harmless. */
@@ -62,20 +63,10 @@ static inline void calls_exit(struct call *call)
     correlation_end_call(&call->outer);
 }
 
-/* CANN's function, remembered in `found`. NULL if no loaded library has it. */
-void *calls_look_up(void *_Atomic *found, const char *name);
-
-static inline void *calls_original(void *_Atomic *found, const char *name)
-{
-    void *function = atomic_load_explicit(found, memory_order_relaxed);
-
-    return LIKELY(function) ? function : calls_look_up(found, name);
-}
-
 /* Declares `name`: CANN's function with these parameters, or NULL. */
 #define CALLS_FIND(name, ...)                                                                      \
     static void *_Atomic found_##name;                                                             \
-    int32_t (*const name)(__VA_ARGS__) = calls_original(&found_##name, #name)
+    int32_t (*const name)(__VA_ARGS__) = symbols_find_cached(&found_##name, #name)
 
 /* Says so, and returns the domain's code for a call that is not supported. */
 int32_t calls_lacking(msptiCallbackDomain domain, const char *name);
@@ -111,7 +102,7 @@ int32_t calls_lacking(msptiCallbackDomain domain, const char *name);
     int32_t function(CALLS_PARAMETERS(__VA_ARGS__)) \
     { \
         static void *_Atomic found; \
-        __typeof__(function) *original = calls_original(&found, #function); \
+        __typeof__(function) *original = symbols_find_cached(&found, #function); \
         \
         if (UNLIKELY(!original)) \
             return calls_lacking(MSPTI_CB_DOMAIN_##DOMAIN, #function); \

@@ -3,9 +3,9 @@
 #include "client/mspti/buffers.h"
 #include "client/mspti/epoch.h"
 #include "client/mspti/host.h"
-#include "client/mspti/keyed.h"
 #include "client/mspti/points.h"
 #include "client/mspti/texts.h"
+#include "client/probe/keyed.h"
 #include "client/probe/markers/registry.h"
 #include "client/probe/recorder.h"
 

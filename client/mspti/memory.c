@@ -4,8 +4,8 @@
 #include "client/mspti/buffers.h"
 #include "client/mspti/epoch.h"
 #include "client/mspti/host.h"
-#include "client/mspti/keyed.h"
 #include "client/mspti/reports.h"
+#include "client/probe/keyed.h"
 
 #include <stdlib.h>
 

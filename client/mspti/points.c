@@ -3,8 +3,8 @@
 #include "client/mspti/buffers.h"
 #include "client/mspti/epoch.h"
 #include "client/mspti/host.h"
-#include "client/mspti/keyed.h"
 #include "client/mspti/reports.h"
+#include "client/probe/keyed.h"
 #include "client/probe/markers/trace_point.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
 
 #include "client/mspti/buffers.h"
 #include "client/mspti/epoch.h"
-#include "client/mspti/keyed.h"
+#include "client/probe/keyed.h"
 #include "common/clock.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "client/mspti/texts.h"
 
-#include "client/mspti/keyed.h"
+#include "client/probe/keyed.h"
 #include "common/ascend/profapi_abi.h"
 #include "common/log.h"
 #include "common/record.h"

@@ -1,5 +1,6 @@
 #include "client/probe/dictionary.h"
 
+#include "client/probe/keyed.h"
 #include "client/probe/recorder.h"
 #include "client/probe/rings.h"
 #include "client/probe/session.h"
@@ -14,14 +15,13 @@
 #include <string.h>
 
 enum {
-    FIRST_BUCKET_COUNT = 1024,
-    RECENT_COUNT = 1024,
+    RECENT_COUNT = 1024
 };
 
-/* `key` and `text` together are the record's payload. A NUL follows it. */
+/* `key` repeats the item's, since with `text` it is the record's payload. A NUL follows that. */
 struct entry {
+    struct keyed_item item;
     struct entry *next_added;
-    struct entry *next_in_bucket;
     enum record_kind kind;
     uint32_t length;
     uint64_t key;
@@ -33,57 +33,23 @@ static struct entry *first;
 static struct entry **end = &first;
 static struct entry **unsent = &first;
 static uint32_t sent_in_generation;
-static struct entry **buckets;
-static size_t bucket_count;
-static size_t entry_count;
+static struct keyed entries; /* all but type names that have been replaced */
 /* Read without the lock, which is safe since an entry is never changed or freed. */
 static const struct entry *_Atomic recent[RECENT_COUNT];
 
-static size_t spread(uint64_t key)
+static struct entry *find(enum record_kind kind, uint64_t key)
 {
-    return key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-}
+    struct entry *entry = keyed_find(&entries, key);
 
-static struct entry **bucket_of(uint64_t key)
-{
-    return &buckets[spread(key) & (bucket_count - 1)];
-}
-
-static void insert(struct entry *entry)
-{
-    entry->next_in_bucket = *bucket_of(entry->key);
-    *bucket_of(entry->key) = entry;
-}
-
-/* Without memory for more buckets, the chains only grow longer. */
-static void grow(void)
-{
-    size_t count = MAX_OF(bucket_count * 2, FIRST_BUCKET_COUNT);
-    struct entry **grown = calloc(count, sizeof(struct entry *));
-
-    if (!grown)
-        return;
-    free(buckets);
-    buckets = grown;
-    bucket_count = count;
-    for (struct entry *entry = first; entry; entry = entry->next_added)
-        insert(entry);
-}
-
-/* The newest under the key. */
-static const struct entry *find(enum record_kind kind, uint64_t key)
-{
-    const struct entry *entry = buckets ? *bucket_of(key) : NULL;
-
-    while (entry && (entry->key != key || entry->kind != kind))
-        entry = entry->next_in_bucket;
+    while (entry && entry->kind != kind)
+        entry = keyed_next(&entry->item);
     return entry;
 }
 
 static const struct entry *find_recent(enum record_kind kind, uint64_t key)
 {
     const struct entry *entry =
-        atomic_load_explicit(&recent[spread(key) % RECENT_COUNT], memory_order_acquire);
+        atomic_load_explicit(&recent[keyed_spread(key) % RECENT_COUNT], memory_order_acquire);
 
     return entry && entry->key == key && entry->kind == kind ? entry : NULL;
 }
@@ -91,7 +57,7 @@ static const struct entry *find_recent(enum record_kind kind, uint64_t key)
 static void make_recent(const struct entry *entry)
 {
     if (entry)
-        recent[spread(entry->key) % RECENT_COUNT] = entry;
+        recent[keyed_spread(entry->key) % RECENT_COUNT] = entry;
 }
 
 static bool holds(const struct entry *entry, const char *text, size_t length)
@@ -114,18 +80,18 @@ static void send_unsent(void)
 
 static void add(enum record_kind kind, uint64_t key, const char *text, size_t length)
 {
-    if (entry_count >= bucket_count)
-        grow();
+    struct entry *entry = malloc(sizeof(*entry) + length + 1);
 
-    struct entry *entry = buckets ? malloc(sizeof(*entry) + length + 1) : NULL;
     if (!entry)
         return;
-    *entry = (struct entry){.kind = kind, .length = (uint32_t)length, .key = key};
+    *entry = (struct entry){{.key = key}, .kind = kind, .length = (uint32_t)length, .key = key};
     memcpy(entry->text, text, length);
     entry->text[length] = '\0';
-    insert(entry);
+    if (!keyed_add(&entries, &entry->item)) {
+        free(entry);
+        return;
+    }
     make_recent(entry);
-    entry_count++;
     *end = entry;
     end = &entry->next_added;
     send_unsent();
@@ -185,8 +151,12 @@ void dictionary_add_type(uint32_t level, uint32_t type, const char *name, size_t
     length = MIN_OF(length, RECORD_MAX_TEXT);
     session_watch_forks();
     dictionary_lock();
-    if (!holds(find(RECORD_TYPE_NAME, key), name, length))
+    struct entry *known = find(RECORD_TYPE_NAME, key);
+    if (!holds(known, name, length)) {
+        if (known)
+            keyed_remove(&entries, &known->item);
         add(RECORD_TYPE_NAME, key, name, length);
+    }
     dictionary_unlock();
 }
 

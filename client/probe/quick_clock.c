@@ -1,10 +1,9 @@
 #include "client/probe/quick_clock.h"
 
-#include "common/clock.h"
+#include "common/text.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
-#include <string.h>
 
 /*
  * The rate is measured over at least 100 windows, so its error adds a hundredth to an anchor's.
@@ -42,7 +41,7 @@ static void measure_rate(struct quick_clock *clock, uint64_t ticks, int64_t ns)
 int64_t quick_clock_anchor(struct quick_clock *clock)
 {
     int64_t ns = clock_raw_ns();
-    uint64_t ticks = quick_clock_ticks();
+    uint64_t ticks = clock_ticks();
     int64_t after_ns = clock_raw_ns();
 
     clock->window_ticks = 0;
@@ -65,7 +64,7 @@ bool quick_clock_counter_is_steady(void)
 
     if (file)
         fclose(file);
-    return known && (strcmp(name, "tsc\n") == 0 || strcmp(name, "arch_sys_counter\n") == 0);
+    return known && (text_equal(name, "tsc\n") || text_equal(name, "arch_sys_counter\n"));
 }
 
 void quick_clock_trust_if_steady(void)

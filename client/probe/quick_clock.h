@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/clock.h"
 #include "common/macros.h"
 
 #include <stdbool.h>
@@ -25,18 +26,6 @@ struct quick_clock {
     int64_t first_ns;
 };
 
-static inline uint64_t quick_clock_ticks(void)
-{
-#if defined(__x86_64__)
-    return __builtin_ia32_rdtsc();
-#else
-    uint64_t ticks;
-
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-    return ticks;
-#endif
-}
-
 /* Whether the kernel keeps time by the counter, which then is the same on every processor. */
 bool quick_clock_counter_is_steady(void);
 
@@ -49,7 +38,7 @@ int64_t quick_clock_anchor(struct quick_clock *clock);
 /* Always later than the previous reading, so that calls on a thread nest without ties. */
 static inline int64_t quick_clock_ns(struct quick_clock *clock)
 {
-    uint64_t ticks = quick_clock_ticks() - clock->anchor_ticks;
+    uint64_t ticks = clock_ticks() - clock->anchor_ticks;
     int64_t ns =
         LIKELY(ticks < clock->window_ticks)
             ? clock->anchor_ns + (int64_t)(ticks * clock->ns_per_tick >> QUICK_CLOCK_FRACTION_BITS)

@@ -39,8 +39,8 @@ static inline bool recorder_append(enum record_kind kind, uint8_t flags, const v
 uint32_t recorder_thread_id(void);
 
 /*
- * The id under which `text` appears in hash_dic. Ids stay valid across a fork. It takes a lock, so
- * hot paths cache the result.
+ * The id under which `text` appears in hash_dic. Ids stay valid across a fork. It reads the text
+ * byte by byte and may take a lock, so hot paths cache the result.
  */
 uint64_t recorder_intern(const char *text, size_t length);
 

@@ -7,10 +7,10 @@
 #include "client/probe/link.h"
 #include "client/probe/recorder.h"
 #include "client/probe/session.h"
+#include "client/probe/unseen.h"
 #include "common/clock.h"
 #include "common/ring.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,13 +121,10 @@ static inline struct thread_ring *current_ring(void)
                : NULL;
 }
 
-/* The application sees neither our errno nor a cancellation point of ours. */
 static __attribute__((noinline)) bool equip_thread(void)
 {
-    int cause = errno;
-    int cancellation;
+    struct unseen before = unseen_begin();
 
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     destroy(self.own);
     self.own = NULL;
     if (!rings_generation())
@@ -135,8 +132,7 @@ static __attribute__((noinline)) bool equip_thread(void)
     uint32_t current = rings_generation();
     if (current && !self.own && self.shares_in != current)
         take_ring(current);
-    pthread_setcancelstate(cancellation, NULL);
-    errno = cause;
+    unseen_end(before);
     return current != 0;
 }
 
@@ -187,17 +183,14 @@ static __attribute__((noinline)) void *reserve_slowly(struct record_header heade
     if (!recorder_ready())
         return NULL;
 
-    int cause = errno;
-    int cancellation;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    struct unseen before = unseen_begin();
     if (!self.own)
         pthread_mutex_lock(&shared_lock);
     struct thread_ring *ring = self.own ? self.own : shared;
     void *room = ring && make_room(ring, header) ? open_record(ring, header) : NULL;
     if (!room && !self.own)
         pthread_mutex_unlock(&shared_lock);
-    pthread_setcancelstate(cancellation, NULL);
-    errno = cause;
+    unseen_end(before);
     return room;
 }
 

@@ -1,7 +1,6 @@
 #include "client/probe/symbols.h"
 
 #include "common/ascend/profapi_abi.h"
-#include "common/macros.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -25,13 +24,28 @@ void *symbols_find_profapi(const char *name)
     return function ? function : symbols_find_in(NULL, name);
 }
 
+static void *find_in_first(const char *const *libraries, size_t count, const char *name)
+{
+    void *function = NULL;
+
+    for (size_t i = 0; !function && i < count; i++)
+        function = symbols_find_in(libraries[i], name);
+    return function;
+}
+
 void *symbols_find_runtime(const char *name)
 {
     static const char *const libraries[] = {NULL, "libascendcl.so", "libacl_rt.so",
                                             "libruntime.so"};
-    void *function = NULL;
 
-    for (size_t i = 0; !function && i < COUNT_OF(libraries); i++)
-        function = symbols_find_in(libraries[i], name);
-    return function;
+    return find_in_first(libraries, COUNT_OF(libraries), name);
+}
+
+void *symbols_find_anywhere(const char *name)
+{
+    static const char *const others[] = {"libacl_rt_impl.so", "libascendcl_impl.so",
+                                         PROFAPI_LIBRARY, "libhccl.so", "libhcomm.so"};
+    void *function = symbols_find_runtime(name);
+
+    return function ? function : find_in_first(others, COUNT_OF(others), name);
 }

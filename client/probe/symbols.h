@@ -5,8 +5,25 @@
  */
 #pragma once
 
+#include "common/macros.h"
+
+#include <stdatomic.h>
+
 void *symbols_find_in(const char *library, const char *name);
 void *symbols_find_profapi(const char *name);
 
 /* Of AscendCL or the runtime. */
 void *symbols_find_runtime(const char *name);
+
+/* Of those, or of any other library of CANN that the probes call or pass calls on to. */
+void *symbols_find_anywhere(const char *name);
+
+/* The same for a hot path. `cache` is the caller's static. */
+static inline void *symbols_find_cached(void *_Atomic *cache, const char *name)
+{
+    void *function = atomic_load_explicit(cache, memory_order_acquire);
+
+    if (UNLIKELY(!function))
+        *cache = function = symbols_find_anywhere(name);
+    return function;
+}

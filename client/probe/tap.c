@@ -121,7 +121,7 @@ static bool start_channels(struct tap_device *device, struct error *error)
         return false;
     tap_get()->device_armed(&device->facts);
     bool started =
-        channels_start_into(sink, &device->facts, grant ? grant->device_granted : NULL, error);
+        channels_start(sink, &device->facts, grant ? grant->device_granted : NULL, error);
     if (!started)
         tap_get()->device_stopped(device->facts.index);
     connection_free_reply(grant);

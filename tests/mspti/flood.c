@@ -2,6 +2,7 @@
  * Eight threads launch kernels, each on a device of its own or all on one. Every kernel record must
  * come once, and so must its operator's. With --meddle another thread uses msPTI all the while.
  */
+#include "common/macros.h"
 #include "docs/examples/example.h"
 
 #include <mspti/mspti.h>
@@ -25,7 +26,6 @@ static unsigned kernels = 1000000;
 static unsigned devices = THREADS;
 static bool meddles;
 static atomic_bool launched;
-static const struct sim_kernel kernel_of[THREADS];
 
 /* By correlation id: one more than the thread that each record says launched it. */
 static struct {
@@ -40,10 +40,8 @@ static uint64_t buffers_taken;
 static size_t buffers_out_of_order;
 static uint64_t last_end[THREADS];
 
-static void idle(struct sim_core *core, const void *arguments)
+static void idle(struct sim_core *core UNUSED, const void *arguments UNUSED)
 {
-    (void)core;
-    (void)arguments;
 }
 
 #define KERNEL(thread)                                                                             \
@@ -86,11 +84,10 @@ static void note_kernel(const msptiActivityKernel *kernel)
     *end = kernel->end;
 }
 
-static void take_buffer(uint8_t *buffer, size_t size, size_t used)
+static void take_buffer(uint8_t *buffer, size_t size UNUSED, size_t used)
 {
     uint64_t *block = (uint64_t *)buffer - 1;
 
-    (void)size;
     buffers_out_of_order += *block != buffers_taken++;
     for (msptiActivity *record = NULL;
          msptiActivityGetNextRecord(buffer, used, &record) == MSPTI_SUCCESS;) {
@@ -104,12 +101,9 @@ static void take_buffer(uint8_t *buffer, size_t size, size_t used)
     free(block);
 }
 
-static void mark_call(void *unused, msptiCallbackDomain domain, msptiCallbackId id,
-                      const msptiCallbackData *call)
+static void mark_call(void *unused UNUSED, msptiCallbackDomain domain UNUSED,
+                      msptiCallbackId id UNUSED, const msptiCallbackData *call)
 {
-    (void)unused;
-    (void)domain;
-    (void)id;
     mstxMarkA(call->functionName, NULL);
 }
 

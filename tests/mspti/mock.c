@@ -1,5 +1,4 @@
-/* Stands behind libmspti for the calls that the software device lacks, and keeps their arguments.
- */
+/* Stands behind libmspti for calls that the software device lacks, and keeps their arguments. */
 #include "common/macros.h"
 
 #include <stdint.h>

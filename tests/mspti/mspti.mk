@@ -1,7 +1,8 @@
 TEST_PRODUCTS += $(addprefix $(BUILD)/tests/,mspti_flood libmspti_tool.so libmspti_mock.so)
 
-$(BUILD)/tests/unit: $(call program_objects,client/probe/symbols.c $(addprefix client/mspti/,\
-	activity.c backlog.c brief_lock.c epoch.c keyed.c launches.c tasks.c walk.c))
+$(BUILD)/tests/unit: $(call program_objects,\
+	$(addprefix client/probe/,keyed.c quick_clock.c symbols.c) \
+	$(addprefix client/mspti/,activity.c backlog.c brief_lock.c epoch.c launches.c tasks.c walk.c))
 
 # libmspti comes first, so that the program's calls pass through it without LD_PRELOAD.
 $(BUILD)/tests/mspti_flood: $(call program_objects,tests/mspti/flood.c) $(EXAMPLE_OBJECTS) \

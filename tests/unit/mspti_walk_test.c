@@ -1,5 +1,6 @@
 /* msptiActivityGetNextRecord, in the loops that the vendor's header and its library each allow. */
 #include "client/mspti/walk.h"
+#include "common/macros.h"
 #include "mspti/mspti.h"
 #include "tests/unit/unit.h"
 
@@ -68,7 +69,7 @@ START_TEST(an_abandoned_walk_does_not_reach_into_the_next_filling)
 {
     static const enum style styles[] = {FOLLOWS, CLEARS, NEVER_CLEARS};
 
-    for (size_t i = 0; i < sizeof(styles) / sizeof(*styles); i++) {
+    for (size_t i = 0; i < COUNT_OF(styles); i++) {
         check_walk(styles[i], 1, "a");
         walk_abandon((uint8_t *)records);
         check_walk(styles[i], 2, "ab");

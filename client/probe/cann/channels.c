@@ -1,9 +1,7 @@
 #include "client/probe/cann/channels.h"
 
 #include "client/probe/link.h"
-#include "client/probe/recorder.h"
-#include "client/probe/session.h"
-#include "common/ascend/channels.h"
+#include "common/ascend/chips.h"
 #include "common/clock.h"
 #include "common/service_thread.h"
 #include "hal/task_channels.h"
@@ -26,21 +24,6 @@ struct device_channels {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t call_returned = PTHREAD_COND_INITIALIZER;
 static struct device_channels devices[HAL_MAX_DEVICES];
-
-static void deliver(void *context, uint32_t channel, const void *data, size_t size)
-{
-    const struct device_channels *channels = context;
-
-    recorder_put((struct record_header){(uint32_t)size, RECORD_CHANNEL,
-                                        channel_is_vital(channel) ? RECORD_VITAL : 0,
-                                        (uint8_t)channels->device.physical, (uint8_t)channel},
-                 data);
-}
-
-static void fail(void *context UNUSED, const struct error *error)
-{
-    session_fail(error);
-}
 
 static void hand_back(uint32_t physical)
 {
@@ -137,15 +120,8 @@ static void choose_channels(struct device_channels *channels, const Profd__Devic
                   : task_channels_for_times(chip_find(channels->device.chip), channels->wanted);
 }
 
-bool channels_start(const struct hal_device *device, const Profd__DeviceGranted *grant,
-                    struct error *error)
-{
-    return channels_start_into((struct hal_sink){deliver, fail, &devices[device->index]}, device,
-                               grant, error);
-}
-
-bool channels_start_into(struct hal_sink sink, const struct hal_device *device,
-                         const Profd__DeviceGranted *grant, struct error *error)
+bool channels_start(struct hal_sink sink, const struct hal_device *device,
+                    const Profd__DeviceGranted *grant, struct error *error)
 {
     struct device_channels *channels = &devices[device->index];
 

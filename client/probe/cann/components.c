@@ -3,6 +3,7 @@
 #include "client/probe/recorder.h"
 #include "client/probe/symbols.h"
 #include "client/probe/tap.h"
+#include "proto/protocol.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -96,9 +97,9 @@ static bool is_needless(const struct component *component, uint64_t switches)
 
 static void start(struct component *component, uint32_t device, uint64_t switches)
 {
-    if (component->started & UINT64_C(1) << device || is_needless(component, switches))
+    if (component->started & device_bit(device) || is_needless(component, switches))
         return;
-    component->started |= UINT64_C(1) << device;
+    component->started |= device_bit(device);
     if (!component->initialised) {
         component->initialised = true;
         command(component, PROFAPI_INIT, 0, 0);
@@ -111,9 +112,9 @@ static void start(struct component *component, uint32_t device, uint64_t switche
 
 static void stop(struct component *component, uint32_t device, uint64_t switches)
 {
-    if (component->started & UINT64_C(1) << device)
+    if (component->started & device_bit(device))
         command(component, PROFAPI_STOP, device, switches);
-    component->started &= ~(UINT64_C(1) << device);
+    component->started &= ~device_bit(device);
 }
 
 void components_start_late(uint32_t device, uint64_t switches)
@@ -136,7 +137,7 @@ void components_start(uint32_t device, uint64_t switches)
 void components_start_again(uint32_t device, uint64_t switches)
 {
     for (size_t i = 0; i < count; i++)
-        components[i].started &= ~(UINT64_C(1) << device);
+        components[i].started &= ~device_bit(device);
     components_start(device, switches);
 }
 

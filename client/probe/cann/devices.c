@@ -7,6 +7,7 @@
 #include "client/probe/rings.h"
 #include "client/probe/session.h"
 #include "client/probe/tap.h"
+#include "common/ascend/channels.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -72,12 +73,25 @@ static void stop_channels_at_exit(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* Where the driver gives a channel to one process only, the job's others keep their host records.
- */
+static void deliver(void *physical, uint32_t channel, const void *data, size_t size)
+{
+    recorder_put((struct record_header){(uint32_t)size, RECORD_CHANNEL,
+                                        channel_is_vital(channel) ? RECORD_VITAL : 0,
+                                        (uint8_t)(uintptr_t)physical, (uint8_t)channel},
+                 data);
+}
+
+static void fail(void *context UNUSED, const struct error *error)
+{
+    session_fail(error);
+}
+
+/* Where the driver gives a channel to one process only, the job's others keep host records. */
 static bool start_channels(const struct hal_device *device, const Profd__DeviceGranted *grant,
                            struct error *error)
 {
-    if (channels_start(device, grant, error))
+    if (channels_start((struct hal_sink){deliver, fail, (void *)(uintptr_t)device->physical},
+                       device, grant, error))
         return true;
     if (error->code != ERROR_BUSY || !grant->sibling)
         return false;
@@ -119,6 +133,12 @@ static void start(uint32_t index)
     connection_free_reply(reply);
 }
 
+static void stop(uint32_t index)
+{
+    components_stop(index, switches[index]);
+    stop_channels(index);
+}
+
 void devices_announce(uint32_t index, bool open)
 {
     if (index >= HAL_MAX_DEVICES)
@@ -132,8 +152,7 @@ void devices_announce(uint32_t index, bool open)
         } else if (open) {
             start(index);
         } else if (profiled & device_bit(index)) {
-            components_stop(index, switches[index]);
-            stop_channels(index);
+            stop(index);
         }
     }
     pthread_mutex_unlock(&lock);
@@ -178,12 +197,8 @@ void devices_leave_job(void)
 {
     pthread_mutex_lock(&lock);
     left_generation = rings_generation();
-    for (uint64_t rest = profiled; rest;) {
-        uint32_t index = device_take(&rest);
-
-        components_stop(index, switches[index]);
-        stop_channels(index);
-    }
+    for (uint64_t rest = profiled; rest;)
+        stop(device_take(&rest));
     pthread_mutex_unlock(&lock);
     channels_await_idle();
 }

@@ -4,7 +4,6 @@
 #include "client/probe/dictionary.h"
 #include "client/probe/quick_clock.h"
 #include "client/probe/recorder.h"
-#include "client/probe/rings.h"
 #include "client/probe/session.h"
 #include "client/probe/symbols.h"
 #include "client/probe/tap.h"
@@ -12,7 +11,6 @@
 #include "common/ascend/profapi_abi.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 static atomic_bool installed;
 static _Atomic enum route {

@@ -1,5 +1,4 @@
-/* The tool's side of mstx: what InitInjectionMstx does, which the header, ours or the vendor's,
- * calls. */
+/* The tool's side of mstx: what InitInjectionMstx does for the header, ours or the vendor's. */
 #pragma once
 
 #include "mstx/ms_tools_ext_tool.h"

@@ -3,16 +3,11 @@
 #include "client/probe/symbols.h"
 #include "common/ascend/profapi_abi.h"
 
-#include <stdatomic.h>
-
-typedef int32_t (*trace_function)(uint64_t index, uint64_t model, uint16_t point, void *stream);
-
 int32_t trace_point_queue(uint64_t index, uint16_t point, void *stream)
 {
-    static _Atomic trace_function found;
-    trace_function trace = found;
+    static void *_Atomic found;
+    int32_t (*trace)(uint64_t, uint64_t, uint16_t, void *) =
+        symbols_find_cached(&found, "rtProfilerTraceEx");
 
-    if (!trace)
-        found = trace = symbols_find_runtime("rtProfilerTraceEx");
     return trace ? trace(index, PROFAPI_NO_MODEL, point, stream) : -1;
 }

@@ -4,10 +4,9 @@
 #include "client/probe/torch/interpreter.h"
 #include "client/probe/torch/library.h"
 #include "client/probe/torch/observer.h"
+#include "common/log.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #define UNOBSERVED "PyTorch operators are not recorded: %s"
 
@@ -19,7 +18,7 @@ static bool hook_expected;
 /* On the console too: without operators this process may have no data, and so no verdict. */
 static void warn_unobserved(const char *reason)
 {
-    dprintf(STDERR_FILENO, "[WARNING] " UNOBSERVED "\n", reason);
+    log_warning(UNOBSERVED, reason);
 }
 
 static void report_unobserved(const char *reason)

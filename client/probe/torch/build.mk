@@ -6,4 +6,4 @@ $(BUILD)/lib/msprof/python/%.py: client/probe/torch/python/%.py
 	$(copy)
 
 $(BUILD)/tests/unit: $(call program_objects,$(addprefix client/probe/torch/,\
-	calibrate.c peek.c shapes.c) client/probe/quick_clock.c)
+	calibrate.c peek.c shapes.c))

@@ -1,6 +1,7 @@
 #include "client/probe/torch/calibrate.h"
 
 #include "client/probe/torch/peek.h"
+#include "common/macros.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -145,9 +146,8 @@ static struct torch_context *watch_start(const struct torch_call *call)
 
 TORCH_START_ENTRY(torch_calibrate_entry, watch_start);
 
-static void watch_end(const struct torch_call *call, struct torch_context *context)
+static void watch_end(const struct torch_call *call, struct torch_context *context UNUSED)
 {
-    (void)context;
     if (!pthread_equal(pthread_self(), state.thread) || call != state.watched)
         return;
     narrow(&state.output_words, call, holds_outputs);
@@ -204,9 +204,8 @@ static bool holds_dtype(uintptr_t address, const struct torch_sample *sample)
 }
 
 /* It follows the pointer to autograd's data, which is null in the samples too. */
-static bool holds_extras(uintptr_t address, const struct torch_sample *sample)
+static bool holds_extras(uintptr_t address, const struct torch_sample *sample UNUSED)
 {
-    (void)sample;
     return word_is(address - WORD, 0) && word_is(address, 0);
 }
 

@@ -1,5 +1,7 @@
 #include "client/probe/torch/library.h"
 
+#include "common/macros.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
@@ -34,10 +36,8 @@ const char *torch_library_find(struct torch_library *library, const char *extens
     return NULL;
 }
 
-static int is_libtorch(struct dl_phdr_info *object, size_t size, void *unused)
+static int is_libtorch(struct dl_phdr_info *object, size_t size UNUSED, void *unused UNUSED)
 {
-    (void)size;
-    (void)unused;
     return strstr(object->dlpi_name, "/libtorch_cpu.so") != NULL;
 }
 

@@ -11,6 +11,7 @@
 #include "client/probe/torch/shapes.h"
 #include "common/bytes.h"
 #include "common/framework_record.h"
+#include "common/macros.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -53,9 +54,8 @@ static void free_call(struct open_call *call)
     free(call);
 }
 
-static void free_spares(void *unused)
+static void free_spares(void *unused UNUSED)
 {
-    (void)unused;
     while (spares.first) {
         struct open_call *call = spares.first;
 
@@ -66,9 +66,8 @@ static void free_spares(void *unused)
     spares.count = MAX_SPARE_CALLS;
 }
 
-static void destroy_call(struct torch_context *context)
+static void destroy_call(struct torch_context *context UNUSED)
 {
-    (void)context;
 }
 
 static void release_call(struct torch_context *context)

@@ -1,4 +1,4 @@
-#include "client/mspti/keyed.h"
+#include "client/probe/keyed.h"
 
 #include "common/macros.h"
 
@@ -10,9 +10,7 @@ enum {
 
 static struct keyed_item **bucket_of(const struct keyed *table, uint64_t key)
 {
-    uint64_t mixed = (key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15);
-
-    return &table->buckets[(mixed >> 32) & (table->bucket_count - 1)];
+    return &table->buckets[keyed_spread(key) & (table->bucket_count - 1)];
 }
 
 static void append(struct keyed *table, struct keyed_item *item)

@@ -32,5 +32,5 @@ START_TEST(a_counter_that_jumped_back_is_not_believed)
 }
 END_TEST
 
-UNIT_SUITE(torch_clock, agrees_with_the_real_clock_and_always_advances,
+UNIT_SUITE(quick_clock, agrees_with_the_real_clock_and_always_advances,
            a_counter_that_jumped_back_is_not_believed)

@@ -18,6 +18,12 @@ struct keyed {
     size_t count;
 };
 
+/* 32 bits that depend on the whole key, to choose a bucket by. */
+static inline size_t keyed_spread(uint64_t key)
+{
+    return (key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
+
 /* False if memory is short. */
 bool keyed_add(struct keyed *table, struct keyed_item *item);
 void keyed_remove(struct keyed *table, struct keyed_item *item);
