@@ -1,5 +1,6 @@
 #include "client/op/opprof_directory.h"
 
+#include "common/clock.h"
 #include "common/io.h"
 #include "common/log.h"
 #include "common/text.h"
@@ -10,9 +11,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* No kernel's directory begins with a dot. */
@@ -51,18 +50,14 @@ void opprof_warn_if_shared(const char *option, const char *path)
 
 char *opprof_create(const char *parent, struct error *error)
 {
-    char stamp[sizeof("YYYYMMDDhhmmss")] = "";
-    unsigned char letters[LETTER_COUNT + 1] = "";
-    time_t now = time(NULL);
-    struct tm local;
-    bool drawn = getrandom(letters, LETTER_COUNT, 0) == LETTER_COUNT;
+    char stamp[CLOCK_STAMP_SIZE], letters[LETTER_COUNT + 1];
 
-    if (localtime_r(&now, &local))
-        strftime(stamp, sizeof(stamp), "%Y%m%d%H%M%S", &local);
-    for (size_t i = 0; i < LETTER_COUNT; i++)
-        letters[i] = 'A' + letters[i] % ('Z' - 'A' + 1);
+    clock_format_stamp(time(NULL), stamp);
+    text_random_letters(letters, sizeof(letters));
+
     char *path = xasprintf("%s/OPPROF_%s_%s", parent, stamp, letters);
-    if (drawn && mkdir(path, IO_DIRECTORY_MODE) == 0)
+
+    if (mkdir(path, IO_DIRECTORY_MODE) == 0)
         return path;
     error_format_errno(error, "Cannot make %s", path);
     free(path);

@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 struct out_buffer *result_file_create(struct result_file *file, const char *directory,
@@ -67,13 +66,9 @@ bool result_copy(int from, const char *directory, const char *name, struct error
 
 void result_stamp(char stamp[RESULT_STAMP_SIZE])
 {
-    struct timespec now;
-    struct tm local;
+    struct timespec now = clock_timespec(clock_wall_ns());
+    char seconds[CLOCK_STAMP_SIZE];
 
-    clock_gettime(CLOCK_REALTIME, &now);
-
-    size_t length =
-        strftime(stamp, RESULT_STAMP_SIZE, "_%Y%m%d%H%M%S", localtime_r(&now.tv_sec, &local));
-
-    snprintf(stamp + length, RESULT_STAMP_SIZE - length, "%03d", (int)(now.tv_nsec / NS_PER_MS));
+    clock_format_stamp(now.tv_sec, seconds);
+    snprintf(stamp, RESULT_STAMP_SIZE, "_%s%03d", seconds, (int)(now.tv_nsec / NS_PER_MS));
 }

@@ -278,12 +278,8 @@ uint64_t source_start_pc(const char *dump_directory)
     struct error error;
     char *path = xasprintf("%s/" OP_DUMP_START_PC, dump_directory);
     char *text = io_read_file(AT_FDCWD, path, START_FILE_MAX_BYTES, NULL, &error);
-    uint64_t pc = 0;
+    uint64_t pc = text ? strtoull(text + text_bom_length(text), NULL, 16) : 0;
 
-    if (text)
-        pc =
-            strtoull(text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0),
-                     NULL, 16);
     free(text);
     free(path);
     return pc;

@@ -77,8 +77,7 @@ bool op_dump_next_pair(char **text, const char **key, const char **value)
         char *rest = strsep(text, "\n");
         char *name = strsep(&rest, "=");
 
-        if (text_starts_with(name, BYTE_ORDER_MARK))
-            name += strlen(BYTE_ORDER_MARK);
+        name += text_bom_length(name);
         if (rest) {
             *key = trim(name);
             *value = trim(rest);

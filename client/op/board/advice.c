@@ -2,6 +2,7 @@
 
 #include "client/op/board/counts.h"
 #include "common/text.h"
+#include "common/xalloc.h"
 
 #include <stdlib.h>
 
@@ -9,17 +10,11 @@
 #define IDLE_UNIT_PERCENT 20
 #define SLOW_PIPE_PERCENT 80
 
-static void drop_repeat(struct text_list *advice)
+/* Frees the sentence. */
+static void advise_once(struct text_list *advice, char *sentence)
 {
-    char *last = advice->items[advice->count - 1];
-
-    for (size_t i = 0; i + 1 < advice->count; i++) {
-        if (text_equal(advice->items[i], last)) {
-            free(last);
-            advice->count--;
-            return;
-        }
-    }
+    text_list_add_new(advice, sentence);
+    free(sentence);
 }
 
 static const char *core_word(enum core_kind kind)
@@ -34,7 +29,7 @@ void board_advise_frequency(const struct board_kernel *kernel, struct text_list 
     if (text_to_u64(kernel->current_frequency, &current) &&
         text_to_u64(kernel->rated_frequency, &rated) && current &&
         (double)current <= SLOW_CLOCK_SHARE * (double)rated)
-        board_texts_add(advice, "The current frequency is lower than the rated frequency");
+        text_list_format(advice, "The current frequency is lower than the rated frequency");
 }
 
 void board_advise_units(const struct board_kernel *kernel, struct board_block block,
@@ -47,9 +42,8 @@ void board_advise_units(const struct board_kernel *kernel, struct board_block bl
             if (!board_core_acts_as(kernel, core, kind) ||
                 !(board_busy_percent(kernel, core, units[kind]) < IDLE_UNIT_PERCENT))
                 continue;
-            board_texts_add(advice, "%s compute usage lower than %d%%", core_word(kind),
-                            IDLE_UNIT_PERCENT);
-            drop_repeat(advice);
+            advise_once(advice, xasprintf("%s compute usage lower than %d%%", core_word(kind),
+                                          IDLE_UNIT_PERCENT));
         }
     }
 }
@@ -71,10 +65,10 @@ void board_advise_pipes(const struct board_kernel *kernel, struct board_block bl
 
             if (!(percent > 0 && percent < SLOW_PIPE_PERCENT))
                 continue;
-            board_texts_add(advice, "%s%s%s bandwidth utilization lower than %d%% when active",
-                            mix ? core_word(core->kind) : "", mix ? " " : "",
-                            board_pipes[pipe].name, SLOW_PIPE_PERCENT);
-            drop_repeat(advice);
+            advise_once(advice,
+                        xasprintf("%s%s%s bandwidth utilization lower than %d%% when active",
+                                  mix ? core_word(core->kind) : "", mix ? " " : "",
+                                  board_pipes[pipe].name, SLOW_PIPE_PERCENT));
         }
     }
 }

@@ -1,4 +1,5 @@
 /* Source: how often each basic block ran, and so each of its instructions. */
+#include "client/base/folders.h"
 #include "client/op/addresses.h"
 #include "client/op/board/detail.h"
 #include "client/op/board/load.h"
@@ -53,8 +54,7 @@ static bool next_words(char **text, struct words *words)
     words->count = 0;
     if (!line)
         return false;
-    if (text_starts_with(line, BYTE_ORDER_MARK))
-        line += strlen(BYTE_ORDER_MARK);
+    line += text_bom_length(line);
     for (char *word = strtok_r(line, BLANKS, &rest); word && words->count < MAX_WORDS;
          word = strtok_r(NULL, BLANKS, &rest))
         words->items[words->count++] = word;
@@ -186,21 +186,21 @@ static bool sum_raw_counts(struct block_map *map, char *data, size_t size)
 
 static bool read_raw_counts(struct board_kernel *kernel, struct block_map *map)
 {
-    char *name = board_match_file(kernel->dump, RAW_COUNTS_PATTERN);
+    char *name = folder_first_match(kernel->dump, RAW_COUNTS_PATTERN);
     size_t size = 0;
     char *data = name ? board_read_optional(kernel, name, &size) : NULL;
     bool whole = data && sum_raw_counts(map, data, size);
 
     if (whole)
-        board_texts_add(&kernel->notes,
-                        "The dump has no %s, so the code hot spots are plain sums of %s. The "
-                        "vendor's closed tool may total them otherwise.",
-                        OP_DUMP_BLOCK_COUNTS, name);
+        text_list_format(&kernel->notes,
+                         "The dump has no %s, so the code hot spots are plain sums of %s. The "
+                         "vendor's closed tool may total them otherwise.",
+                         OP_DUMP_BLOCK_COUNTS, name);
     else
-        board_texts_add(&kernel->warnings,
-                        "%s is missing or does not fit the map of basic blocks, so there are no "
-                        "code hot spots.",
-                        name ?: RAW_COUNTS_PATTERN);
+        text_list_format(&kernel->warnings,
+                         "%s is missing or does not fit the map of basic blocks, so there are no "
+                         "code hot spots.",
+                         name ?: RAW_COUNTS_PATTERN);
     free(data);
     free(name);
     return whole;
@@ -212,9 +212,9 @@ static bool parse_file(struct board_kernel *kernel, struct block_map *map, const
     size_t bad_line = text ? parse(map, text) : 0;
 
     if (bad_line)
-        board_texts_add(&kernel->warnings,
-                        "Line %zu of %s is cut or damaged, so there are no code hot spots.",
-                        bad_line, name);
+        text_list_format(&kernel->warnings,
+                         "Line %zu of %s is cut or damaged, so there are no code hot spots.",
+                         bad_line, name);
     return !bad_line;
 }
 
@@ -232,10 +232,11 @@ static bool count_instructions(struct board_kernel *kernel, struct block_map *ma
     array_each (block, &map->blocks) {
         total += (block->last - block->first) / INSTRUCTION_BYTES + 1;
         if (total > MAX_INSTRUCTIONS) {
-            board_texts_add(&kernel->warnings,
-                            "The basic blocks span more than %d instructions, so there are no code "
-                            "hot spots.",
-                            MAX_INSTRUCTIONS);
+            text_list_format(
+                &kernel->warnings,
+                "The basic blocks span more than %d instructions, so there are no code "
+                "hot spots.",
+                MAX_INSTRUCTIONS);
             return false;
         }
     }
@@ -253,14 +254,14 @@ static bool count_instructions(struct board_kernel *kernel, struct block_map *ma
         }
     }
     if (!total)
-        board_texts_add(&kernel->warnings,
-                        "No basic block was counted, so there are no code hot spots.");
+        text_list_format(&kernel->warnings,
+                         "No basic block was counted, so there are no code hot spots.");
     return total;
 }
 
 void board_read_block_counts(struct board_kernel *kernel)
 {
-    char *map_name = board_match_file(kernel->dump, BOARD_BLOCK_MAP_PATTERN);
+    char *map_name = folder_first_match(kernel->dump, BOARD_BLOCK_MAP_PATTERN);
     char *map_text = map_name ? board_read_optional(kernel, map_name, NULL) : NULL;
     char *totals = board_read_optional(kernel, OP_DUMP_BLOCK_COUNTS, NULL);
     struct block_map map = {0};

@@ -101,18 +101,18 @@ void board_explain_bottleneck(const struct board_kernel *kernel, struct text_lis
 
     if (!verdict.name)
         return;
-    board_texts_add(lines, "%s", verdict.name);
-    board_texts_add(lines, "The bottleneck is %s", verdict.bottleneck);
+    text_list_format(lines, "%s", verdict.name);
+    text_list_format(lines, "The bottleneck is %s", verdict.bottleneck);
     if (nearest.line)
-        board_texts_add(lines, "Nearest roof: %s in %s, %.1f%% reached",
-                        nearest.is_compute ? "computation" : nearest.line, nearest.chart,
-                        nearest.ratio * PERCENT);
-    board_texts_add(lines, "Busiest pipe: %s, %.1f%% of its core's cycles", busiest.name,
-                    busiest.percent);
+        text_list_format(lines, "Nearest roof: %s in %s, %.1f%% reached",
+                         nearest.is_compute ? "computation" : nearest.line, nearest.chart,
+                         nearest.ratio * PERCENT);
+    text_list_format(lines, "Busiest pipe: %s, %.1f%% of its core's cycles", busiest.name,
+                     busiest.percent);
     if (kernel->blocks && kernel->blocks < cores)
-        board_texts_add(lines, "The roofs are those of all %.0f cores; the kernel uses %u", cores,
-                        kernel->blocks);
+        text_list_format(lines, "The roofs are those of all %.0f cores; the kernel uses %u", cores,
+                         kernel->blocks);
     if (op_metrics_have(kernel->metrics, OP_METRIC_KERNEL_SCALE))
-        board_texts_add(lines, "KernelScale: the marked range's work is set against the time of "
-                               "the whole task");
+        text_list_format(lines, "KernelScale: the marked range's work is set against the time of "
+                                "the whole task");
 }

@@ -1,7 +1,7 @@
 #include "client/op/board/detail.h"
 
+#include "client/base/folders.h"
 #include "client/base/sort.h"
-#include "client/op/board/load.h"
 #include "common/xalloc.h"
 
 #include <math.h>
@@ -11,12 +11,12 @@ DEFINE_SORT(sort_instructions, struct board_instruction, a->address < b->address
 
 uint32_t board_detail_present(const struct board_kernel *kernel)
 {
-    char *map = board_match_file(kernel->dump, BOARD_BLOCK_MAP_PATTERN);
-    bool counts = map || board_has_file(kernel, OP_DUMP_BLOCK_COUNTS);
+    char *map = folder_first_match(kernel->dump, BOARD_BLOCK_MAP_PATTERN);
+    bool counts = map || folder_holds(kernel->dump, OP_DUMP_BLOCK_COUNTS);
 
     free(map);
     return (counts ? OP_METRIC_BIT(OP_METRIC_SOURCE) : 0) |
-           (board_has_file(kernel, OP_DUMP_MOVES) ? OP_METRIC_BIT(OP_METRIC_MEMORY_DETAIL) : 0);
+           (folder_holds(kernel->dump, OP_DUMP_MOVES) ? OP_METRIC_BIT(OP_METRIC_MEMORY_DETAIL) : 0);
 }
 
 struct board_instruction *board_detail_instruction(struct board_detail *detail, uint64_t address)
@@ -46,10 +46,10 @@ void board_detail_read(struct board_kernel *kernel)
         if (op_metrics_have(board_detail_present(kernel), parts[i].metric))
             parts[i].read(kernel);
         else
-            board_texts_add(&kernel->warnings,
-                            "%s: the dump has no %s. On a card only the vendor's instrumenter "
-                            "records that.",
-                            op_metric_name(parts[i].metric), parts[i].absence);
+            text_list_format(&kernel->warnings,
+                             "%s: the dump has no %s. On a card only the vendor's instrumenter "
+                             "records that.",
+                             op_metric_name(parts[i].metric), parts[i].absence);
     }
     map_free(&detail->by_address);
     sort_instructions(detail->instructions.items, detail->instructions.count);

@@ -1,18 +1,6 @@
 #include "client/op/board/kernel.h"
 
-#include "common/xalloc.h"
-
 #include <math.h>
-#include <stdarg.h>
-
-void board_texts_add(struct text_list *texts, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    *array_push(texts) = xvasprintf(format, arguments);
-    va_end(arguments);
-}
 
 const char *board_type_name(enum board_type type)
 {

@@ -5,8 +5,6 @@
 #include "common/ascend/op_dump.h"
 #include "common/ascend/op_socs.h"
 
-void board_texts_add(struct text_list *texts, const char *format, ...) PRINTF_LIKE(2);
-
 #define BOARD_NA "NA"
 
 enum {

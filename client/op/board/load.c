@@ -10,13 +10,10 @@
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define FILE_LIMIT (2048 * MIB)
 
@@ -62,34 +59,8 @@ char *board_read_optional(struct board_kernel *kernel, const char *name, size_t 
     char *data = board_read_file(kernel, name, size, &error);
 
     if (!data && error.code != ERROR_NOT_FOUND)
-        board_texts_add(&kernel->warnings, "%s.", error.text);
+        text_list_format(&kernel->warnings, "%s.", error.text);
     return data;
-}
-
-bool board_has_file(const struct board_kernel *kernel, const char *name)
-{
-    char *path = xasprintf("%s/%s", kernel->dump, name);
-    bool exists = access(path, F_OK) == 0;
-
-    free(path);
-    return exists;
-}
-
-char *board_match_file(const char *directory, const char *pattern)
-{
-    DIR *listing = opendir(directory);
-    char *first = NULL;
-
-    for (struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (fnmatch(pattern, entry->d_name, 0) == 0 &&
-            (!first || strcmp(entry->d_name, first) < 0)) {
-            free(first);
-            first = xstrdup(entry->d_name);
-        }
-    }
-    if (listing)
-        closedir(listing);
-    return first;
 }
 
 static uint32_t number_or_zero(const char *text)
@@ -105,8 +76,8 @@ static void check_frequency(struct board_kernel *kernel, char **text)
 
     if (!megahertz || megahertz >= LOWEST_MEGAHERTZ)
         return;
-    board_texts_add(&kernel->warnings, "%s gives a frequency of %u MHz, which no core has.",
-                    OP_DUMP_BASIC_INFO, megahertz);
+    text_list_format(&kernel->warnings, "%s gives a frequency of %u MHz, which no core has.",
+                     OP_DUMP_BASIC_INFO, megahertz);
     free(*text);
     *text = xstrdup(BOARD_NA);
 }
@@ -139,8 +110,8 @@ static bool read_basic_info(struct board_kernel *kernel, struct board_hints *hin
             continue;
         *basic_text(kernel, i) = xstrdup(BOARD_NA);
         if (basic_text(kernel, i) != &kernel->pid)
-            board_texts_add(&kernel->warnings, "%s has no '%s' line.", OP_DUMP_BASIC_INFO,
-                            basic_texts[i].key);
+            text_list_format(&kernel->warnings, "%s has no '%s' line.", OP_DUMP_BASIC_INFO,
+                             basic_texts[i].key);
     }
     check_frequency(kernel, &kernel->current_frequency);
     check_frequency(kernel, &kernel->rated_frequency);
@@ -240,12 +211,12 @@ static void read_duration(struct board_kernel *kernel)
     if (start && end >= start)
         kernel->duration = (float)((double)(end - start) * 1000) / (float)kernel->soc.tick_khz;
     if (isnan(kernel->duration))
-        board_texts_add(&kernel->warnings,
-                        "%s is missing or lacks the kernel's start or end, so the task duration, "
-                        "and what is computed from it, is NA.",
-                        OP_DUMP_DURATION);
+        text_list_format(&kernel->warnings,
+                         "%s is missing or lacks the kernel's start or end, so the task duration, "
+                         "and what is computed from it, is NA.",
+                         OP_DUMP_DURATION);
     else if (!whole)
-        board_texts_add(&kernel->warnings, "%s ends in a cut record.", OP_DUMP_DURATION);
+        text_list_format(&kernel->warnings, "%s ends in a cut record.", OP_DUMP_DURATION);
 }
 
 static void read_l2_counters(struct board_kernel *kernel)
@@ -261,13 +232,13 @@ static void read_l2_counters(struct board_kernel *kernel)
     for (size_t slot = 0; slot < OP_PASS_SLOTS; slot++)
         kernel->l2_counters[slot] = whole ? (double)record.counters[slot] : NAN;
     if (planned && !whole && kernel->soc.family == OP_FAMILY_310P)
-        board_texts_add(&kernel->warnings, "%s is missing or cut, so the L2 hit rate is NA.",
-                        OP_DUMP_L2_CACHE);
+        text_list_format(&kernel->warnings, "%s is missing or cut, so the L2 hit rate is NA.",
+                         OP_DUMP_L2_CACHE);
     /* Range replay has no such file, and only an estimate rests on it. */
     else if (planned && !whole)
-        board_texts_add(data ? &kernel->warnings : &kernel->notes,
-                        "%s is %s, so every write miss is taken to reach main memory.",
-                        OP_DUMP_L2_CACHE, data ? "cut or damaged" : "absent");
+        text_list_format(data ? &kernel->warnings : &kernel->notes,
+                         "%s is %s, so every write miss is taken to reach main memory.",
+                         OP_DUMP_L2_CACHE, data ? "cut or damaged" : "absent");
     free(data);
 }
 
@@ -281,8 +252,8 @@ static bool check_records(struct board_kernel *kernel, const char *name, size_t 
     if (!data)
         size = 0;
     if (size % record_size || (expected && !size))
-        board_texts_add(&kernel->warnings, "%s is %s, so trace.json lacks %s of its events.", name,
-                        size ? "cut short" : "missing or empty", size ? "some" : "all");
+        text_list_format(&kernel->warnings, "%s is %s, so trace.json lacks %s of its events.", name,
+                         size ? "cut short" : "missing or empty", size ? "some" : "all");
     free(data);
     return size >= record_size;
 }

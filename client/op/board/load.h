@@ -18,11 +18,6 @@ char *board_read_file(const struct board_kernel *kernel, const char *name, size_
 /* The same for a file that may be absent; any other failure is a warning. */
 char *board_read_optional(struct board_kernel *kernel, const char *name, size_t *size);
 
-bool board_has_file(const struct board_kernel *kernel, const char *name);
-
-/* The first name, in order, that matches a pattern in `directory`, to be freed; or NULL. */
-char *board_match_file(const char *directory, const char *pattern);
-
 /* Fills the collection and the metrics of a dump that has no op_collection.txt. */
 bool board_infer_collection(struct board_kernel *kernel, struct board_hints hints, uint32_t asked,
                             struct error *error);

@@ -92,14 +92,14 @@ static void count_cube_load(struct board_kernel *kernel, const struct op_move_re
 static bool is_sound(struct board_kernel *kernel, const struct op_move_record *moves, size_t size)
 {
     if (size % sizeof(*moves)) {
-        board_texts_add(&kernel->warnings, "%s is cut short, so MemoryDetail is left out.",
-                        OP_DUMP_MOVES);
+        text_list_format(&kernel->warnings, "%s is cut short, so MemoryDetail is left out.",
+                         OP_DUMP_MOVES);
         return false;
     }
     for (size_t i = 0; i < size / sizeof(*moves); i++) {
         if ((moves[i].source == OP_MEMORY_GM && moves[i].source_bytes > MOVE_LIMIT) ||
             (moves[i].target == OP_MEMORY_GM && moves[i].target_bytes > MOVE_LIMIT)) {
-            board_texts_add(
+            text_list_format(
                 &kernel->warnings,
                 "Record %zu of %s moves more than a core holds: the file is damaged, so "
                 "MemoryDetail is left out.",

@@ -136,8 +136,8 @@ static void advise(const struct board_kernel *kernel, struct loads *loads, enum 
         list_cores(kernel, loads, 2, "vector1", &subject);
     }
     if (subject.count)
-        board_texts_add(advice, "%.*s %s other %s cores", (int)subject.count, subject.items,
-                        findings[measure], kind == CORE_CUBE ? "cube" : "vector");
+        text_list_format(advice, "%.*s %s other %s cores", (int)subject.count, subject.items,
+                         findings[measure], kind == CORE_CUBE ? "cube" : "vector");
     array_free(&subject);
 }
 

@@ -88,11 +88,11 @@ static void drop_pass(struct board_kernel *kernel, uint32_t pass, const struct p
         last ? "its columns, the blocks' times and all rates are NA" : "its columns are NA";
 
     if (!file->readable)
-        board_texts_add(&kernel->warnings, "%s is missing, so %s.", file->name, loss);
+        text_list_format(&kernel->warnings, "%s is missing, so %s.", file->name, loss);
     else
-        board_texts_add(&kernel->warnings, "%s is %s: it has %zu of %zu records, so %s.",
-                        file->name, file->damaged ? "damaged" : "cut short", file->rows, expected,
-                        loss);
+        text_list_format(&kernel->warnings, "%s is %s: it has %zu of %zu records, so %s.",
+                         file->name, file->damaged ? "damaged" : "cut short", file->rows, expected,
+                         loss);
     array_each (core, &kernel->cores) {
         core->passes &= ~(1U << pass);
         if (last)
@@ -134,10 +134,10 @@ static void classify(struct board_kernel *kernel)
     array_each (core, &kernel->cores)
         blocks += core == kernel->cores.items || core->block != core[-1].block;
     if (blocks && blocks < kernel->blocks)
-        board_texts_add(&kernel->warnings,
-                        "The passes have records of only %u of the %u blocks; the others have no "
-                        "rows.",
-                        blocks, kernel->blocks);
+        text_list_format(&kernel->warnings,
+                         "The passes have records of only %u of the %u blocks; the others have no "
+                         "rows.",
+                         blocks, kernel->blocks);
 }
 
 void board_read_passes(struct board_kernel *kernel)
@@ -159,14 +159,14 @@ void board_read_passes(struct board_kernel *kernel)
         }
         index_events(kernel, pass);
         if (files[pass].cut_bytes || files[pass].damaged)
-            board_texts_add(
+            text_list_format(
                 &kernel->warnings, "%s has %zu bytes that are no whole record.", files[pass].name,
                 files[pass].cut_bytes + files[pass].damaged * kernel->soc.chip->task_pmu_size);
     }
     array_keep(core, &kernel->cores, core->passes);
     if (kernel->cores.count > expected)
-        board_texts_add(&kernel->warnings,
-                        "The passes have records of different blocks; what a block lacks is NA.");
+        text_list_format(&kernel->warnings,
+                         "The passes have records of different blocks; what a block lacks is NA.");
     if (kernel->cores.count)
         qsort(kernel->cores.items, kernel->cores.count, sizeof(struct board_core), compare_cores);
     classify(kernel);

@@ -13,8 +13,8 @@
 
 static void add_field(struct text_list *fields, const char *name, const char *value)
 {
-    board_texts_add(fields, "%s", name);
-    board_texts_add(fields, "%s", value);
+    text_list_format(fields, "%s", name);
+    text_list_format(fields, "%s", value);
 }
 
 void board_basic_fields(const struct board_kernel *kernel, struct text_list *fields)
@@ -63,7 +63,7 @@ static void print_findings(const char *title, const struct text_list *findings)
     struct text_list lines = {0};
 
     for (size_t i = 0; i < findings->count; i++)
-        board_texts_add(&lines, "%zu) %s.", i + 1, findings->items[i]);
+        text_list_format(&lines, "%zu) %s.", i + 1, findings->items[i]);
     print_report(title, &lines);
 }
 
@@ -74,9 +74,9 @@ static void print_occupancy(const struct board_kernel *kernel)
     board_advise_occupancy(kernel, &findings);
     print_findings("Occupancy Summary Report", &findings);
     if (!findings.count)
-        board_texts_add(&lines, "The load is even: the cores are within %d%% of each other%s.",
-                        BOARD_SPREAD_PERCENT,
-                        kernel->collection.simulated ? " in time and traffic" : "");
+        text_list_format(&lines, "The load is even: the cores are within %d%% of each other%s.",
+                         BOARD_SPREAD_PERCENT,
+                         kernel->collection.simulated ? " in time and traffic" : "");
     print_report("Occupancy Summary Report", &lines);
     text_list_free(&findings);
 }
@@ -96,7 +96,7 @@ void board_print_summary(const struct board_kernel *kernel, const struct text_li
     text_list_free(&texts);
     board_basic_fields(kernel, &texts);
     for (size_t i = 0; i < texts.count; i += 2)
-        board_texts_add(&lines, "%s: %s", texts.items[i], texts.items[i + 1]);
+        text_list_format(&lines, "%s: %s", texts.items[i], texts.items[i + 1]);
     print_report("Operator Basic Information", &lines);
     text_list_free(&texts);
 }

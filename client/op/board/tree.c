@@ -1,5 +1,5 @@
 /* The kernels of a result tree: finding them, and parsing them all into a new one. */
-#include "client/op/board/load.h"
+#include "client/base/folders.h"
 #include "client/op/board/results.h"
 #include "client/op/opprof_search.h"
 #include "client/op/result_file.h"
@@ -21,8 +21,8 @@ struct finding {
 
 static bool is_dump(const char *directory)
 {
-    char *info = board_match_file(directory, OP_DUMP_BASIC_INFO);
-    char *pass = info ? NULL : board_match_file(directory, "DeviceProf*.bin");
+    char *info = folder_first_match(directory, OP_DUMP_BASIC_INFO);
+    char *pass = info ? NULL : folder_first_match(directory, "DeviceProf*.bin");
     bool found = info || pass;
 
     free(info);

@@ -1,6 +1,7 @@
 /* The vendor's dump does not say which events it counted, so that is worked out from its files. */
 #include "client/op/board/load.h"
 
+#include "client/base/folders.h"
 #include "client/op/board/detail.h"
 #include "common/ascend/device_layouts.h"
 #include "common/xalloc.h"
@@ -22,7 +23,7 @@ static unsigned last_pass_file(const struct board_kernel *kernel)
 
     for (char name[NAME_MAX]; pass; pass--) {
         snprintf(name, sizeof(name), OP_DUMP_PASS_FORMAT, pass);
-        if (board_has_file(kernel, name))
+        if (folder_holds(kernel->dump, name))
             break;
     }
     return pass;
@@ -34,9 +35,9 @@ static enum op_generation find_generation(const struct board_kernel *kernel,
 {
     if (hints.has_simt_key || last > MIDDLE_PASSES)
         return OP_GENERATION_CURRENT;
-    if (last > OLDEST_PASSES || board_has_file(kernel, OP_DUMP_L2_CACHE))
+    if (last > OLDEST_PASSES || folder_holds(kernel->dump, OP_DUMP_L2_CACHE))
         return OP_GENERATION_7_PASSES;
-    return hints.has_mc2_key && !board_has_file(kernel, "aicpu_duration.bin")
+    return hints.has_mc2_key && !folder_holds(kernel->dump, "aicpu_duration.bin")
                ? OP_GENERATION_7_PASSES
                : OP_GENERATION_6_PASSES;
 }
@@ -69,7 +70,7 @@ static uint32_t groups_written(const struct board_kernel *kernel)
 
     for (int group = 0; group < OP_METRIC_GROUP_COUNT; group++) {
         char *pattern = xasprintf("%s[._]*csv", op_metric_name(group));
-        char *name = board_match_file(directory, pattern);
+        char *name = folder_first_match(directory, pattern);
 
         groups |= name ? OP_METRIC_BIT(group) : 0;
         free(name);

@@ -89,7 +89,7 @@ void board_view_basic(const struct board_kernel *kernel, struct json_writer *jso
     struct text_list advice = {0};
 
     if (kernel->collection.simulated)
-        board_texts_add(&advice, BOARD_SIMULATED_NOTE);
+        text_list_format(&advice, BOARD_SIMULATED_NOTE);
     board_advise_frequency(kernel, &advice);
     json_open(json, NULL, '{');
     board_put_advice(json, &advice);

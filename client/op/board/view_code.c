@@ -104,9 +104,9 @@ static void find_hottest(const struct board_detail *detail, struct source_lines 
     }
     sort_by_count(counts.items, kept);
     for (size_t i = 0; i < MIN_OF(kept, HOTTEST_LINES); i++)
-        board_texts_add(hottest, "%s:%u executes %.0f instructions, %.1f%% of all",
-                        counts.items[i].file, counts.items[i].line, counts.items[i].executed,
-                        counts.items[i].executed * PERCENT / all);
+        text_list_format(hottest, "%s:%u executes %.0f instructions, %.1f%% of all",
+                         counts.items[i].file, counts.items[i].line, counts.items[i].executed,
+                         counts.items[i].executed * PERCENT / all);
     array_free(&counts);
 }
 

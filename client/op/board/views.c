@@ -59,7 +59,7 @@ void board_put_texts(struct json_writer *json, const char *key, const char *cons
 
 void board_put_advice(struct json_writer *json, struct text_list *advice)
 {
-    board_put_texts(json, "advice", (const char *const *)advice->items, advice->count);
+    text_list_put_json(json, "advice", advice);
     text_list_free(advice);
 }
 

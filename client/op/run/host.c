@@ -32,7 +32,7 @@ void op_host_watch(const struct op_host *host, struct watch_list *list)
 
 void op_host_fail(struct op_host *host, const struct error *error)
 {
-    if (remarks_add_problem(&host->said, error->text))
+    if (text_list_add_new(&host->said, error->text))
         log_error("%s", error->text);
     if (!host->failure)
         host->failure = error->code ? error->code : ERROR_SYSTEM;
@@ -40,7 +40,7 @@ void op_host_fail(struct op_host *host, const struct error *error)
 
 static void warn(struct op_host *host, const char *text)
 {
-    if (remarks_add_problem(&host->said, text))
+    if (text_list_add_new(&host->said, text))
         log_warning("%s", text);
 }
 
@@ -343,7 +343,7 @@ void op_host_free(struct op_host *host)
     op_host_dismiss(host);
     io_close(&host->listener);
     array_free(&host->guests);
-    remarks_free(&host->said);
+    text_list_free(&host->said);
     selection_free(&host->selection);
     dumps_free(&host->dumps);
 }

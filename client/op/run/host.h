@@ -1,8 +1,8 @@
 /* msprof's end of client/probe/replay/messages.h: it serves the processes of the application. */
 #pragma once
 
+#include "client/base/text_list.h"
 #include "client/collect/gate.h"
-#include "client/collect/remarks.h"
 #include "client/op/run/dumps.h"
 #include "client/op/run/mode.h"
 #include "client/op/run/selection.h"
@@ -34,7 +34,7 @@ struct op_host {
     bool stopped;        /* no further launch or pass */
     bool lacks_a_device; /* a process has one that cannot be measured */
     uint32_t step_count; /* the most that a measurement has had */
-    struct remarks said;
+    struct text_list said;
     enum error_code failure; /* the first; it has been printed */
 };
 

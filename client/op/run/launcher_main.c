@@ -11,6 +11,7 @@
 #include "common/io.h"
 #include "common/log.h"
 #include "common/path.h"
+#include "common/variables.h"
 #include "common/xalloc.h"
 
 #include <dlfcn.h>
@@ -36,7 +37,7 @@ struct launcher {
 /* A preloaded simulator takes the runtime's place. */
 static bool load_runtime(struct error *error)
 {
-    const char *home = getenv("ASCEND_HOME_PATH");
+    const char *home = getenv(VARIABLE_CANN_HOME);
     char *installed = xasprintf("%s/lib64/" RUNTIME_LIBRARY, home ? home : "");
     bool loaded = dlsym(RTLD_DEFAULT, "rtStreamCreate") ||
                   dlopen(RUNTIME_LIBRARY, RTLD_LAZY | RTLD_GLOBAL) ||

@@ -6,6 +6,7 @@
 #include "common/log.h"
 #include "common/path.h"
 #include "common/text.h"
+#include "common/variables.h"
 #include "common/xalloc.h"
 
 #include <glob.h>
@@ -113,7 +114,7 @@ static bool find_under(const char *root, struct installation *found)
 
 bool installation_soc_named(const char *name, struct simulated_soc *soc, struct error *error)
 {
-    const char *home = getenv("ASCEND_HOME_PATH");
+    const char *home = getenv(VARIABLE_CANN_HOME);
     struct installation other = {.soc = {name, SIMULATED_OTHER, ASSUMED_MEGAHERTZ, name}};
 
     if (simulated_soc_find(name, soc, error))
@@ -152,7 +153,7 @@ static bool explain_absence(const char *root, const char *owner, const char *soc
 
 static bool find_vendors(struct installation *found, bool soc_is_given, struct error *error)
 {
-    const char *home = getenv("ASCEND_HOME_PATH");
+    const char *home = getenv(VARIABLE_CANN_HOME);
     bool has_home = home && *home;
     struct simulated_soc own;
 

@@ -44,9 +44,9 @@ static bool describe_flag(struct byte_list *text, const char *detail, bool sets)
             return false;
         values[i] = ++detail;
     }
-    bytes_drain(text, values[sets], strcspn(values[sets], ","));
+    bytes_add(text, values[sets], strcspn(values[sets], ","));
     bytes_append(text, " ID:");
-    bytes_drain(text, values[2], strcspn(values[2], ","));
+    bytes_add(text, values[2], strcspn(values[2], ","));
     return true;
 }
 
@@ -58,7 +58,7 @@ static void describe_operands(struct byte_list *text, const char *detail)
         const char *value = memmem(detail, length, "=0x", strlen("=0x"));
 
         value = value ? value : memmem(detail, length, ":0x", strlen(":0x"));
-        bytes_drain(text, detail, value ? (size_t)(value - detail) : length);
+        bytes_add(text, detail, value ? (size_t)(value - detail) : length);
         detail += length + (detail[length] == ',');
         bytes_append(text, *detail ? "," : "");
     }

@@ -14,6 +14,7 @@
 #include "common/log.h"
 #include "common/path.h"
 #include "common/text.h"
+#include "common/variables.h"
 #include "common/xalloc.h"
 
 #include <dirent.h>
@@ -112,13 +113,13 @@ static bool prepare(void *context, struct environment *environment, const char *
     run->live_directory = xasprintf("%s/" LIVE_DIRECTORY, absolute);
     environment_put_first(environment, "LD_LIBRARY_PATH", installation->directory);
     environment_put_last(environment, "LD_PRELOAD", SIMULATOR_LIBRARY);
-    environment_set(environment, "CAMODEL_LOG_PATH", run->live_directory);
-    environment_set(environment, "CAMODEL_SOC_VERSION", installation->soc.name);
+    environment_set(environment, VARIABLE_SIMULATOR_LOGS, run->live_directory);
+    environment_set(environment, VARIABLE_SIMULATOR_SOC, installation->soc.name);
     environment_set(environment, "IS_SIMULATOR_ENV", "true");
     environment_set(environment, "GE_INIT_DISABLE", "1");
     /* The logs come as files, and a simulator has no cards to choose from. */
     environment_set(environment, "ENABLE_CA_LOG_TRANS", NULL);
-    environment_set(environment, "ASCEND_RT_VISIBLE_DEVICES", NULL);
+    environment_set(environment, VARIABLE_VISIBLE_DEVICES, NULL);
     if (installation->is_software_device)
         log_info("Simulating %s on the software device, whose model does not predict real chips.",
                  installation->soc.name);

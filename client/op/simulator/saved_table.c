@@ -1,10 +1,10 @@
 #include "client/op/simulator/saved_table.h"
 
+#include "client/base/folders.h"
 #include "common/io.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 
@@ -58,7 +58,7 @@ static bool sum_calls(struct saved_core *core, const char *path, char *text, str
     size_t column = 0, row = 0;
     uint64_t calls;
 
-    text += text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    text += text_bom_length(text);
     take_record(&text, &record);
     while (column < record.count && !text_equal(record.fields[column], CALLS_HEADING))
         column++;
@@ -79,32 +79,20 @@ static bool sum_calls(struct saved_core *core, const char *path, char *text, str
     return true;
 }
 
-static char *find_table(const char *directory)
-{
-    DIR *listing = opendir(directory);
-    char *path = NULL;
-
-    for (struct dirent *entry; listing && !path && (entry = readdir(listing));)
-        if (entry->d_name[0] != '.' && strstr(entry->d_name, SIMULATOR_INSTRUCTION_TABLE) &&
-            text_ends_with(entry->d_name, ".csv"))
-            path = xasprintf("%s/%s", directory, entry->d_name);
-    if (listing)
-        closedir(listing);
-    return path;
-}
-
 bool saved_table_read(struct saved_core *core, const char *directory, struct error *error)
 {
-    char *path = find_table(directory);
+    char *name = folder_first_match(directory, "[!.]*" SIMULATOR_INSTRUCTION_TABLE "*.csv");
 
-    if (!path)
+    if (!name)
         return error_set(error, ERROR_NOT_FOUND, "%s has no _" SIMULATOR_INSTRUCTION_TABLE ".csv.",
                          directory);
 
+    char *path = xasprintf("%s/%s", directory, name);
     char *text = io_read_file(AT_FDCWD, path, MAX_TABLE_BYTES, NULL, error);
     bool read = text && sum_calls(core, path, text, error);
 
     free(text);
     free(path);
+    free(name);
     return read;
 }

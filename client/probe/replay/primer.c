@@ -2,6 +2,7 @@
 
 #include "client/probe/replay/runtime.h"
 #include "common/io.h"
+#include "common/variables.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -12,7 +13,7 @@
 
 static char *read_object(size_t *size)
 {
-    const char *home = getenv("ASCEND_HOME_PATH");
+    const char *home = getenv(VARIABLE_CANN_HOME);
     char path[PATH_MAX];
 
     snprintf(path, sizeof(path), "%s/" OBJECT_IN_CANN, home ? home : "");
