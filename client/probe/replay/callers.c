@@ -50,7 +50,7 @@ static int is_calling_collectives(struct dl_phdr_info *library, size_t size UNUS
 bool callers_include_collectives(void)
 {
     static void *_Atomic cache;
-    struct callers callers = {.runtime = runtime_find(&cache, "rtMalloc")};
+    struct callers callers = {.runtime = symbols_find_cached(&cache, "rtMalloc")};
 
     callers.count = backtrace(callers.addresses, CALLER_DEPTH);
     return dl_iterate_phdr(is_calling_collectives, &callers);

@@ -17,12 +17,6 @@ static char socket_name[STANDBY_NAME_SIZE];
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct device *_Atomic devices[HAL_MAX_DEVICES];
 
-/* An application may close every descriptor and reuse the number for a file of its own. */
-static bool is_connected(const struct device *device)
-{
-    return device->msprof.fd >= 0 && io_socket_inode(device->msprof.fd) == device->msprof_inode;
-}
-
 /* Another thread may have held any lock, so the child leaves the old state alone. */
 static void start_child_afresh(void)
 {
@@ -30,10 +24,10 @@ static void start_child_afresh(void)
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
         struct device *device = atomic_exchange(&devices[i], NULL);
 
-        if (device && is_connected(device))
-            close(device->msprof.fd);
-        if (device)
+        if (device) {
+            own_socket_forget(&device->msprof);
             io_close(&device->profd.fd);
+        }
     }
 }
 
@@ -67,7 +61,6 @@ struct device *device_at(uint32_t index)
         *fresh = (struct device){.index = index,
                                  .memory_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .msprof.fd = -1,
                                  .profd.fd = -1};
         devices[index] = fresh;
     }
@@ -87,16 +80,15 @@ static bool tell(struct device *device, struct replay_request request, const voi
                  size_t size)
 {
     struct frame_header header = {(uint32_t)(sizeof(request) + size), FRAME_BATCH, 0};
-    int fd = device->msprof.fd;
+    int fd = device->msprof.connection.fd;
 
-    if (is_connected(device) && frame_send(fd, &header, sizeof(header), -1) &&
+    if (own_socket_is_open(&device->msprof) && frame_send(fd, &header, sizeof(header), -1) &&
         frame_send(fd, &request, sizeof(request), -1) &&
         (size == 0 || frame_send(fd, data, size, -1)))
         return true;
-    if (is_connected(device))
-        io_close(&device->msprof.fd);
-    else if (!device->finished)
+    if (!own_socket_is_open(&device->msprof) && !device->finished)
         log_warning("Process %d closed its connection to msprof, so it is not measured.", getpid());
+    own_socket_close(&device->msprof);
     device->finished = true;
     return false;
 }
@@ -108,7 +100,8 @@ struct replay_answer device_ask(struct device *device, struct replay_request req
     struct frame frame;
 
     if (tell(device, request, text, text ? strnlen(text, REPLAY_MAX_NAME) : 0) &&
-        connection_next_frame(&device->msprof, CONNECTION_FOREVER, &frame, &(struct error){0}) &&
+        connection_next_frame(&device->msprof.connection, CONNECTION_FOREVER, &frame,
+                              &(struct error){0}) &&
         frame.length == sizeof(answer))
         memcpy(&answer, frame.data, sizeof(answer));
     if (answer.finished)
@@ -221,15 +214,13 @@ static bool greet(struct device *device)
     struct error error;
 
     /* No time limit on sending: msprof may be stopped, or writing to a slow disk. */
-    device->msprof.fd = unix_socket_connect(socket_name, 0);
-    if (device->msprof.fd < 0 || standby_peer(device->msprof.fd) < 0) {
+    device->msprof.connection.fd = unix_socket_connect(socket_name, 0);
+    if (!own_socket_adopt(&device->msprof) || standby_peer(device->msprof.connection.fd) < 0) {
         log_warning("Process %d is not measured: msprof has ended, or runs as another user.",
                     getpid());
-        io_close(&device->msprof.fd);
+        own_socket_close(&device->msprof);
         return false;
     }
-    io_move_high(&device->msprof.fd);
-    device->msprof_inode = io_socket_inode(device->msprof.fd);
     struct replay_answer answer = device_ask(
         device, (struct replay_request){.kind = REPLAY_HELLO, .device = device->index}, NULL);
     device->terms = answer.terms;

@@ -1,14 +1,13 @@
 /* What the process keeps for each device: its talk with msprof, its lease and its locks. */
 #pragma once
 
+#include "client/probe/own_socket.h"
 #include "client/probe/replay/messages.h"
 #include "common/ascend/op_socs.h"
 #include "hal/hal.h"
-#include "proto/connection.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/types.h>
 
 struct device {
     atomic_bool finished; /* launches just pass */
@@ -20,8 +19,7 @@ struct device {
     /* Guards the rest. Taken before memory_lock. */
     pthread_mutex_t lock;
     bool greeted;
-    struct connection msprof;
-    ino_t msprof_inode;
+    struct own_socket msprof;
     struct replay_terms terms;
     struct hal_device facts; /* these three are not set for REPLAY_SIMULATE */
     struct op_soc soc;

@@ -16,7 +16,7 @@ extern _Thread_local bool hook_is_inside;
     int32_t name parameters                                                                        \
     {                                                                                              \
         static void *_Atomic real;                                                                 \
-        int32_t(*pass_on) parameters = runtime_find(&real, #name);                                 \
+        int32_t(*pass_on) parameters = symbols_find_cached(&real, #name);                          \
         int32_t status;                                                                            \
                                                                                                    \
         if (!pass_on || hook_is_inside)                                                            \

@@ -61,7 +61,7 @@ static int32_t call_again(const void *parameters)
     void *name(const void *data, size_t size)                                                      \
     {                                                                                              \
         static void *_Atomic real;                                                                 \
-        void *(*pass_on)(const void *, size_t) = runtime_find(&real, #name);                       \
+        void *(*pass_on)(const void *, size_t) = symbols_find_cached(&real, #name);                \
         void *made = pass_on ? pass_on(data, size) : NULL;                                         \
                                                                                                    \
         if (made)                                                                                  \

@@ -121,7 +121,7 @@ static void *find_instrumenter(void)
 {
     static void *_Atomic cache;
 
-    return runtime_find(&cache, "simInstrumentNextLaunch");
+    return symbols_find_cached(&cache, "simInstrumentNextLaunch");
 }
 
 static uint32_t probes_of(uint32_t metrics)

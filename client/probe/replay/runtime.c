@@ -1,9 +1,6 @@
 #include "client/probe/replay/runtime.h"
 
-#include "client/probe/symbols.h"
 #include "common/ascend/profapi_abi.h"
-
-#include <stdatomic.h>
 
 enum {
     MODULE_APPLICATION = 33
@@ -15,21 +12,6 @@ enum {
         int32_t status = (first);                                                                  \
         status == RUNTIME_NOT_OFFERED ? (second) : status;                                         \
     })
-
-void *runtime_find(void *_Atomic *cache, const char *name)
-{
-    static const char *const others[] = {"libacl_rt_impl.so", "libascendcl_impl.so",
-                                         PROFAPI_LIBRARY, "libhccl.so", "libhcomm.so"};
-    void *function = atomic_load(cache);
-
-    if (function)
-        return function;
-    function = symbols_find_runtime(name);
-    for (size_t i = 0; !function && i < COUNT_OF(others); i++)
-        function = symbols_find_in(others[i], name);
-    atomic_store(cache, function);
-    return function;
-}
 
 uint32_t runtime_driver_id(int32_t own)
 {

@@ -1,6 +1,7 @@
 /* CANN's own functions, for our calls and for those that we pass on. */
 #pragma once
 
+#include "client/probe/symbols.h"
 #include "common/error.h"
 
 #include <stddef.h>
@@ -48,15 +49,12 @@ struct runtime_arguments {
     uint8_t reserved[4];
 };
 
-/* NULL if no loaded library has it. `cache` is the caller's static. */
-void *runtime_find(void *_Atomic *cache, const char *name);
-
 /* Calls the function of that name, whose parameters are the parenthesised `types`. */
 // NOLINTBEGIN(bugprone-macro-parentheses): a parameter list brings its own
 #define RUNTIME_CALL(name, types, ...)                                                             \
     ({                                                                                             \
         static void *_Atomic cache;                                                                \
-        int32_t(*found) types = runtime_find(&cache, #name);                                       \
+        int32_t(*found) types = symbols_find_cached(&cache, #name);                                \
         found ? found(__VA_ARGS__) : RUNTIME_NOT_OFFERED;                                          \
     })
 // NOLINTEND(bugprone-macro-parentheses)
