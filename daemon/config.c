@@ -63,19 +63,10 @@ PRINTF_LIKE(3) static bool refuse(struct reading *reading, const cJSON *at, cons
                      json_line(reading->text, reading->size, reading->root, at), cause);
 }
 
-static bool whole_number(const cJSON *node, uint64_t minimum, uint64_t maximum, uint64_t *value)
-{
-    if (!cJSON_IsNumber(node) ||
-        !(node->valuedouble >= (double)minimum && node->valuedouble <= (double)maximum))
-        return false;
-    *value = (uint64_t)node->valuedouble;
-    return (double)*value == node->valuedouble;
-}
-
 static bool read_number(struct reading *reading, const cJSON *node, uint64_t minimum,
                         uint64_t maximum, uint64_t *value)
 {
-    return whole_number(node, minimum, maximum, value) ||
+    return json_whole_number(node, minimum, maximum, value) ||
            refuse(reading, node, "\"%s\" must be a whole number from %" PRIu64 " to %" PRIu64,
                   node->string, minimum, maximum);
 }
@@ -141,7 +132,7 @@ static bool read_devices(struct reading *reading, const cJSON *node, uint64_t *d
     for (const cJSON *item = node->child; item; item = item->next) {
         uint64_t id;
 
-        if (!whole_number(item, 0, DRIVER_MAX_DEVICES - 1, &id))
+        if (!json_whole_number(item, 0, DRIVER_MAX_DEVICES - 1, &id))
             return refuse(reading, item, "%s", expected);
         *devices |= UINT64_C(1) << id;
     }
@@ -158,7 +149,7 @@ static bool read_grantees(struct reading *reading, const cJSON *node, struct gra
         struct grant one = grant;
         uint64_t id;
 
-        if (whole_number(item, 0, UINT32_MAX - 1, &id))
+        if (json_whole_number(item, 0, UINT32_MAX - 1, &id))
             one.id = (id_t)id;
         else if (!cJSON_IsString(item))
             return refuse(reading, item, "\"%s\" takes names and numeric ids", node->string);
@@ -231,7 +222,7 @@ static bool read_member(struct reading *reading, const cJSON *member)
             return read_rules(reading, member, right);
     }
     if (text_equal(key, "format"))
-        return whole_number(member, CONFIG_FORMAT, CONFIG_FORMAT, &format) ||
+        return json_whole_number(member, CONFIG_FORMAT, CONFIG_FORMAT, &format) ||
                refuse(reading, member, "this profd reads \"format\" %d only", CONFIG_FORMAT);
     if (text_equal(key, "user"))
         return read_name(reading, member, reading->out->user);

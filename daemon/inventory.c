@@ -1,6 +1,7 @@
 #include "daemon/inventory.h"
 
 #include "common/install_path.h"
+#include "common/variables.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -43,14 +44,14 @@ bool inventory_make_simulated(const char *socket_path, unsigned count, struct er
 
     if (!install_path(INSTALL_SIM_DRIVER, driver, error))
         return false;
-    snprintf(inventory.sim_machine, sizeof(inventory.sim_machine), "%s" PROTOCOL_SIM_MACHINE_SUFFIX,
+    snprintf(inventory.sim_machine, sizeof(inventory.sim_machine), "%s" SIM_MACHINE_SUFFIX,
              socket_path);
     if (unlink(inventory.sim_machine) < 0 && errno != ENOENT)
         return error_errno(error, "Cannot replace %s", inventory.sim_machine);
     snprintf(number, sizeof(number), "%u", count);
-    setenv(PROTOCOL_SIM_MACHINE_VARIABLE, inventory.sim_machine, true);
-    setenv("MSPROF_SIM_DEVICES", number, true);
-    unsetenv("MSPROF_SIM_VISIBLE");
+    setenv(VARIABLE_SIM_MACHINE, inventory.sim_machine, true);
+    setenv(VARIABLE_SIM_DEVICES, number, true);
+    unsetenv(VARIABLE_SIM_VISIBLE);
     find_devices(driver);
     *error = inventory.problem;
     return inventory.present != 0;

@@ -92,7 +92,7 @@ bool lane_is_idle(struct lane *lane)
 void loop_start_timer(struct event *timer, uint64_t milliseconds)
 {
     struct timeval delay = {(time_t)(milliseconds / MS_PER_S),
-                            (suseconds_t)(milliseconds % MS_PER_S * NS_PER_US)};
+                            (suseconds_t)(milliseconds % MS_PER_S * US_PER_MS)};
 
     event_add(timer, &delay);
 }

@@ -127,7 +127,7 @@ static bool feed_watchdog(struct event **slot)
         return true;
     *slot = event_new(loop, -1, EV_PERSIST, on_watchdog, NULL);
     if (*slot)
-        loop_start_timer(*slot, MAX_OF(period_us / NS_PER_US / 2, 1));
+        loop_start_timer(*slot, MAX_OF(period_us / US_PER_MS / 2, 1));
     return *slot != NULL;
 }
 

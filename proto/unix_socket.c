@@ -54,7 +54,7 @@ static int attach(int fd, const char *path, bool listening)
 
 int unix_socket_connect(const char *path, int timeout_ms)
 {
-    struct timeval timeout = {timeout_ms / MS_PER_S, timeout_ms % MS_PER_S * NS_PER_US};
+    struct timeval timeout = {timeout_ms / MS_PER_S, timeout_ms % MS_PER_S * US_PER_MS};
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
     if (fd >= 0)

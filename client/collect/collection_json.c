@@ -1,6 +1,7 @@
 #include "client/collect/collection_json.h"
 
 #include "client/base/document.h"
+#include "common/ascend/capture_files.h"
 #include "common/ascend/channels.h"
 #include "common/io.h"
 
@@ -135,7 +136,7 @@ bool collection_json_write(const struct recording *recording, bool finished)
 
     char *text = document_end(&document);
     bool written =
-        io_replace_file(recording->fd, "collection.json", text, strlen(text), &(struct error){0});
+        io_replace_file(recording->fd, COLLECTION_FILE, text, strlen(text), &(struct error){0});
     int cause = errno;
     free(text);
     errno = cause;

@@ -6,6 +6,7 @@
 #include "common/log.h"
 #include "common/path.h"
 #include "common/text.h"
+#include "common/variables.h"
 #include "common/xalloc.h"
 #include "proto/unix_socket.h"
 
@@ -25,7 +26,7 @@ enum {
 
 const char *daemon_link_named_socket(const char *option)
 {
-    const char *named = option ? option : getenv(PROTOCOL_CHOSEN_SOCKET_VARIABLE);
+    const char *named = option ? option : getenv(VARIABLE_PROFD_SOCKET);
 
     return named && *named ? named : NULL;
 }
@@ -65,9 +66,8 @@ static _Noreturn void become_daemon(const char *program, const char *socket, int
     dup2(nothing, STDOUT_FILENO);
     dup2(listener, ACTIVATED_FD);
     fcntl(ACTIVATED_FD, F_SETFD, 0);
-    close_range(
-        (getenv(PROTOCOL_SIM_MACHINE_FD_VARIABLE) ? PROTOCOL_SIM_MACHINE_FD : ACTIVATED_FD) + 1,
-        ~0U, 0);
+    close_range((getenv(VARIABLE_SIM_MACHINE_FD) ? PROTOCOL_SIM_MACHINE_FD : ACTIVATED_FD) + 1, ~0U,
+                0);
     snprintf(pid, sizeof(pid), "%d", getpid());
     setenv("LISTEN_PID", pid, true);
     setenv("LISTEN_FDS", "1", true);
@@ -129,14 +129,14 @@ bool daemon_link_open_for_job(struct daemon_link *link, const char *option, bool
 char *daemon_link_sim_machine(const struct daemon_link *link)
 {
     const char *reported = link->connection.welcome->sim_machine;
-    const char *given = link->private_pid ? NULL : getenv(PROTOCOL_SIM_MACHINE_VARIABLE);
+    const char *given = link->private_pid ? NULL : getenv(VARIABLE_SIM_MACHINE);
 
     if (!*reported)
         return NULL;
     if (given && *given)
         return xstrdup(given);
 
-    char *beside = xasprintf("%s" PROTOCOL_SIM_MACHINE_SUFFIX, link->socket);
+    char *beside = xasprintf("%s" SIM_MACHINE_SUFFIX, link->socket);
     if (access(beside, F_OK) == 0)
         return beside;
     free(beside);
@@ -152,7 +152,7 @@ static void await_private(struct daemon_link *link)
            clock_monotonic_ns() < deadline)
         clock_sleep_ns(NS_PER_MS);
 
-    char *machine = xasprintf("%s" PROTOCOL_SIM_MACHINE_SUFFIX, link->socket);
+    char *machine = xasprintf("%s" SIM_MACHINE_SUFFIX, link->socket);
     unlink(machine);
     free(machine);
     unlink(link->socket);

@@ -1,6 +1,7 @@
 #include "client/collect/device_numbers.h"
 
 #include "common/install_path.h"
+#include "common/variables.h"
 #include "hal/hal.h"
 #include "proto/protocol.h"
 
@@ -12,7 +13,7 @@ bool device_numbers_load_driver(const char *sim_machine, struct error *error)
 
     if (!sim_machine)
         return hal_load(NULL, error);
-    setenv(PROTOCOL_SIM_MACHINE_VARIABLE, sim_machine, true);
+    setenv(VARIABLE_SIM_MACHINE, sim_machine, true);
     return install_path(INSTALL_SIM_DRIVER, driver, error) && hal_load(driver, error);
 }
 

@@ -3,6 +3,7 @@
 #include "common/install_path.h"
 #include "common/log.h"
 #include "common/text.h"
+#include "common/variables.h"
 #include "common/xalloc.h"
 #include "proto/protocol.h"
 
@@ -178,7 +179,7 @@ void environment_use_sim_machine(struct environment *environment, const char *ma
 {
     if (!machine)
         return;
-    environment_set(environment, PROTOCOL_SIM_MACHINE_VARIABLE, machine);
+    environment_set(environment, VARIABLE_SIM_MACHINE, machine);
     log_info("The devices are software devices: their times and counters are simulated.");
 }
 
@@ -188,7 +189,7 @@ bool environment_add_sim_libraries(struct environment *environment, struct error
 
     if (!install_path(INSTALL_SIM_ROOT, path, error))
         return false;
-    environment_set(environment, "ASCEND_HOME_PATH", path);
+    environment_set(environment, VARIABLE_CANN_HOME, path);
     if (!find_listable(INSTALL_SIM_LIBRARIES, path, error))
         return false;
     environment_put_first(environment, "LD_LIBRARY_PATH", path);

@@ -37,7 +37,7 @@ static void spell(struct byte_list *text, const char *message, size_t length)
         for (size_t step; valid < length && message[valid] &&
                           (step = text_utf8_length(message + valid, length - valid));)
             valid += step;
-        memcpy(array_extend(text, valid - at), message + at, valid - at);
+        bytes_add(text, message + at, valid - at);
         if (valid < length) {
             snprintf(escape, sizeof(escape), "\\x%02x", (unsigned char)message[valid++]);
             bytes_append(text, escape);

@@ -2,8 +2,10 @@
 
 #include "client/base/document.h"
 #include "client/collect/sample_settings.h"
+#include "common/ascend/capture_files.h"
 #include "common/clock.h"
 #include "common/io.h"
+#include "common/text.h"
 #include "common/xalloc.h"
 
 #include <errno.h>
@@ -28,10 +30,10 @@ enum {
 static bool save(const struct recording *recording, int device, const char *name, char *text)
 {
     char *path = device == HOST ? xasprintf("host/%s", name)
-                 : strcmp(name, "sample.json") == 0
+                 : text_equal(name, SETTINGS_FILE)
                      ? xasprintf("device_%d/%s", device, name)
                      : xasprintf("device_%d/%s.%d", device, name, device);
-    char *done_path = xasprintf("%s.done", path);
+    char *done_path = xasprintf("%s" DONE_SUFFIX, path);
     char *done = xasprintf("filesize:%zu\n", strlen(text));
     struct error error;
     bool saved = io_replace_file(recording->fd, path, text, strlen(text), &error) &&
@@ -190,8 +192,8 @@ static char *describe_machine(const struct recording *recording, int device,
 static bool save_description(const struct recording *recording, int device,
                              const Profd__DeviceOpened *opened)
 {
-    return save(recording, device, "info.json", describe_machine(recording, device, opened)) &&
-           save(recording, device, "sample.json",
+    return save(recording, device, MACHINE_FILE, describe_machine(recording, device, opened)) &&
+           save(recording, device, SETTINGS_FILE,
                 sample_settings_describe(recording->job->settings, device == HOST, opened));
 }
 
@@ -203,8 +205,8 @@ static bool begin_directory(const struct recording *recording, int device, int64
     if (device != HOST)
         snprintf(section, sizeof(section), "Device%d", device);
     return make_directories(recording, device) && save_description(recording, device, opened) &&
-           save(recording, device, "start_info", describe_instant(recording->job, raw_ns, false)) &&
-           save(recording, device, "host_start.log",
+           save(recording, device, START_FILE, describe_instant(recording->job, raw_ns, false)) &&
+           save(recording, device, HOST_CLOCK_FILE,
                 xasprintf("[%s]\nclock_monotonic_raw: %" PRId64 "\ncntvct: %" PRId64
                           "\ncntvct_diff: 0\n",
                           section, raw_ns, raw_ns));
@@ -221,7 +223,7 @@ bool metadata_begin_device(const struct recording *recording, const Profd__Devic
 
     return (recording->devices.count > 1 || save_description(recording, HOST, opened)) &&
            begin_directory(recording, device, opened->host_raw_ns, opened) &&
-           save(recording, device, "dev_start.log",
+           save(recording, device, DEVICE_CLOCK_FILE,
                 xasprintf("clock_monotonic_raw: %" PRIu64 "\ncntvct: %" PRIu64 "\n",
                           opened->device_raw_ns, opened->device_ticks));
 }
@@ -231,9 +233,9 @@ bool metadata_end(const struct recording *recording)
     int64_t now = clock_raw_ns();
 
     array_each (device, &recording->devices) {
-        if (!save(recording, (int)device->logical, "end_info",
+        if (!save(recording, (int)device->logical, END_FILE,
                   describe_instant(recording->job, now, true)))
             return false;
     }
-    return save(recording, HOST, "end_info", describe_instant(recording->job, now, true));
+    return save(recording, HOST, END_FILE, describe_instant(recording->job, now, true));
 }

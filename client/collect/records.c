@@ -1,5 +1,6 @@
 #include "client/collect/records.h"
 
+#include "common/ascend/capture_files.h"
 #include "common/ascend/host_records.h"
 #include "common/framework_record.h"
 #include "common/log.h"
@@ -70,9 +71,8 @@ struct record {
 
 static void postpone(struct recording *recording, struct record record)
 {
-    size_t span = record_span(record.header.size);
-
-    memcpy(array_extend(&recording->postponed, span), record.payload - sizeof(record.header), span);
+    bytes_add(&recording->postponed, record.payload - sizeof(record.header),
+              record_span(record.header.size));
 }
 
 /* A line that began with a digit could pass for an entry of its own. */
@@ -97,7 +97,7 @@ static void name_type(struct recording *recording, uint64_t key, const uint8_t *
     char *file = xstrndup((const char *)name, MIN_OF(length, MAX_FILE_NAME));
 
     snprintf(key_text, sizeof(key_text), "%u_%u:", (uint32_t)key, (uint32_t)(key >> 32));
-    write_entry(recording, "host/data/unaging.additional.type_info_dic", key_text, name, length);
+    write_entry(recording, "host/data/unaging." TYPE_DICTIONARY, key_text, name, length);
     for (char *at = file; *at; at++)
         *at = isalnum((unsigned char)*at) ? *at : '_';
     map_put(&recording->type_rows, key, (uint32_t)recording->type_names.count);
@@ -126,7 +126,7 @@ static bool take_named(struct recording *recording, struct record record)
         name_type(recording, key, text, length);
     } else if (record.header.kind == RECORD_STRING) {
         snprintf(key_text, sizeof(key_text), "%" PRIu64 ":", key);
-        write_entry(recording, "host/data/unaging.additional.hash_dic", key_text, text, length);
+        write_entry(recording, "host/data/unaging." HASH_DICTIONARY, key_text, text, length);
     } else {
         remarks_add_note(&recording->remarks, "%.*s", (int)MIN_OF(length, ERROR_TEXT_SIZE), text);
     }
@@ -307,7 +307,7 @@ void records_take(struct recording *recording, const uint8_t *batch, size_t size
 {
     if (!recording->path && recording->postponed.count < MAX_POSTPONED &&
         only_names(batch, batch + size)) {
-        memcpy(array_extend(&recording->postponed, size), batch, size);
+        bytes_add(&recording->postponed, batch, size);
         return;
     }
     if (!recording_begin(recording))

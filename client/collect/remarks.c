@@ -1,6 +1,5 @@
 #include "client/collect/remarks.h"
 
-#include "common/text.h"
 #include "common/xalloc.h"
 
 enum {
@@ -9,14 +8,8 @@ enum {
 
 bool text_list_add(struct text_list *list, const char *text)
 {
-    if (list->count >= MAX_REMARKS)
-        text = "There were more remarks than are kept.";
-    array_each (known, list) {
-        if (text_equal(*known, text))
-            return false;
-    }
-    *array_push(list) = xstrdup(text);
-    return true;
+    return text_list_add_new(
+        list, list->count < MAX_REMARKS ? text : "There were more remarks than are kept.");
 }
 
 void remarks_add_note(struct remarks *remarks, const char *format, ...)

@@ -73,8 +73,7 @@ static void describe_samplers(struct json_writer *json, const Profd__Settings *s
     bool memory = settings->memory_period != 0;
 
     put_switch(json, "hardware_mem", memory);
-    json_put_int(json, "hardware_mem_sampling_interval",
-                 settings->memory_period * (NS_PER_MS / NS_PER_US));
+    json_put_int(json, "hardware_mem_sampling_interval", settings->memory_period * US_PER_MS);
     json_put_string(json, "hbm_profiling_events", memory ? "read,write" : "");
     json_put_string(json, "ddr_profiling_events", memory ? "read,write" : "");
     json_put_int(json, "ddr_master_id", 0);

@@ -1,5 +1,6 @@
 #include "client/collect/slices.h"
 
+#include "common/ascend/capture_files.h"
 #include "common/io.h"
 #include "common/xalloc.h"
 
@@ -33,14 +34,14 @@ static int create_file(const struct slices *slices, const char *suffix)
 {
     char path[PATH_MAX];
 
-    snprintf(path, sizeof(path), "%s.slice_%u%s", slices->stem, slices->number, suffix);
+    snprintf(path, sizeof(path), "%s" SLICE_MARK "%u%s", slices->stem, slices->number, suffix);
     return openat(slices->root_fd, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, IO_FILE_MODE);
 }
 
 /* NFS reports a full disk only at the close. */
 static void close_slice(struct slices *slices)
 {
-    int done = close(slices->fd) == 0 ? create_file(slices, ".done") : -1;
+    int done = close(slices->fd) == 0 ? create_file(slices, DONE_SUFFIX) : -1;
 
     if (done < 0 ||
         dprintf(done, "filesize:%" PRIu64 "\nstarttime:0\nendtime  :0\n", slices->size) < 0)

@@ -1,5 +1,6 @@
 #include "client/collect/storage_limit.h"
 
+#include "common/ascend/capture_files.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -42,7 +43,7 @@ static bool is_over(const struct storage_limit *limit, const char *capture)
 static void delete_oldest(struct storage_limit *limit)
 {
     const struct aging_slice *slice = &limit->slices.items[limit->deleted++];
-    char *done = xasprintf("%s.done", slice->path);
+    char *done = xasprintf("%s" DONE_SUFFIX, slice->path);
 
     unlink(slice->path);
     unlink(done);
@@ -60,7 +61,7 @@ void storage_limit_add(struct storage_limit *limit, const char *capture, const c
     limit->held += size;
     if (!strstr(stem, "/unaging.") && !strstr(stem, "/ts_track."))
         *array_push(&limit->slices) =
-            (struct aging_slice){xasprintf("%s/%s.slice_%u", capture, stem, number), size};
+            (struct aging_slice){xasprintf("%s/%s" SLICE_MARK "%u", capture, stem, number), size};
     while (limit->deleted < limit->slices.count && is_over(limit, capture))
         delete_oldest(limit);
     pthread_mutex_unlock(&lock);
