@@ -5,6 +5,7 @@
 #include "hal/hal.h"
 #include "proto/protocol.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 bool device_numbers_load_driver(const char *sim_machine, struct error *error)
@@ -34,12 +35,16 @@ static uint64_t read_visible(const char *list, uint64_t present)
 {
     uint64_t devices = 0;
 
-    for (char *end; list; list = *end == ',' ? end + 1 : NULL) {
+    for (char *end; list && isdigit((unsigned char)*list); list = *end == ',' ? end + 1 : NULL) {
         unsigned long index = strtoul(list, &end, 10);
 
-        if (end == list || index >= HAL_MAX_DEVICES || !(present & device_bit((uint32_t)index)))
+        if (index >= HAL_MAX_DEVICES || !(present & device_bit((uint32_t)index)))
             break;
+        if (devices >> index)
+            return 0;
         devices |= device_bit((uint32_t)index);
+        if (devices == present)
+            break;
     }
     return devices;
 }

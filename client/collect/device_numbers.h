@@ -19,7 +19,7 @@ bool device_numbers_list(const char *sim_machine, uint64_t *present, struct erro
 
 /*
  * Every device in `named` must exist. `visible` is ASCEND_RT_VISIBLE_DEVICES or NULL; as in CANN,
- * it counts up to its first entry that is not a device.
+ * it counts up to its first entry that is not a device, and shows none unless it ascends.
  */
 bool device_numbers_resolve(uint64_t named, const char *visible, const char *sim_machine,
                             struct device_numbers *numbers, struct error *error);

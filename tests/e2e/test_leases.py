@@ -35,11 +35,14 @@ def test_two_users_at_once_and_a_third_is_told_who_holds(site, mode):
     assert alice.capture.stat().st_uid == ALICE
 
 
-def test_visible_devices_are_leased_before_launch(site):
-    site.serve()
-    job = site.job("say=ready wait-stdin", env={"ASCEND_RT_VISIBLE_DEVICES": "1"}).wait_for("ready")
-    assert [device["state"] for device in site.status()["devices"]] == ["free", "held"]
-    job.end(255)
+def test_the_devices_that_cann_would_show_are_leased_before_launch(site):
+    site.serve(devices=3)
+    for visible, leased in (("1", [1]), ("0,2", [0, 2]), ("0,9,1", [0]), ("0, 1", [0]),
+                            ("1,0", []), ("1,1", []), ("0,1,2,0", [0, 1, 2])):
+        job = site.job("say=ready wait-stdin", env={"ASCEND_RT_VISIBLE_DEVICES": visible})
+        job.wait_for("ready")
+        assert site.status()["jobs"][-1]["devices"] == leased, visible
+        job.end(255)
 
 
 def test_the_queue_is_first_come_first_served_and_starves_nobody(site):
