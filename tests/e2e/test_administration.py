@@ -10,9 +10,8 @@ import pytest
 
 import wire
 from product import PROFD, ROOT
-from service import ALICE, BOB, CAROL, both_modes, needs_root, proc_status, wait_until
+from service import ALICE, BOB, CAROL, SHORT, both_modes, needs_root, proc_status, wait_until
 
-SHORT = "open=0 launch=5 sync close finalize"
 PAUSING = "open=0 launch=5 sync say=ready wait-stdin launch=5 sync finalize say=unharmed"
 TEAM = 61100
 
@@ -65,16 +64,11 @@ def test_rules_name_users_groups_and_devices(site):
 @needs_root
 def test_a_lease_needs_the_right_to_write_and_a_token_its_user(site):
     site.serve()
-    job = site.job(["sh", "-c", 'echo "token $MSPROF_JOB_TOKEN."; read -r _'], uid=ALICE)
-    token = job.wait_for("token ").console.split("token ")[1][:32]
+    _, token = wire.job_with_token(site, uid=ALICE)
     roots = os.open("/", os.O_RDONLY)
-    os.seteuid(BOB)
-    try:
-        thief, squatter = wire.Peer(site.socket), wire.Peer(site.socket)
-    finally:
-        os.seteuid(0)
+    thief, squatter = (wire.peer_of_user(site.socket, BOB) for _ in range(2))
 
-    thief.send(wire.JOIN, {1: token.encode()})
+    thief.send(wire.JOIN, {1: token})
     assert "token" in thief.expulsion()
     squatter.send(wire.START_JOB, {1: {}}, [roots])
     assert "may not write" in squatter.refusal()

@@ -12,9 +12,7 @@ import time
 import pytest
 
 from product import capture_in, msprof, only, summary, timeline, verdict
-from service import ALICE, both_modes, children, needs_root, wait_until
-
-SHORT = "open=0 launch=5 sync close finalize"
+from service import ALICE, SHORT, both_modes, children, needs_root, wait_until
 
 
 def test_quick_start_lines_and_tree(site):
@@ -90,30 +88,26 @@ def test_processes_threads_and_devices_of_one_job(site, mode):
 @both_modes
 def test_a_device_that_is_opened_again_keeps_both_parts(site, mode):
     site.serve(mode)
-    job = site.job("open=0 launch=4 sync close open=0 launch=6 sync finalize", "--strict")
-    job.end()
+    job = site.run("open=0 launch=4 sync close open=0 launch=6 sync finalize")
     assert [row["Op Name"] for row in job.operators] == ["AddCustom"] * 10
 
 
 def test_threads_beyond_the_ring_budget_share_a_ring(site):
     site.serve(limits={"ring_mib_per_job": 1})
-    job = site.job("open=0 threads=6 launch=2000 sync finalize", "--strict", "--on-full=wait")
-    job.end()
+    job = site.run("open=0 threads=6 launch=2000 sync finalize", "--on-full=wait")
     assert len(job.operators) == 12000
 
 
 def test_levels_and_counters_follow_the_options(site):
     def first_row(*options):
-        job = site.job(SHORT, "--strict", *options)
-        job.end()
+        job = site.run(SHORT, *options)
         return job.operators[0]
 
     default = first_row("--aic-metrics=PipeUtilization")
     assert default["Input Shapes"] != "N/A" and float(default["aiv_vec_ratio"]) > 0
     assert first_row("--task-time=l0")["Input Shapes"] == "N/A"
     assert "aiv_vec_ratio" not in first_row("--ai-core=off")
-    job = site.job(SHORT, "--task-time=off", "--strict")
-    job.end()
+    job = site.run(SHORT, "--task-time=off")
     assert summary(job.capture, "api_statistic") and not list(job.capture.rglob("op_summary*"))
 
 

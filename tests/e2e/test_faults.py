@@ -2,15 +2,13 @@
 import os
 import shutil
 import signal
-import subprocess
 import time
 
 import pytest
 
 from product import msprof
-from service import both_modes, needs_mounts, wait_until
+from service import SHORT, both_modes, needs_mounts, wait_until
 
-SHORT = "open=0 launch=5 sync close finalize"
 PAUSING = "open=0 launch=50 sync say=ready wait-stdin launch=50 sync close finalize say=unharmed"
 
 
@@ -23,13 +21,8 @@ def wait_for_first_fifty(job):
                and bytes_on_disk(job, "stars_soc*") >= 100 * 64, "the first records")
 
 
-def source(job, name):
-    return next(entry for entry in job.verdict["sources"] if entry["name"] == name)
-
-
 def check_others_go_on(site):
-    other = site.job("open=1 launch=20 sync close finalize", "--strict")
-    other.end()
+    other = site.run("open=1 launch=20 sync close finalize")
     assert len(other.operators) == 20
 
 
@@ -40,13 +33,13 @@ def test_application_killed(site, mode):
     job.end(128 + signal.SIGKILL)
 
     assert job.verdict["application"] == {"status": 137, "signal": 9}
-    assert source(job, "additional")["received"] == 1200
+    assert job.source("additional")["received"] == 1200
     assert bytes_on_disk(job, "*tensor_info") == 1200 * 256
     if mode == "daemon":
         assert len(job.operators) == 1200
     else:
         assert "without stopping its channels" in job.problems
-    site.job(SHORT, "--strict", "--devices=0").end()
+    site.run(SHORT, "--devices=0")
 
 
 @both_modes
@@ -91,7 +84,7 @@ def test_msprof_killed(site, mode):
     job.signal(signal.SIGKILL)
 
     wait_until(lambda: not site.running_channels(), "the channels to stop")
-    site.job(SHORT, "--strict", "--devices=0").end()
+    site.run(SHORT, "--devices=0")
     job.type()
     wait_until(lambda: "unharmed" in job.console)
     msprof("--export=on", f"--output={job.output}", "--strict", status=65)
@@ -113,9 +106,9 @@ def test_msprof_stopped(site, mode):
     check_others_go_on(site)
     job.signal(signal.SIGCONT)
     job.end(65)
-    tensors = source(job, "additional")
+    tensors = job.source("additional")
     assert tensors["lost"] > 0 and tensors["received"] + tensors["lost"] == 20000
-    log = source(job, "stars_soc")
+    log = job.source("stars_soc")
     assert log["received"] + log["lost"] >= 20000 * 2 * 64
 
 
@@ -179,7 +172,7 @@ def test_a_channel_gives_nothing(site, mode):
     site.inject(0, "mute=50")
     job = site.job("open=0 launch=17 sync close finalize", "--strict")
     job.end(65)
-    assert "17" in job.problems and source(job, "stars_soc")["received"] == 0
+    assert "17" in job.problems and job.source("stars_soc")["received"] == 0
 
 
 @both_modes
@@ -195,18 +188,13 @@ def test_a_driver_that_shows_a_channel_only_its_starters_tasks(site, mode):
 @both_modes
 def test_disk_full(site, mode):
     site.serve(mode)
-    small = site.path / "small"
-    small.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "none", small], check=True)
-    try:
+    with site.small_disk("1m") as small:
         job = site.job("open=0 launch=8000 sync say=ready wait-stdin close finalize say=unharmed",
                        "--on-full=wait", output=small).wait_for("ready").wait_for("No space left")
         wait_until(lambda: site.device_state() == "free")
         check_others_go_on(site)
         assert "unharmed" in job.end(255)
         job.output = shutil.copytree(small, site.path / "rescued")
-    finally:
-        subprocess.run(["umount", "--lazy", small], check=True)
     msprof("--export=on", f"--output={job.output}", "--strict", status=65)
 
 
@@ -222,7 +210,7 @@ def test_a_driver_call_hangs(site, mode, call):
     assert "unharmed" in job.end(255)
     assert site.device_state() == ("draining" if mode == "daemon" else "free")
     site.inject(0, "clear")
-    site.job(SHORT, "--strict", "--devices=0", "--wait").end()
+    site.run(SHORT, "--devices=0", "--wait")
 
 
 @both_modes

@@ -14,7 +14,6 @@ from product import only, summary
 from service import ALICE, BOB, as_user, descriptors, needs_root, proc_status, wait_until
 
 MIB = 1 << 20
-START_TRACE, TRACE_ENDED = 20, 20
 CAP_SYS_ADMIN = 1 << 21
 SOMEONE = ALICE if os.geteuid() == 0 else None
 needs_tracing = pytest.mark.skipif(
@@ -78,10 +77,6 @@ def integral(job, table, column):
     return sum(rate * (end - start) / 1e9 for (start, rate), (end, _) in zip(rows, rows[1:]))
 
 
-def source(job, name):
-    return only(each for each in job.verdict["sources"] if each["name"] == name)
-
-
 def await_samples(job, stream, count):
     """Returns once the stream has that many more lines."""
     def lines():
@@ -114,8 +109,7 @@ def test_a_process_is_charged_what_it_used(site):
 
 
 def test_samples_and_operators_share_a_directory(site):
-    job = site.job("open=0 launch=3 sync sleep=100 finalize", "--strict", "--host-sys=mem")
-    job.end()
+    job = site.run("open=0 launch=3 sync sleep=100 finalize", "--host-sys=mem")
     assert len(job.operators) == 3 and summary(job.capture, "host_mem_usage")
 
 
@@ -136,8 +130,8 @@ def test_a_running_process_is_sampled_without_an_application(site):
     assert job.verdict["process"] == {"pid": other.pid, "name": "cat"}
     assert query(job, "SELECT resident FROM HOST_MEM_USAGE")[-1][0] == pytest.approx(
         int(proc_status(other.pid)["VmRSS"].split()[0]) * 1024, rel=0.3)
-    assert 2 <= len(query(job, "SELECT * FROM HOST_SYS_MEM_USAGE")) < source(
-        job, "host_mem")["received"]
+    assert 2 <= len(query(job, "SELECT * FROM HOST_SYS_MEM_USAGE")) < \
+        job.source("host_mem")["received"]
 
 
 def test_each_window_has_its_own_samples(site):
@@ -183,7 +177,7 @@ def test_calls_that_a_stopped_msprof_misses_are_counted(site):
     job.signal(signal.SIGSTOP)
     job.type().wait_for("called").signal(signal.SIGCONT)
     job.end()
-    tally = source(job, "host_syscall")
+    tally = job.source("host_syscall")
     assert tally["lost"] > 0 and not job.verdict["complete"]
     assert calls < tally["received"] + tally["lost"] < calls + 5000
 
@@ -220,12 +214,8 @@ def test_profd_checks_the_descriptor_itself(site):
     theirs = site.start(["cat"], **as_user(BOB))
     for fd, reason in ((os.pidfd_open(theirs.pid), b"another user's"),
                        (os.open(f"/proc/{theirs.pid}", os.O_RDONLY), b"names no process")):
-        os.seteuid(ALICE)
-        try:
-            peer = wire.Peer(site.socket)
-        finally:
-            os.seteuid(0)
-        assert reason in peer.call(START_TRACE, {}, TRACE_ENDED, [fd])[2]
+        peer = wire.peer_of_user(site.socket, ALICE)
+        assert reason in peer.call(wire.START_TRACE, {}, wire.TRACE_ENDED, [fd])[2]
         peer.close()
         os.close(fd)
 
@@ -241,4 +231,4 @@ def test_sampling_stops_when_the_process_changes_its_owner(site):
     job = site.job([program, "1"], "--host-sys=mem,osrt", uid=ALICE)
     job.end()
     assert job.problems.count("changed its owner") == 2
-    assert source(job, "host_mem")["received"] < 25 and source(job, "host_syscall")["received"] < 5
+    assert job.source("host_mem")["received"] < 25 and job.source("host_syscall")["received"] < 5

@@ -4,9 +4,7 @@ import shlex
 import signal
 
 from crowd import run_crowd
-from service import ALICE, BOB, CAROL, both_modes, needs_mounts, needs_root, wait_until
-
-SHORT = "open=0 launch=5 sync close finalize"
+from service import ALICE, BOB, CAROL, SHORT, both_modes, needs_mounts, needs_root, wait_until
 
 
 def holding(device):

@@ -126,15 +126,14 @@ def test_no_descriptors_left(site, mode):
     assert len(job.operators) == 10
     for peer in flood:
         peer.close()
-    site.job("open=0 launch=5 sync", "--strict").end()
+    site.run("open=0 launch=5 sync")
 
 
 def test_garbage_in_a_ring_costs_only_that_process(site):
     site.serve()
-    job = site.job(["sh", "-c", 'echo "token $MSPROF_JOB_TOKEN."; read -r _'], "--strict")
-    token = job.wait_for("token ").console.split("token ")[1][:32]
+    job, token = wire.job_with_token(site, "--strict")
     fd, ring = wire.make_ring()
-    probe = join(site, token.encode())
+    probe = join(site, token)
     probe.call(wire.ADD_RING, {}, wire.DONE, [fd])
     ring[wire.RING_HEADER:wire.RING_HEADER + 4096] = b"\xfe" * 4096
     ring[:8] = struct.pack("<Q", 4096)

@@ -51,7 +51,6 @@ def test_activation_readiness_and_watchdog(site):
                              "--setenv=WATCHDOG_USEC=1000000", site.tree / "bin/profd", "--sim=1"])
         site.daemons.append(daemon)
         wait_until(site.socket.exists)
-        job = site.job("open=0 launch=5 sync", "--strict")
-        job.end()
+        job = site.run("open=0 launch=5 sync")
         assert len(job.operators) == 5
         assert [manager.recv(100) for _ in range(2)] == [b"READY=1", b"WATCHDOG=1"]

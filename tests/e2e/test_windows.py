@@ -182,10 +182,7 @@ def test_sampling_a_whole_device_needs_the_right_and_ends_by_itself(site):
 
 @needs_mounts
 def test_a_storage_limit_deletes_the_oldest_data_before_the_disk_fills(site):
-    small = site.path / "small"
-    small.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=44m", "none", small], check=True)
-    try:
+    with site.small_disk("44m") as small:
         job = site.job("open=0 launch=40000 sync close", "--storage-limit=200MB", "--on-full=wait",
                        "--formats=csv", "--strict", output=small)
         job.end(65)
@@ -194,5 +191,3 @@ def test_a_storage_limit_deletes_the_oldest_data_before_the_disk_fills(site):
         assert 5000 < sum(row["Input Shapes"] != "N/A" for row in job.operators) < 40000
         last = job.operators[-1]
         assert (last["Op Name"], last["Task ID"]) == ("AddCustom", "39999")
-    finally:
-        subprocess.run(["umount", "--lazy", small], check=True)

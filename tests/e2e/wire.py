@@ -9,8 +9,9 @@ from product import TIMEOUT
 
 CONTROL, BATCH, DOORBELL = 1, 2, 3
 HELLO, START_JOB, FINISH_JOB, JOIN, ADD_RING, OPEN_DEVICE = 1, 2, 3, 4, 5, 6
-NOTICE, STATUS = 8, 9
+CLOSE_DEVICE, NOTICE, STATUS, LIST_JOBS, CANCEL, START_TRACE = 7, 8, 9, 10, 11, 20
 REFUSAL, WELCOME, DONE, QUEUED, JOB_GRANTED, JOB_ENDED, JOINED = 1, 2, 3, 4, 5, 6, 7
+TRACE_ENDED = 20
 RING_HEADER = 64 << 10
 RING_BYTES = 512 << 10
 
@@ -106,3 +107,18 @@ class Peer:
             pass
         self.close()
         return why
+
+
+def peer_of_user(path, uid):
+    """The kernel names whoever the process was when it connected."""
+    os.seteuid(uid)
+    try:
+        return Peer(path)
+    finally:
+        os.seteuid(0)
+
+
+def job_with_token(site, *options, **who):
+    """A job that waits for a line of input, and the token that its processes join with."""
+    job = site.job(["sh", "-c", 'echo "token $MSPROF_JOB_TOKEN."; read -r _'], *options, **who)
+    return job, job.wait_for("token ").console.split("token ")[1][:32].encode()

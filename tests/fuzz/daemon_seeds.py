@@ -5,7 +5,6 @@ import wire
 from wire import encode, frame
 
 SEND, WITH_DIRECTORY, WITH_RING, JOIN_FIRST_JOB, HANG_UP = range(5)
-CLOSE_DEVICE, LIST_JOBS, CANCEL = 7, 10, 11
 
 
 def frames():
@@ -25,9 +24,9 @@ def requests():
                + step(1, WITH_RING, wire.ADD_RING) + step(1, SEND, wire.OPEN_DEVICE, {1: 1})
                + step(2, WITH_DIRECTORY, wire.START_JOB, start) + step(3, SEND, wire.STATUS))
     return [running + step(1, SEND, wire.NOTICE, {1: 2, 3: b"text"})
-            + step(1, SEND, CLOSE_DEVICE, {1: 1}) + step(0, SEND, wire.FINISH_JOB)
+            + step(1, SEND, wire.CLOSE_DEVICE, {1: 1}) + step(0, SEND, wire.FINISH_JOB)
             + step(1, HANG_UP),
-            running + step(3, SEND, CANCEL, {1: 1}) + step(3, SEND, LIST_JOBS, {1: 5}),
+            running + step(3, SEND, wire.CANCEL, {1: 1}) + step(3, SEND, wire.LIST_JOBS, {1: 5}),
             running + step(0, HANG_UP)]
 
 
