@@ -138,7 +138,7 @@ void store_links(const struct export *export, struct database *db)
         db_int(table, sample->time);
         for (int measure = 0; measure < PCIE_MEASURES; measure++)
             for (int statistic = 0; statistic < PCIE_STATISTICS; statistic++)
-                db_int(table, sample->values[measure][statistic] *
+                db_int(table, (int64_t)sample->values[measure][statistic] *
                                   (measure == PCIE_TX_LATENCY ? 1 : US_PER_S));
         db_end_row(table);
     }

@@ -14,8 +14,6 @@
 #define VERDICT_FORMAT 1
 #define LARGEST_EXACT_INTEGER 0x1p53
 
-#define say(sentences, ...) (*array_push(sentences) = xasprintf(__VA_ARGS__))
-
 static const cJSON *member(const cJSON *object, const char *key)
 {
     return cJSON_GetObjectItemCaseSensitive(object, key);
@@ -28,7 +26,8 @@ static void read_collection(struct verdict *verdict, const struct capture *captu
 
     verdict->collection = json_read_file(AT_FDCWD, path, &error);
     if (!verdict->collection && error.code != ERROR_NOT_FOUND)
-        say(&verdict->problems,
+        text_list_format(
+            &verdict->problems,
             "What the collector lost, and whether the devices were real, is not known: %s",
             error.text);
     verdict->simulated = cJSON_IsTrue(member(verdict->collection, "simulated"));
@@ -41,7 +40,7 @@ static void copy_sentences(struct text_list *sentences, const cJSON *list)
 
     cJSON_ArrayForEach (item, list) {
         if (cJSON_IsString(item))
-            say(sentences, "%s", item->valuestring);
+            text_list_format(sentences, "%s", item->valuestring);
     }
 }
 
@@ -56,7 +55,8 @@ static void judge_source(struct verdict *verdict, const cJSON *source)
 
     char *place = device < 0 ? xstrdup("the host") : xasprintf("device %" PRId64, device);
 
-    say(&verdict->problems, "Source %s of %s lost %" PRId64 " %s and delivered %" PRId64 "%s%s",
+    text_list_format(
+        &verdict->problems, "Source %s of %s lost %" PRId64 " %s and delivered %" PRId64 "%s%s",
         json_member_text(source, "name"), place, lost, json_member_text(source, "unit"),
         json_member_integer(source, "received", 0), *why ? ": " : ".", why);
     free(place);
@@ -68,10 +68,11 @@ static void note_ending(struct verdict *verdict, const cJSON *application)
     int64_t status = json_member_integer(application, "status", 0);
 
     if (signal > 0)
-        say(&verdict->notes, "The application was ended by signal %" PRId64 " (%s).", signal,
-            strsignal((int)MIN_OF(signal, INT32_MAX)));
+        text_list_format(&verdict->notes, "The application was ended by signal %" PRId64 " (%s).",
+                         signal, strsignal((int)MIN_OF(signal, INT32_MAX)));
     else if (status)
-        say(&verdict->notes, "The application exited with status %" PRId64 ".", status);
+        text_list_format(&verdict->notes, "The application exited with status %" PRId64 ".",
+                         status);
 }
 
 static void judge_collection(struct verdict *verdict)
@@ -79,15 +80,16 @@ static void judge_collection(struct verdict *verdict)
     const cJSON *collection = verdict->collection, *source;
 
     if (!cJSON_IsTrue(member(collection, "finished")))
-        say(&verdict->problems,
-            "The collection did not finish: msprof was killed, or is still running.");
+        text_list_format(&verdict->problems,
+                         "The collection did not finish: msprof was killed, or is still running.");
     copy_sentences(&verdict->problems, member(collection, "problems"));
     cJSON_ArrayForEach (source, member(collection, "sources")) {
         judge_source(verdict, source);
     }
     if (verdict->simulated)
-        say(&verdict->notes, "The devices are simulated: their times and counters come from a "
-                             "model, not from hardware.");
+        text_list_format(&verdict->notes,
+                         "The devices are simulated: their times and counters come from a "
+                         "model, not from hardware.");
     note_ending(verdict, member(collection, "application"));
     copy_sentences(&verdict->notes, member(collection, "notes"));
 }
@@ -99,7 +101,8 @@ static void judge_findings(struct verdict *verdict, const struct findings *findi
     array_each (finding, &findings->list) {
         finding_describe(finding, line);
         line[0] = (char)toupper((unsigned char)line[0]);
-        say(finding->kind->incomplete ? &verdict->problems : &verdict->notes, "%s.", line);
+        text_list_format(finding->kind->incomplete ? &verdict->problems : &verdict->notes, "%s.",
+                         line);
     }
 }
 
@@ -109,7 +112,8 @@ static void explain_silent_devices(struct verdict *verdict, const struct capture
         return;
     array_each (device, &capture->devices) {
         if (device->never_seen && !device->tasks.count)
-            say(&verdict->problems,
+            text_list_format(
+                &verdict->problems,
                 "Device %d gave no task records. Its driver may show a channel only the tasks of "
                 "the process that started it: set task_channels to process in profd's "
                 "configuration.",
@@ -189,8 +193,8 @@ static void write_verdict(const struct verdict *verdict, const struct capture *c
     json_put_int(&json, "format", VERDICT_FORMAT);
     json_put_bool(&json, "complete", verdict_complete(verdict));
     json_put_bool(&json, "simulated", verdict->simulated);
-    sentences_write_json(&json, "problems", &verdict->problems);
-    sentences_write_json(&json, "notes", &verdict->notes);
+    text_list_put_json(&json, "problems", &verdict->problems);
+    text_list_put_json(&json, "notes", &verdict->notes);
     for (size_t i = 0; i < COUNT_OF(from_collection); i++)
         copy_value(&json, from_collection[i], member(verdict->collection, from_collection[i]));
     write_devices(&json, capture);

@@ -1,5 +1,4 @@
-/* Whether a capture holds all that was asked for: the collector's account joined with the parser's.
- */
+/* Whether a capture holds all that was asked for, by the collector's account and the parser's. */
 #pragma once
 
 #include "client/base/stage.h"
@@ -19,8 +18,7 @@ struct verdict {
     struct staged_file *file;
 };
 
-/* Judges a capture that is parsed and still whole, and stages verdict.json unless `stage` is NULL.
- */
+/* Judges a capture that is parsed and still whole. With a `stage`, it stages verdict.json. */
 void verdict_make(struct verdict *verdict, const struct capture *capture, struct stage *stage);
 void verdict_log(const struct verdict *verdict);
 void verdict_free(struct verdict *verdict);

@@ -15,8 +15,6 @@
 #include "client/parse/directory.h"
 #include "client/parse/tables.h"
 
-#define COLLECTION_FILE "collection.json"
-
 enum pmu_mode {
     PMU_OFF,
     PMU_PER_TASK,

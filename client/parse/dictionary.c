@@ -50,8 +50,7 @@ static void read_slice(void *context, char *text, size_t size, const struct slic
     char *end = text + size;
     uint64_t skipped = 0, key;
 
-    if (text_starts_with(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    text += text_bom_length(text);
     for (char *next; text < end; text = next) {
         char *name = take_key(file, text, &key);
         char *stop = next = entry_end(file, text, end);
@@ -74,8 +73,8 @@ void dictionary_read(struct dictionary *dictionary, const struct directory *host
     struct dictionary_file types = {strings, &dictionary->types, true};
 
     *dictionary = (struct dictionary){.strings = strings};
-    stream_each_slice(host, "additional.hash_dic", read_slice, &hashes);
-    stream_each_slice(host, "additional.type_info_dic", read_slice, &types);
+    stream_each_slice(host, HASH_DICTIONARY, read_slice, &hashes);
+    stream_each_slice(host, TYPE_DICTIONARY, read_slice, &types);
 }
 
 string_id dictionary_add_unknown(struct dictionary *dictionary, struct map *map, uint64_t key,
@@ -91,8 +90,7 @@ string_id dictionary_add_unknown(struct dictionary *dictionary, struct map *map,
 
 void dictionary_report_unknown(const struct dictionary *dictionary, const struct directory *host)
 {
-    stream_report(host, "additional.hash_dic and type_info_dic", &unknown_names,
-                  dictionary->unknown);
+    stream_report(host, HASH_DICTIONARY " and type_info_dic", &unknown_names, dictionary->unknown);
 }
 
 void dictionary_free(struct dictionary *dictionary)

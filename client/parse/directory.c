@@ -15,7 +15,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SLICE_MARK ".slice_"
 #define LARGEST_LOG_SIZE (64 * KIB)
 #define FILE_NAME_SIZE 64
 #define NUMBER_TEXT_SIZE 32
@@ -109,7 +108,7 @@ static bool anchor_device(struct directory *directory, int capture_fd, struct er
     struct timebase *clock = &directory->clock;
     struct start_log device;
 
-    if (!read_start_log(directory, capture_fd, "dev_start.log", &device, error))
+    if (!read_start_log(directory, capture_fd, DEVICE_CLOCK_FILE, &device, error))
         return false;
     clock->anchor_ticks = device.ticks;
     clock->anchor_device = device.monotonic;
@@ -129,7 +128,7 @@ static bool anchor_clock(struct directory *directory, int capture_fd, struct err
     bool ticks_are_monotonic = clock->rate.whole == 1 && clock->rate.fraction == 0;
     if (directory->device == HOST_DEVICE && ticks_are_monotonic)
         return true;
-    if (!read_start_log(directory, capture_fd, "host_start.log", &host, error))
+    if (!read_start_log(directory, capture_fd, HOST_CLOCK_FILE, &host, error))
         return false;
     clock->anchor_monotonic =
         time_clamp((__int128)host.monotonic + tick_rate_span(clock->rate, host.late_ticks));
@@ -150,7 +149,7 @@ static bool read_begin(struct directory *directory, int capture_fd, struct error
     char path[FILE_NAME_SIZE];
 
     directory->start_info =
-        json_read_file(capture_fd, own_file(directory, "start_info", path), error);
+        json_read_file(capture_fd, own_file(directory, START_FILE, path), error);
     if (!directory->start_info)
         return false;
     int64_t monotonic = json_member_integer(directory->start_info, "clockMonotonicRaw", -1);
@@ -165,7 +164,7 @@ static void read_end_and_settings(struct directory *directory, int capture_fd)
 {
     char path[FILE_NAME_SIZE];
     struct error error;
-    cJSON *end_info = json_read_file(capture_fd, own_file(directory, "end_info", path), &error);
+    cJSON *end_info = json_read_file(capture_fd, own_file(directory, END_FILE, path), &error);
 
     directory->end = wall_time(end_info, "collectionTimeEnd");
     cJSON_Delete(end_info);
@@ -173,7 +172,7 @@ static void read_end_and_settings(struct directory *directory, int capture_fd)
         directory->end = directory->begin;
         findings_add(directory->findings, &no_end, 1, "%s", directory->name);
     }
-    snprintf(path, sizeof path, "%s/sample.json", directory->name);
+    snprintf(path, sizeof path, "%s/" SETTINGS_FILE, directory->name);
     directory->sample = json_read_file(capture_fd, path, &error);
     if (!directory->sample)
         findings_add(directory->findings, &no_settings, 1, "%s", error.text);
@@ -251,7 +250,7 @@ bool directory_open(struct directory *directory, int capture_fd, const char *nam
 
     *directory = (struct directory){.device = device, .data_fd = -1, .findings = findings};
     text_copy(directory->name, sizeof directory->name, name);
-    directory->info = json_read_file(capture_fd, own_file(directory, "info.json", path), error);
+    directory->info = json_read_file(capture_fd, own_file(directory, MACHINE_FILE, path), error);
     if (!directory->info || !read_begin(directory, capture_fd, error) ||
         !anchor_clock(directory, capture_fd, error)) {
         directory_close(directory);

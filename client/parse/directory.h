@@ -3,11 +3,10 @@
 
 #include "client/parse/findings.h"
 #include "client/parse/timebase.h"
+#include "common/ascend/capture_files.h"
 #include "common/json_read.h"
 
 #include <stdatomic.h>
-
-#define DONE_SUFFIX ".done"
 
 enum {
     HOST_DEVICE = -1,

@@ -138,7 +138,7 @@ static bool decode_fusion(struct host_parser *parser, const void *record, UNUSED
 
         if (i > 0)
             *array_push(&names) = ';';
-        memcpy(array_extend(&names, name.length), name.text, name.length);
+        bytes_add(&names, name.text, name.length);
     }
     struct fusion fusion = {.name = host_name(parser, info->name)};
     fusion.originals = pool_add(&capture->strings, names.items, names.count);

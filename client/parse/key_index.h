@@ -30,7 +30,7 @@ static inline struct key_index key_index_make(size_t rows)
 /* Both give the link that holds a row or NO_ROW. Storing the next link's row in it unlinks one. */
 static inline uint32_t *key_index_first(const struct key_index *index, struct task_key key)
 {
-    const uint64_t spread = UINT64_C(0x9E3779B97F4A7C15);
+    const uint64_t spread = HASH_SPREAD;
     uint64_t place = ((key.stream * spread ^ key.batch) * spread ^ key.context) * spread >> 32;
 
     return &index->heads.items[(place + key.id) & (index->heads.count - 1)];

@@ -33,12 +33,6 @@ static void take_line(struct reader *reader, char *text)
         reader->skipped++;
 }
 
-static void keep(struct reader *reader, const char *bytes, size_t size)
-{
-    if (size)
-        memcpy(array_extend(&reader->begun, size), bytes, size);
-}
-
 /* A line without its end may have lost digits. */
 static void drop_begun_line(struct reader *reader)
 {
@@ -53,16 +47,15 @@ static void take_slice(void *context, char *bytes, size_t size, const struct sli
 
     if (!cursor->continues)
         drop_begun_line(reader);
-    if (text_starts_with(bytes, BYTE_ORDER_MARK))
-        bytes += strlen(BYTE_ORDER_MARK);
+    bytes += text_bom_length(bytes);
     for (char *end; (end = memchr(bytes, '\n', (size_t)(limit - bytes))); bytes = end + 1) {
         *end = '\0';
         if (reader->begun.count)
-            keep(reader, bytes, (size_t)(end + 1 - bytes));
+            bytes_add(&reader->begun, bytes, (size_t)(end + 1 - bytes));
         take_line(reader, reader->begun.count ? reader->begun.items : bytes);
         reader->begun.count = 0;
     }
-    keep(reader, bytes, (size_t)(limit - bytes));
+    bytes_add(&reader->begun, bytes, (size_t)(limit - bytes));
 }
 
 void lines_read(const struct directory *directory, const char *stream,

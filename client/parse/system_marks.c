@@ -86,7 +86,7 @@ static void join_segments(struct system_data *system, struct capture *capture,
         struct mark mark = first->mark;
 
         for (message.count = 0; next == first || (next < end && continues(next)); next++)
-            memcpy(array_extend(&message, next->size), texts + next->offset, next->size);
+            bytes_add(&message, texts + next->offset, next->size);
         broken += next[-1].number + 1 != (size_t)(next - first);
         mark.message = pool_add(&capture->strings, message.items, message.count);
         *array_push(&system->marks) = mark;
@@ -114,7 +114,7 @@ static void read_marks(struct system_data *system, struct capture *capture)
             *array_push(&system->marks) = mark;
         } else {
             *array_push(&segments) = (struct segment){mark, record->segment, size, texts.count};
-            memcpy(array_extend(&texts, size), record->message, size);
+            bytes_add(&texts, record->message, size);
         }
     }
     reader_report(&reader, &finding_unknown_record, unknown);

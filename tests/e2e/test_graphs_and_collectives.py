@@ -151,13 +151,17 @@ def test_collectives_span_their_master_tasks_and_overlap_with_computing(tmp_path
         (200 * US, 4096, 2, 2e9), (400 * US, 4096, 2, 1e8)]
 
 
+def add_core_sample(capture, time, core, cycles, count):
+    capture.add(0, "ffts_profile.data", time,
+                raw.record(96, (0, "B", 1), (8, "10QBB", *[count] * 8, cycles, time, 8, core)))
+
+
 def sampled_capture():
     capture = raw.RawCapture(group="PipeUtilization", events=PIPE_EVENTS)
     capture.sample.update(ai_core_profiling_mode="sample-based", aiv_profiling_mode="sample-based")
     for time in PERIOD, 2 * PERIOD:
         for core, cycles in (0, 200_000), (1, 600_000), (25, 100_000):
-            capture.add(0, "ffts_profile.data", time, raw.record(
-                96, (0, "B", 1), (8, "10QBB", *[50_000] * 8, cycles, time, 8, core)))
+            add_core_sample(capture, time, core, cycles, 50_000)
     return capture
 
 
@@ -178,8 +182,7 @@ def test_sampled_cores_give_ratios_and_utilization(tmp_path):
                                      [f"--model-id={NONE}", "--iteration-id=1"]])
 def test_a_part_sums_only_its_own_samples(tmp_path, options):
     capture = sampled_capture()
-    capture.add(0, "ffts_profile.data", 3 * PERIOD, raw.record(
-        96, (0, "B", 1), (8, "10QBB", *[900] * 8, 1000, 3 * PERIOD, 8, 0)))
+    add_core_sample(capture, 3 * PERIOD, 0, 1000, 900)
     capture.step_point(0, 2500 * US, NONE, 1, 60000)
     capture.step_point(0, 3500 * US, NONE, 1, 60001)
     path = export(capture, tmp_path, *options)

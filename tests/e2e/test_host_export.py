@@ -1,10 +1,10 @@
 """Host samples in the vendor's raw formats, with values whose results can be worked out by hand."""
 import json
-import sqlite3
 
 import pytest
 
-from product import msprof, only, summary, timeline, verdict
+import results
+from product import only, summary, timeline, verdict
 
 START = 5_000_000_000  # on the raw clock
 EPOCH = 1_700_000_000_000_000_000
@@ -91,7 +91,7 @@ def export(folder, *options, slices_of=lambda text: [text], info=INFO):
     for stream, text in STREAMS.items():
         for number, part in enumerate(slices_of(text)):
             (capture / "host" / "data" / f"{stream}.slice_{number}").write_bytes(part.encode())
-    msprof("--export=on", f"--output={capture}", *options)
+    results.export(capture, *options)
     return capture
 
 
@@ -100,8 +100,8 @@ def rows(capture, name):
 
 
 def table(capture, name):
-    with sqlite3.connect(only(capture.glob("msprof_*.db"))) as db:
-        return [(time - EPOCH, *rest) for time, *rest in db.execute(f"SELECT * FROM {name}")]
+    return [(time - EPOCH, *rest)
+            for time, *rest in results.table(capture, f"SELECT * FROM {name}")]
 
 
 @pytest.mark.parametrize("slices_of", [
@@ -126,8 +126,7 @@ def test_timeline_and_database(tmp_path):
     assert table(capture, "HOST_SYS_CPU_USAGE") == [(0, 35), (SECOND, 35)]
 
     events = timeline(capture)
-    layers = {event["pid"]: event["args"]["name"] for event in events
-              if event["name"] == "process_name"}
+    layers = results.layers(events)
     assert [(layers[event["pid"]], event["args"]) for event in events
             if event["name"] in ("CPU Avg", "Disk Usage")] == [
         ("CPU Usage", {"Usage(%)": 20}), ("CPU Usage", {"Usage(%)": 2.5}),

@@ -9,7 +9,8 @@ import pytest
 
 import full_capture
 import raw_capture as raw
-from product import msprof, only, summary, timeline, verdict
+import results
+from product import only, summary, timeline, verdict
 from raw_capture import TICK
 from task_model import Task, Workload, elapsed, launch, run
 
@@ -27,9 +28,9 @@ MEASURED = ("Op Name", "Task Duration(us)", "aic_total_cycles", "aiv_total_cycle
 
 
 def export(path):
-    console = msprof("--export=on", f"--output={path}")
+    console = results.export(path)
     result = verdict(path)
-    listed = list(path.glob("mindstudio_profiler_output/op_summary_*"))
+    listed = list(path.glob(f"{results.TEXT}/op_summary_*"))
     rows = {(row["Stream ID"], elapsed(row["Task Start Time(us)"])): row
             for row in (summary(path, "op_summary") if listed else [])}
     return SimpleNamespace(console=console, complete=result["complete"], rows=rows,
@@ -280,7 +281,7 @@ def test_a_stream_that_is_not_decoded_is_named(path, sound):
 @pytest.mark.parametrize("chip, named", [(0, "Ascend310 "), (21, "platform_version 21")])
 def test_an_unknown_chip_is_refused_by_name(tmp_path, chip, named):
     path = raw.RawCapture(chip).write(tmp_path)
-    assert named in msprof("--export=on", f"--output={path}", status=255)
+    assert named in results.export(path, status=255)
     assert not list(path.glob("m*"))
 
 

@@ -10,8 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 import raw_capture as raw
-from product import msprof, only, summary, timeline, verdict
+from product import only, summary, timeline, verdict
 from raw_capture import BEGIN, NONE, TICK
+from results import TEXT, export
 from task_model import CALL_TIME, CALLS, KINDS, Workload, elapsed, is_divided, nanoseconds
 
 SETUPS = {
@@ -31,7 +32,7 @@ def case(request, tmp_path_factory):
     setup, seed = request.param
     work = Workload(f"{setup}{seed}", **SETUPS[setup])
     path = work.capture.write(tmp_path_factory.mktemp("tasks"), slice_bytes=(1000, 2**21)[seed])
-    msprof("--export=on", f"--output={path}")
+    export(path)
     with closing(sqlite3.connect(only(path.glob("msprof_*.db")))) as db:
         yield SimpleNamespace(work=work, path=path, db=db, events=timeline(path))
 
@@ -207,8 +208,8 @@ def test_database_links_tasks_calls_operators_and_counters(case):
 def test_json_summaries_hold_the_same_operators(tmp_path):
     work = Workload(1)
     path = work.capture.write(tmp_path)
-    msprof("--export=on", f"--output={path}", "--summary-format=json")
-    rows = json.loads(only(path.glob("mindstudio_profiler_output/op_summary_*")).read_text())
+    export(path, "--summary-format=json")
+    rows = json.loads(only(path.glob(f"{TEXT}/op_summary_*")).read_text())
     assert Counter((row["Op Name"], row["Input Shapes"], elapsed(row["Task Start Time(us)"]),
                     row["aic_total_cycles"]) for row in rows) == Counter(
         (t.name, shapes(t.inputs), t.start, t.readings.get(False, [0])[0] if t.readings else "N/A")

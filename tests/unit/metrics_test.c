@@ -4,8 +4,6 @@
 #include <string.h>
 
 enum {
-    CHIP_310P = 4,
-    CHIP_910B = 5,
     CHIP_LIMIT = 32,
 };
 
@@ -33,14 +31,14 @@ START_TEST(formulas_weigh_their_events)
         const char *group, *name;
         double value;
     } cases[] = {
-        {CHIP_910B, CORE_CUBE, "", "mac", 0.03},
-        {CHIP_910B, CORE_VECTOR, "", "mac", 0.02},
-        {CHIP_910B, CORE_VECTOR, "", "icache_miss_rate", 80.0 / 70},
-        {CHIP_910B, CORE_VECTOR, "ArithmeticUtilization", "vector_fops", 16320},
-        {CHIP_310P, CORE_CUBE, "ArithmeticUtilization", "vector_fops", 12320},
-        {CHIP_910B, CORE_CUBE, "Memory", "l1_read_bw", 14.6484375},
-        {CHIP_910B, CORE_CUBE, "MemoryAccess", "GM_to_L1_datas", -7.5},
-        {CHIP_910B, CORE_CUBE, "Custom:0x8, 10", "ra", 20},
+        {CHIP_ID_910B, CORE_CUBE, "", "mac", 0.03},
+        {CHIP_ID_910B, CORE_VECTOR, "", "mac", 0.02},
+        {CHIP_ID_910B, CORE_VECTOR, "", "icache_miss_rate", 80.0 / 70},
+        {CHIP_ID_910B, CORE_VECTOR, "ArithmeticUtilization", "vector_fops", 16320},
+        {CHIP_ID_310P, CORE_CUBE, "ArithmeticUtilization", "vector_fops", 12320},
+        {CHIP_ID_910B, CORE_CUBE, "Memory", "l1_read_bw", 14.6484375},
+        {CHIP_ID_910B, CORE_CUBE, "MemoryAccess", "GM_to_L1_datas", -7.5},
+        {CHIP_ID_910B, CORE_CUBE, "Custom:0x8, 10", "ra", 20},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -95,7 +93,7 @@ START_TEST(a_bad_request_names_its_cause)
     struct error error;
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        ck_assert(!metrics_select(chip_find(CHIP_310P), cases[i][0], &selection, &error));
+        ck_assert(!metrics_select(chip_find(CHIP_ID_310P), cases[i][0], &selection, &error));
         ck_assert_msg(strstr(error.text, cases[i][1]), "%s", error.text);
     }
 }

@@ -1,10 +1,10 @@
+#include "client/base/folders.h"
 #include "client/collect/records.h"
 #include "common/ascend/host_records.h"
 #include "common/io.h"
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,17 +22,11 @@ static void begin(void)
     recording = recording_create(&job, &joined);
 }
 
-static int remove_entry(const char *path, const struct stat *status UNUSED, int kind UNUSED,
-                        struct FTW *place UNUSED)
-{
-    return remove(path);
-}
-
 static void end(void)
 {
     recording_free(recording);
     results_close(&results);
-    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    ck_assert(folder_remove(root));
 }
 
 static void give(enum record_kind kind, const void *payload, size_t size)
