@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 from product import msprof, only
+from service import BOB, as_user
 from simulator_logs import (BASE, MEGAHERTZ, Results, Step, a2_line, flag, line_310p, line_950,
                             link_kernel, log_texts, move, opprof_in, tile, transfer_lines,
                             write_core)
@@ -482,6 +483,19 @@ def test_links_bring_in_no_launch_twice_and_no_neighbour(tmp_path, export):
     root = export(source=tmp_path / "saved").path.parent
     assert sorted(str(path.parent.relative_to(root)) for path in root.rglob("simulator")) == [
         "add/0", "mul/0"]
+
+
+def test_a_directory_that_cannot_be_read_is_named_and_the_rest_given(site):
+    for place in "open", "closed":
+        write_core(site.path / "saved" / place / "dump", tile(0))
+    closed = site.path / "saved/closed"
+    closed.chmod(0o300)
+    job = site.start([site.tree / "bin/msprof", "op", "simulator", "--export=saved",
+                      "--output=out"], **as_user(None if os.geteuid() else BOB))
+    console = job.end()
+    closed.chmod(0o700)
+    assert "left out. Cannot read the directory saved/closed" in console
+    assert Results(opprof_in(site.path / "out")).cores == [CORE]
 
 
 def test_a_full_disk_leaves_no_part_of_a_file(tmp_path, dump, export):
