@@ -201,15 +201,18 @@ static HcclResult sum(float *value, HcclComm communicator, aclrtStream stream)
                          stream);
 }
 
-START_TEST(a_refused_collective_leaves_the_ranks_in_step)
+START_TEST(a_refused_collective_leaves_nothing_behind)
 {
     HcclComm communicators[2];
     aclrtStream capturing;
     aclmdlRI model;
     float *values[2];
 
+    rig_listen();
     rig_open();
     OK(HcclCommInitAll(2, (int32_t[]){0, 1}, communicators));
+    rig_command(PROFAPI_START, PROFAPI_HCCL);
+    rig_heard.info_count = 0;
     values[0] = example_on_device(&(float){1}, 1);
     OK(aclrtCreateStream(&capturing));
     OK(aclmdlRICaptureBegin(capturing, ACL_MODEL_RI_CAPTURE_MODE_RELAXED));
@@ -218,6 +221,7 @@ START_TEST(a_refused_collective_leaves_the_ranks_in_step)
     OK(aclmdlRIDestroy(model));
     OK(aclrtDestroyStream(capturing));
     ck_assert_int_eq(sum(values[0], communicators[0], capturing), HCCL_E_RUNTIME);
+    ck_assert_uint_eq(rig_heard.info_count + rig_heard.api_count, 0);
 
     OK(sum(values[0], communicators[0], NULL));
     OK(aclrtSetDevice(1));
@@ -292,5 +296,5 @@ UNIT_SUITE(sources, cache_counts_need_the_runtimes_switch, an_ai_cpu_task_report
            a_graph_is_described_once_and_repeats_its_ids,
            a_graph_with_a_bad_node_is_not_loaded_and_hides_no_failure,
            operators_report_their_memory_and_attributes, a_collective_is_described_task_by_task,
-           a_refused_collective_leaves_the_ranks_in_step, it_poses_as_a_310p, it_poses_as_a_910a,
+           a_refused_collective_leaves_nothing_behind, it_poses_as_a_310p, it_poses_as_a_910a,
            it_poses_as_a_310b, it_poses_as_a_950)

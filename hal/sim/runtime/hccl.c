@@ -39,7 +39,7 @@ struct rank {
     struct device *device;
     void *staging;
     struct mark *notifies[NOTIFY_COUNT];
-    uint64_t records[NOTIFY_COUNT]; /* of each notify, that it has queued */
+    uint64_t rounds;
 };
 
 struct group {
@@ -219,7 +219,7 @@ static void use_notify(struct call *call, const struct rank *owner, enum notify 
         RUNTIME_LOCKED();
         task->mark = owner->notifies[notify];
         task->mark->shares++;
-        task->awaited = waits ? call->rank->records[notify] : 0;
+        task->awaited = waits ? call->rank->rounds : 0;
     }
     submit(call, waits ? "Notify_Wait" : "Notify_Record", owner, task);
 }
@@ -229,7 +229,6 @@ static void meet(struct call *call, enum notify notify)
     const struct group *group = call->rank->group;
 
     use_notify(call, call->rank, notify);
-    call->rank->records[notify] += call->error == ACL_SUCCESS;
     for (const struct rank *peer = group->ranks; peer < group->ranks + group->size; peer++) {
         if (peer != call->rank)
             use_notify(call, peer, notify);
@@ -240,6 +239,7 @@ static void reduce_round(struct call *call, const char *send, char *receive, siz
 {
     const struct group *group = call->rank->group;
 
+    call->rank->rounds++;
     transfer(call, call->rank,
              (struct copy){.to = call->rank->staging, .from = send, .size = size});
     meet(call, NOTIFY_STAGED);
@@ -314,6 +314,15 @@ static bool holds_values(const struct rank *rank, const void *values, uint64_t c
                                count * sizeof(float));
 }
 
+/* Asked first, since half a round would leave the rank out of step with the others for good. */
+static bool can_queue_on(const struct rank *rank, aclrtStream handle)
+{
+    RUNTIME_LOCKED();
+    const struct stream *stream = stream_find(rank->device, handle);
+
+    return stream && !stream->capture;
+}
+
 HcclResult HcclAllReduce(void *send, void *receive, uint64_t count, HcclDataType type,
                          HcclReduceOp operation, HcclComm communicator, aclrtStream stream)
 {
@@ -328,6 +337,8 @@ HcclResult HcclAllReduce(void *send, void *receive, uint64_t count, HcclDataType
         return HCCL_SUCCESS;
     if (!holds_values(rank, send, count) || !holds_values(rank, receive, count))
         return HCCL_E_PARA;
+    if (!can_queue_on(rank, stream))
+        return HCCL_E_RUNTIME;
 
     uint64_t api_begin = reporting_time_if(SWITCH_HCCL_API);
     uint64_t node_begin = reporting_time_if(SWITCH_HCCL_LAUNCH);

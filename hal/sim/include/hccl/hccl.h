@@ -38,8 +38,8 @@ HcclResult HcclGetCommName(HcclComm communicator, char *name);
 HcclResult HcclGetRankSize(HcclComm communicator, uint32_t *size);
 
 /*
- * Every rank makes the same calls in the same order, each on one stream of its own device. `send`
- * may be `receive`.
+ * Every rank makes the same calls in the same order, each on one stream of its own device that is
+ * not being captured. `send` may be `receive`.
  */
 HcclResult HcclAllReduce(void *send, void *receive, uint64_t count, HcclDataType type,
                          HcclReduceOp operation, HcclComm communicator, aclrtStream stream);
