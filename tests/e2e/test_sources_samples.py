@@ -22,17 +22,11 @@ def totals(job, sql):
     return dict(total)
 
 
-def run(site, steps, *options, **popen):
-    job = site.job(steps, "--strict", *options, **popen)
-    job.end()
-    return job
-
-
 @both_modes
 def test_hbm_and_pcie_carry_the_bytes_copied(site, mode):
     site.serve(mode)
-    job = run(site, f"open=0 copy={8 * MIB} sleep=50 fetch={3 * MIB} sync close",
-              "--sys-hardware-mem=on", "--sys-interconnection-profiling=on")
+    job = site.run(f"open=0 copy={8 * MIB} sleep=50 fetch={3 * MIB} sync close",
+                   "--sys-hardware-mem=on", "--sys-interconnection-profiling=on")
 
     hbm = totals(job, "SELECT text(type) || hbmId, timestampNs, bandwidth FROM HBM")
     assert hbm == pytest.approx({f"read{unit}": 3 * MIB / 4 for unit in range(4)}
@@ -46,8 +40,8 @@ def test_hbm_and_pcie_carry_the_bytes_copied(site, mode):
 
 
 def test_ddr_of_a_310p(site):
-    job = run(site, f"open=0 copy={2 * MIB} sleep=30 fetch={MIB} sync close",
-              "--sys-hardware-mem=on", env={"MSPROF_SIM_CHIP": "310P"})
+    job = site.run(f"open=0 copy={2 * MIB} sleep=30 fetch={MIB} sync close",
+                   "--sys-hardware-mem=on", env={"MSPROF_SIM_CHIP": "310P"})
 
     for column, expected in (("write", 2 * MIB + OPENING), ("read", MIB)):
         assert totals(job, f"SELECT 0, timestampNs, {column} FROM DDR")[0] \
@@ -57,8 +51,8 @@ def test_ddr_of_a_310p(site):
 
 @pytest.mark.parametrize("access, vectors", [("read", 2), ("write", 1)])
 def test_llc_counts_the_accesses_chosen(site, access, vectors):
-    job = run(site, "open=0 launch=100 sync close", "--sys-hardware-mem=on",
-              f"--llc-profiling={access}")
+    job = site.run("open=0 launch=100 sync close", "--sys-hardware-mem=on",
+                   f"--llc-profiling={access}")
 
     assert {row["Mode"] for row in summary(job.capture, "llc_read_write")} == {access}
     traffic = totals(job, "SELECT llcId, timestampNs, throughput FROM LLC")
@@ -70,8 +64,8 @@ def test_memory_of_the_process_apart_from_the_devices(site, mode):
     site.serve(mode)
     site.start(site.workload(f"open=0 alloc={50 * MIB} say=ready wait-stdin"),
                env={"MSPROF_SIM_MACHINE": f"{site.socket}.sim"}).wait_for("ready")
-    job = run(site, f"open=0 alloc={7 * MIB} sleep=300 close", "--sys-hardware-mem=on",
-              "--sys-hardware-mem-freq=100")
+    job = site.run(f"open=0 alloc={7 * MIB} sleep=300 close", "--sys-hardware-mem=on",
+                   "--sys-hardware-mem-freq=100")
 
     own = (7 * MIB + 2 * OPENING) / 1024
     peaks = defaultdict(float)
@@ -85,8 +79,8 @@ def test_memory_of_the_process_apart_from_the_devices(site, mode):
 @both_modes
 def test_an_all_reduce_shows_on_the_links_it_crosses(site, mode):
     site.serve(mode, devices=9)
-    job = run(site, f"open=0 open=1 open=8 all-reduce={MIB} close use=1 close use=0 close",
-              "--sys-io-profiling=on", "--sys-interconnection-profiling=on")
+    job = site.run(f"open=0 open=1 open=8 all-reduce={MIB} close use=1 close use=0 close",
+                   "--sys-io-profiling=on", "--sys-interconnection-profiling=on")
 
     for port in ("NIC", "ROCE"):
         assert table(job.capture, f"SELECT deviceId, sum(rxBytes), sum(txBytes) FROM {port} "
@@ -101,7 +95,7 @@ def test_an_all_reduce_shows_on_the_links_it_crosses(site, mode):
 @both_modes
 def test_what_a_channel_gives_while_others_are_still_starting_is_kept(site, mode):
     site.serve(mode)
-    job = run(site, "open=0 close", "--sys-hardware-mem=on", "--sys-io-profiling=on")
+    job = site.run("open=0 close", "--sys-hardware-mem=on", "--sys-io-profiling=on")
 
     data = job.capture / "device_0/data"
     assert struct.unpack_from("<Q", (data / "hbm.data.0.slice_0").read_bytes()) == (1,)
@@ -110,7 +104,7 @@ def test_what_a_channel_gives_while_others_are_still_starting_is_kept(site, mode
 
 
 def test_the_rate_sets_the_period(site):
-    job = run(site, "open=0 sleep=500 close", "--sys-io-profiling=on", "--sys-io-sampling-freq=4")
+    job = site.run("open=0 sleep=500 close", "--sys-io-profiling=on", "--sys-io-sampling-freq=4")
 
     times = [time for time, in table(job.capture, "SELECT timestampNs FROM NIC ORDER BY 1")]
     # One at the start, one at the stop, and at most one in each period between.
@@ -121,8 +115,8 @@ def test_the_rate_sets_the_period(site):
                                                     ("310P", "ai_core_utilization", 0)])
 def test_sampled_counters_equal_those_by_task(site, chip, name, first_core):
     steps, env = "open=0 launch=50 sync close", {"MSPROF_SIM_CHIP": chip}
-    task = run(site, steps, env=env).operators[0]
-    job = run(site, steps, "--aic-mode=sample-based", "--aic-freq=1", "--task-time=off", env=env)
+    task = site.run(steps, env=env).operators[0]
+    job = site.run(steps, "--aic-mode=sample-based", "--aic-freq=1", "--task-time=off", env=env)
 
     busy = {row["Core ID"]: float(row["mte2_ratio"]) for row in summary(job.capture, name)
             if row["Core ID"] != "Average" and float(row["mte2_ratio"])}
@@ -137,7 +131,7 @@ def test_sampled_counters_equal_those_by_task(site, chip, name, first_core):
 def test_a_sampler_that_is_not_offered_is_named_and_the_rest_go_on(site, mode):
     site.serve(mode)
     site.inject(0, "withhold=8")
-    job = run(site, "open=0 launch=3 sync close", "--sys-hardware-mem=on")
+    job = site.run("open=0 launch=3 sync close", "--sys-hardware-mem=on")
 
     silent, = (note for note in job.verdict["notes"] if "gave nothing" in note)
     assert "llc" in silent and "does not offer" in silent

@@ -15,45 +15,39 @@ def calls(job):
             for row in summary(job.capture, "api_statistic")}
 
 
-def run(site, steps, *options, chip="910B"):
-    job = site.job(steps, "--strict", *options, env={"MSPROF_SIM_CHIP": chip})
-    job.end()
-    return job
-
-
 def test_levels_add_shapes_then_attributes(site):
     model = [site.tree / "examples/model"]
     attributes = "SELECT DISTINCT text(attrInfo) FROM COMPUTE_TASK_INFO"
 
-    first = run(site, model, "--task-time=l0").operators[0]
+    first = site.run(model, "--task-time=l0").operators[0]
     assert (first["Op Name"], first["Input Shapes"]) == ("dense1/MatMul", "N/A")
-    job = run(site, model, "--task-time=l1")
+    job = site.run(model, "--task-time=l1")
     assert job.operators[0]["Input Shapes"] == '"128,128;128,128"'
     assert table(job.capture, attributes) == [("",)]
-    job = run(site, model, "--task-time=l2")
+    job = site.run(model, "--task-time=l2")
     assert ("transpose_x1:false|transpose_x2:false",) in table(job.capture, attributes)
 
 
 def test_each_api_layer_has_its_switch(site):
     steps = "open=0 launch=7 copy=1000 fetch=24 sync close"
 
-    usual = calls(run(site, steps))
+    usual = calls(site.run(steps))
     assert usual["acl", "aclrtLaunchKernelWithHostArgs"] == 7
     assert {level for level, _ in usual} == {"acl", "node"} and ("node", "InferShape") not in usual
 
-    job = run(site, steps, "--ascendcl=off", "--runtime-api", "on", "--ge-api=l0")
+    job = site.run(steps, "--ascendcl=off", "--runtime-api", "on", "--ge-api=l0")
     lower = calls(job)
     assert lower["runtime", "LaunchKernel"] == lower["node", "InferShape"] == 7
     assert {level for level, _ in lower} == {"runtime", "node"} and ("node", "Tiling") not in lower
     assert table(job.capture, "SELECT size, memcpyOperation FROM MEMCPY_INFO") \
         == [(1000, 1), (24, 2)]
-    assert calls(run(site, steps, "--ge-api=l1"))["node", "Tiling"] == 7
+    assert calls(site.run(steps, "--ge-api=l1"))["node", "Tiling"] == 7
 
 
 @both_modes
 def test_ai_cpu_phases(site, mode):
     site.serve(mode)
-    job = run(site, "open=0 launch=2 ai-cpu=3 sync close", "--aicpu=on")
+    job = site.run("open=0 launch=2 ai-cpu=3 sync close", "--aicpu=on")
 
     rows = summary(job.capture, "aicpu")
     assert [row["Node"] for row in rows] == ["Count"] * 3
@@ -65,7 +59,7 @@ def test_ai_cpu_phases(site, mode):
 @both_modes
 def test_the_cache_is_cold_for_the_first_launch_only(site, mode):
     site.serve(mode, popen={"env": {"MSPROF_SIM_CHIP": "310P"}})
-    job = run(site, "open=0 launch=3 sync close", "--l2=on")
+    job = site.run("open=0 launch=3 sync close", "--l2=on")
 
     # Both inputs are one vector, so a third of the first launch's accesses hit.
     rates = [float(row["Hit Rate"]) for row in summary(job.capture, "l2_cache")]
@@ -73,7 +67,7 @@ def test_the_cache_is_cold_for_the_first_launch_only(site, mode):
 
 
 def test_memory_of_operators(site):
-    job = run(site, "open=0 alloc=4096 alloc=1048576 free sleep=50 free close", "--task-memory=on")
+    job = site.run("open=0 alloc=4096 alloc=1048576 free sleep=50 free close", "--task-memory=on")
 
     blocks = {float(row["Size(KB)"]): row for row in summary(job.capture, "operator_memory")}
     assert {size: row["Name"] for size, row in blocks.items()} \
@@ -86,7 +80,7 @@ def test_memory_of_operators(site):
 @both_modes
 def test_iterations_of_a_graph(site, mode):
     site.serve(mode)
-    job = run(site, "open=0 graph=6 close")
+    job = site.run("open=0 graph=6 close")
 
     assert [row["Iteration ID"] for row in summary(job.capture, "step_trace")] == list("123456")
     assert Counter((row["Op Name"], row["Task ID"], row["Model ID"], row["OP State"])
@@ -96,7 +90,7 @@ def test_iterations_of_a_graph(site, mode):
 
 @pytest.mark.parametrize("options", [[], ["--task-time=l0", "--hccl=on"]])
 def test_collectives(site, options):
-    job = run(site, "open=0 open=1 all-reduce=1000 all-reduce=30 close use=0 close", *options)
+    job = site.run("open=0 open=1 all-reduce=1000 all-reduce=30 close use=0 close", *options)
 
     assert [(row["Device_id"], row["Count"])
             for row in summary(job.capture, "communication_statistic")] == [("0", "2"), ("1", "2")]
@@ -130,14 +124,14 @@ GROUPS = {
 
 @pytest.mark.parametrize("group", GROUPS)
 def test_metric_groups_count_the_vector_add(site, group):
-    row, = run(site, "open=0 launch=1 sync close", f"--aic-metrics={group}").operators
+    row, = site.run("open=0 launch=1 sync close", f"--aic-metrics={group}").operators
 
     expected = GROUPS[group](row)
     assert {name: float(row[name]) for name in expected} == pytest.approx(expected, abs=0.001)
 
 
 def test_l0_bandwidth_of_a_matrix_product(site):
-    row = run(site, [site.tree / "examples/model"], "--aic-metrics=MemoryL0").operators[0]
+    row = site.run([site.tree / "examples/model"], "--aic-metrics=MemoryL0").operators[0]
 
     left_matrix = 128 * 128 * 4
     assert float(row["aic_l0a_write_bw(GB/s)"]) == pytest.approx(
@@ -148,7 +142,7 @@ def test_l0_bandwidth_of_a_matrix_product(site):
     ("910B", 1650, 40, "aiv_"), ("910A", 1000, 32, ""), ("310P", 1080, 8, ""),
     ("310B", 1250, 1, ""), ("950", 1650, 64, "aiv_")])
 def test_each_chip_times_and_counts_its_tasks(site, chip, megahertz, cores, prefix):
-    job = run(site, "open=0 launch=4 sync ai-cpu=2 sync close", chip=chip)
+    job = site.run("open=0 launch=4 sync ai-cpu=2 sync close", env={"MSPROF_SIM_CHIP": chip})
 
     rows = job.operators
     assert [row["Op Name"] for row in rows] == ["AddCustom"] * 4 + ["Count"] * 2
@@ -160,8 +154,8 @@ def test_each_chip_times_and_counts_its_tasks(site, chip, megahertz, cores, pref
 
 
 def test_sources_that_gave_nothing_are_named(site):
-    job = run(site, "open=0 copy=8 close", "--aicpu=on", "--l2=on", "--task-memory=on",
-              "--ge-api=l1", "--hccl=on", "--runtime-api=on")
+    job = site.run("open=0 copy=8 close", "--aicpu=on", "--l2=on", "--task-memory=on",
+                   "--ge-api=l1", "--hccl=on", "--runtime-api=on")
 
     silent = {note.split(" gave nothing")[0].split()[-1]: note
               for note in job.verdict["notes"] if "gave nothing" in note}
@@ -183,8 +177,8 @@ def test_bad_and_unbuilt_options_are_refused_by_name(option, words):
 
 
 def test_options_without_effect_say_so(site):
-    job = run(site, "open=0 launch=1 close", "--aic-freq=10", "--sys-io-sampling-freq=5",
-              "--llc-profiling=write", "--model-execution=on", "--dvpp-profiling=off")
+    job = site.run("open=0 launch=1 close", "--aic-freq=10", "--sys-io-sampling-freq=5",
+                   "--llc-profiling=write", "--model-execution=on", "--dvpp-profiling=off")
 
     warned = [line.split()[3] for line in job.console.splitlines() if line.startswith("[WARNING]")]
     assert sorted(warned) == ["--aic-freq", "--llc-profiling", "--model-execution",

@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/io.h"
+#include "common/variables.h"
 #include "hal/sim/camodel/lines.h"
 #include "hal/sim/core/mnemonics.h"
 #include "hal/sim/driver/port.h"
@@ -119,7 +120,7 @@ static void put_requests(FILE *out, const struct block_log *log)
 static bool append(const struct block_log *log, const char *prefix, const char *name,
                    void (*put)(FILE *, const struct block_log *), struct error *error)
 {
-    const char *directory = getenv("CAMODEL_LOG_PATH");
+    const char *directory = getenv(VARIABLE_SIMULATOR_LOGS);
     char path[PATH_MAX];
     char *text = NULL;
     size_t size = 0;

@@ -6,6 +6,7 @@
 
 #include "common/ascend/op_socs.h"
 #include "common/text.h"
+#include "common/variables.h"
 #include "hal/sim/camodel/logs.h"
 #include "hal/sim/machine/complaint.h"
 #include "hal/sim/machine/machine.h"
@@ -39,7 +40,7 @@ static void find_own_soc(void)
 
 static void choose_chip(void)
 {
-    const char *named = getenv("CAMODEL_SOC_VERSION");
+    const char *named = getenv(VARIABLE_SIMULATOR_SOC);
     struct op_soc facts;
 
     if (named && *named)
@@ -49,8 +50,8 @@ static void choose_chip(void)
     chip = *sim_chip_default();
     is_known = op_soc_find(soc, 0, &facts);
     if (!is_known) {
-        sim_complain("it cannot simulate '%s'. Set CAMODEL_SOC_VERSION to one such as %s.", soc,
-                     chip.soc);
+        sim_complain("it cannot simulate '%s'. Set %s to one such as %s.", soc,
+                     VARIABLE_SIMULATOR_SOC, chip.soc);
         return;
     }
     if (facts.family == OP_FAMILY_310P)

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/text.h"
+#include "common/variables.h"
 #include "hal/sim/machine/complaint.h"
 #include "hal/sim/machine/device_list.h"
 
@@ -40,7 +41,7 @@ static bool has_repeats(const unsigned *ids, unsigned count)
 
 static void choose_visible_devices(void)
 {
-    const char *list = getenv("MSPROF_SIM_VISIBLE");
+    const char *list = getenv(VARIABLE_SIM_VISIBLE);
 
     if (!list) {
         for (; driver.device_count < driver.machine.device_count; driver.device_count++)
@@ -49,7 +50,7 @@ static void choose_visible_devices(void)
     }
     unsigned count = device_list_parse(list, driver.machine.device_count, driver.physical, &list);
     if (*list || has_repeats(driver.physical, count))
-        complain("MSPROF_SIM_VISIBLE", "expected devices of this machine, each once, such as 3,5");
+        complain(VARIABLE_SIM_VISIBLE, "expected devices of this machine, each once, such as 3,5");
     else
         driver.device_count = count;
 }
@@ -57,21 +58,21 @@ static void choose_visible_devices(void)
 /* A program that msprof did not start is on the machine of the profd that it names, if any. */
 static const char *machine_path(char beside_socket[PATH_MAX])
 {
-    const char *path = getenv("MSPROF_SIM_MACHINE");
-    const char *socket = getenv("PROFD_SOCKET");
+    const char *path = getenv(VARIABLE_SIM_MACHINE);
+    const char *socket = getenv(VARIABLE_PROFD_SOCKET);
 
     if (path && *path)
         return path;
     if (!socket || !*socket)
         return NULL;
-    snprintf(beside_socket, PATH_MAX, "%s.sim", socket);
+    snprintf(beside_socket, PATH_MAX, "%s" SIM_MACHINE_SUFFIX, socket);
     return access(beside_socket, F_OK) == 0 ? beside_socket : NULL;
 }
 
 /* A private profd is handed the machine of an application that is already running. */
 static bool find_machine(unsigned new_devices, const struct sim_chip *new_chip)
 {
-    const char *inherited = getenv("MSPROF_SIM_MACHINE_FD");
+    const char *inherited = getenv(VARIABLE_SIM_MACHINE_FD);
     const char *problem = "expected the number of a descriptor";
     char path[PATH_MAX];
     uint64_t fd;
@@ -81,19 +82,19 @@ static bool find_machine(unsigned new_devices, const struct sim_chip *new_chip)
     else if (text_to_u64(inherited, &fd) && fd <= INT_MAX)
         problem = machine_adopt(&driver.machine, (int)fd);
     if (problem)
-        complain(inherited ? "MSPROF_SIM_MACHINE_FD" : "MSPROF_SIM_MACHINE", problem);
+        complain(inherited ? VARIABLE_SIM_MACHINE_FD : VARIABLE_SIM_MACHINE, problem);
     return !problem;
 }
 
 static void open_machine(void)
 {
-    const char *wanted = getenv("MSPROF_SIM_DEVICES");
+    const char *wanted = getenv(VARIABLE_SIM_DEVICES);
     const char *chip_name = getenv("MSPROF_SIM_CHIP");
     const struct sim_chip *chip = chip_name ? sim_chip_named(chip_name) : sim_chip_default();
     uint64_t count = MACHINE_DEFAULT_DEVICES;
 
     if (wanted && (!text_to_u64(wanted, &count) || count == 0 || count > DRIVER_MAX_DEVICES)) {
-        complain("MSPROF_SIM_DEVICES", "expected a number from 1 to 64");
+        complain(VARIABLE_SIM_DEVICES, "expected a number from 1 to 64");
         return;
     }
     if (!chip) {

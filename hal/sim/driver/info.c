@@ -1,6 +1,5 @@
 /* The driver calls that describe devices. */
 #include "common/clock.h"
-#include "common/macros.h"
 #include "common/text.h"
 #include "hal/sim/driver/driver.h"
 #include "hal/sim/machine/chip.h"

@@ -2,6 +2,7 @@
 
 #include "common/bytes.h"
 #include "common/clock.h"
+#include "common/macros.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,6 @@
 #include <unistd.h>
 
 #define MACHINE_MAGIC "msprofsm"
-#define SEAL_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
 enum {
     MACHINE_FORMAT = 3,
@@ -58,7 +58,7 @@ static uint64_t seal_of(const void *block, size_t size)
     uint64_t seal = 0;
 
     for (size_t at = 0; at + sizeof(seal) < size; at += sizeof(seal))
-        seal = (seal + load_u64(block, at)) * SEAL_MULTIPLIER;
+        seal = (seal + load_u64(block, at)) * HASH_SPREAD;
     return seal;
 }
 

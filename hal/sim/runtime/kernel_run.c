@@ -6,7 +6,6 @@
 #include "hal/sim/runtime/reporting.h"
 #include "hal/sim/runtime/server_log.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct run {

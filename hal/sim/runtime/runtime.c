@@ -1,5 +1,6 @@
 #include "hal/sim/runtime/runtime.h"
 
+#include "common/variables.h"
 #include "hal/sim/driver/port.h"
 #include "hal/sim/machine/device_list.h"
 #include "hal/sim/runtime/reporting.h"
@@ -20,7 +21,7 @@ static _Thread_local bool entered;
 /* As in CANN, the list ends at its first bad item, and one that does not ascend shows nothing. */
 static void choose_visible_devices(void)
 {
-    const char *list = getenv("ASCEND_RT_VISIBLE_DEVICES");
+    const char *list = getenv(VARIABLE_VISIBLE_DEVICES);
     unsigned present = simdrv_device_count();
 
     for (unsigned id = 0; id < present; id++) {
