@@ -275,24 +275,16 @@ bool plan_make(const struct plan_settings *settings, const struct hal_device *de
     return add_samplers(&planner, error);
 }
 
-static enum plan_side side_of(const struct plan *plan, uint32_t id, bool tasks_in_process)
-{
-    enum channel_scope scope = id == CHANNEL_AI_CORE && plan->samples_cores
-                                   ? CHANNEL_OF_DEVICE
-                                   : channel_type_find(id)->scope;
-
-    return scope == CHANNEL_OF_PROCESS || (scope == CHANNEL_OF_TASKS && tasks_in_process)
-               ? PLAN_IN_PROCESS
-               : PLAN_IN_DAEMON;
-}
-
 size_t plan_select(const struct plan *plan, enum plan_side side, bool tasks_in_process,
                    struct hal_channel selected[HAL_MAX_CHANNELS])
 {
     size_t count = 0;
 
     for (size_t i = 0; i < plan->channel_count; i++) {
-        if (side_of(plan, plan->channels[i].id, tasks_in_process) == side)
+        bool in_process = task_channels_run_in_process(plan->channels[i].id, plan->samples_cores,
+                                                       tasks_in_process);
+
+        if (in_process == (side == PLAN_IN_PROCESS))
             selected[count++] = plan->channels[i];
     }
     return count;

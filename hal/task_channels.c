@@ -47,3 +47,13 @@ size_t task_channels_for_times(const struct chip *chip, struct hal_channel *chan
     return count + task_channels_describe(chip, CHANNEL_STARS_LOG, 0, chip->task_log_size, &stars,
                                           sizeof(stars), channels + count);
 }
+
+bool task_channels_run_in_process(uint32_t id, bool samples_cores, bool tasks_in_process)
+{
+    const struct channel_type *type = channel_type_find(id);
+
+    if (!type || (id == CHANNEL_AI_CORE && samples_cores))
+        return false;
+    return type->scope == CHANNEL_OF_PROCESS ||
+           (type->scope == CHANNEL_OF_TASKS && tasks_in_process);
+}

@@ -12,3 +12,6 @@ size_t task_channels_for_times(const struct chip *chip, struct hal_channel *chan
 size_t task_channels_describe(const struct chip *chip, uint32_t id, uint32_t period_ms,
                               uint32_t record_size, const void *user_data, size_t size,
                               struct hal_channel *channel);
+
+/* Whether the application starts the channel, and not profd. False for one that is not known. */
+bool task_channels_run_in_process(uint32_t id, bool samples_cores, bool tasks_in_process);

@@ -4,6 +4,7 @@
 #include "common/ascend/capture_files.h"
 #include "common/ascend/channels.h"
 #include "common/io.h"
+#include "hal/task_channels.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -61,11 +62,13 @@ static void put_host_samples(struct json_writer *json, const struct recording *r
     }
 }
 
-static void put_channels(struct json_writer *json, const struct recording *recording,
+static void put_channels(struct json_writer *json, const struct job_facts *job,
                          const struct recorded_device *device)
 {
     array_each (channel, &device->channels) {
         const struct channel_type *type = channel_type_find(channel->id);
+        bool through_ring = task_channels_run_in_process(
+            channel->id, job->settings->core_period != 0, job->process_channels);
 
         json_open(json, NULL, '{');
         if (type)
@@ -74,8 +77,7 @@ static void put_channels(struct json_writer *json, const struct recording *recor
             document_put_format(json, "name", "channel_%u", channel->id);
         json_put_int(json, "device", device->logical);
         json_put_int(json, "physical_device", device->physical);
-        put_tally(json, "bytes", true, channel->tally,
-                  recording->job->process_channels ? FULL_RING : FULL_QUEUE);
+        put_tally(json, "bytes", true, channel->tally, through_ring ? FULL_RING : FULL_QUEUE);
         json_close(json, '}');
     }
 }
@@ -128,7 +130,7 @@ bool collection_json_write(const struct recording *recording, bool finished)
         put_host_sources(json, recording);
         put_host_samples(json, recording);
         array_each (device, &recording->devices)
-            put_channels(json, recording, device);
+            put_channels(json, job, device);
     }
     json_close(json, ']');
     put_texts(json, "problems", &job->remarks.problems, &recording->remarks.problems);
