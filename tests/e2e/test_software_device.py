@@ -97,7 +97,7 @@ def test_damage_to_the_file_under_a_job_costs_records_and_nothing_else(site, dam
 
 @pytest.mark.parametrize("variable, value", [
     ("MSPROF_SIM_DEVICES", "65"), ("MSPROF_SIM_VISIBLE", "1,1"), ("MSPROF_SIM_VISIBLE", "8"),
-    ("MSPROF_SIM_CHIP", "911"), ("MSPROF_SIM_MACHINE", "/dev/null")])
+    ("MSPROF_SIM_VISIBLE", "1x"), ("MSPROF_SIM_CHIP", "911"), ("MSPROF_SIM_MACHINE", "/dev/null")])
 def test_a_bad_variable_is_named_and_leaves_no_device(machine, variable, value):
     console = machine.start("open=0", **{variable: value}).end(1)
 

@@ -234,6 +234,28 @@ START_TEST(a_list_of_devices_must_ascend)
 }
 END_TEST
 
+static void expect_visible(const char *list, uint32_t expected)
+{
+    uint32_t count;
+
+    setenv("MSPROF_SIM_DEVICES", "3", 1);
+    setenv("ASCEND_RT_VISIBLE_DEVICES", list, 1);
+    OK(aclrtGetDeviceCount(&count));
+    ck_assert_uint_eq(count, expected);
+}
+
+START_TEST(a_list_of_devices_keeps_the_digits_before_a_stray_character)
+{
+    expect_visible("0,1\r,2", 2);
+}
+END_TEST
+
+START_TEST(a_list_of_devices_ends_once_it_has_them_all)
+{
+    expect_visible("0,1,2,0", 3);
+}
+END_TEST
+
 static aclError init_with(const char *text)
 {
     char path[sizeof("/proc/self/fd/2147483647")];
@@ -264,4 +286,6 @@ UNIT_SUITE(host_records, components_register_and_announce_in_the_real_order,
            each_switch_gives_only_its_records, a_start_before_the_open_is_remembered,
            the_runtime_checks_commands, a_copy_and_its_task_share_a_time,
            records_carry_the_drivers_ids, a_list_of_devices_must_ascend,
+           a_list_of_devices_keeps_the_digits_before_a_stray_character,
+           a_list_of_devices_ends_once_it_has_them_all,
            the_profiler_section_of_acl_json_is_passed_on)

@@ -7,14 +7,14 @@ unsigned device_list_parse(const char *text, unsigned limit, unsigned ids[DRIVER
 {
     unsigned count = 0;
 
-    while (count < DRIVER_MAX_DEVICES && *text >= '0' && *text <= '9') {
+    while (count < limit && *text >= '0' && *text <= '9') {
         char *end;
         unsigned long id = strtoul(text, &end, 10);
 
-        if (id >= limit || (*end != ',' && *end != '\0'))
+        if (id >= limit)
             break;
         ids[count++] = (unsigned)id;
-        text = *end ? end + 1 : end;
+        text = end + (*end == ',');
     }
     if (rest)
         *rest = text;

@@ -4,8 +4,8 @@
 #include "common/ascend/driver_abi.h"
 
 /*
- * Reads ids below `limit` into `ids`, up to the first item that is no such number, and returns how
- * many. `*rest`, unless `rest` is NULL, is left at that item, or at the end of the text.
+ * Reads ids below `limit` as CANN does: until there are that many, an id is too large, or anything
+ * but one comma follows the digits. Returns how many; `*rest`, unless NULL, gets what is unread.
  */
 unsigned device_list_parse(const char *text, unsigned limit, unsigned ids[DRIVER_MAX_DEVICES],
                            const char **rest);

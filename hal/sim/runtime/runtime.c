@@ -18,7 +18,7 @@ struct runtime runtime = {
 static void *objects;
 static _Thread_local bool entered;
 
-/* As in CANN, the list ends at its first bad item, and one that does not ascend shows nothing. */
+/* As in CANN, a list that does not ascend shows nothing. */
 static void choose_visible_devices(void)
 {
     const char *list = getenv(VARIABLE_VISIBLE_DEVICES);
