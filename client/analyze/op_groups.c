@@ -2,20 +2,21 @@
 
 #include "client/analyze/labels.h"
 #include "client/analyze/units.h"
-#include "client/base/folders.h"
 #include "client/op/board/board.h"
+#include "client/op/opprof_search.h"
 #include "client/op/simulator/saved.h"
 #include "common/clock.h"
-#include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define TIME_COLUMN "_time(us)"
 
-enum {
-    SEARCH_DEPTH = 4 /* a parent, then OPPROF_*, device, kernel and launch */
+struct search {
+    struct op_groups *groups;
+    size_t measured; /* launches on a card */
 };
 
 static void add_time(struct group_list *list, const char *kernel, const char *detail, double us,
@@ -124,18 +125,19 @@ static void add_simulation(struct op_groups *groups, const char *directory)
     saved_simulation_free(&run);
 }
 
-static void find_simulations(struct op_groups *groups, const char *directory, unsigned depth)
+/* With TimelineDetail, a launch on a card has a simulator's results too; it stays the card's. */
+static bool take_simulation(void *context, const char *directory)
 {
-    struct text_list inner = {0};
+    struct search *search = context;
+    char *duration = xasprintf("%s/" OP_DUMP_DIRECTORY "/" OP_DUMP_DURATION, directory);
+    bool measured = access(duration, F_OK) == 0;
+    bool simulated = !measured && saved_simulation_exists(directory);
 
-    if (saved_simulation_exists(directory))
-        add_simulation(groups, directory);
-    else if (depth < SEARCH_DEPTH)
-        folders_list(directory, &inner);
-    array_each (path, &inner)
-        if (!text_equal(path_last_name(*path), OP_DUMP_DIRECTORY))
-            find_simulations(groups, *path, depth + 1);
-    text_list_free(&inner);
+    free(duration);
+    search->measured += measured;
+    if (simulated)
+        add_simulation(search->groups, directory);
+    return measured || simulated;
 }
 
 struct op_groups op_groups_read(const char *directory, const char *pattern)
@@ -143,9 +145,16 @@ struct op_groups op_groups_read(const char *directory, const char *pattern)
     struct op_groups groups = {.kernels = {.key = GROUP_KERNEL, .pattern = pattern},
                                .pipes = {.key = GROUP_PIPE, .pattern = pattern}};
     struct board_places places = {0};
+    struct search search = {.groups = &groups};
+    struct error error;
 
-    find_simulations(&groups, directory, 0);
-    if (!groups.source && board_find(directory, &places, &(struct error){0})) {
+    if (!opprof_search(directory, take_simulation, &search, &error))
+        *array_push(&groups.problems) = xstrdup(error.text);
+    if (groups.source && search.measured)
+        *array_push(&groups.problems) =
+            xasprintf("Left out: %zu launch%s on a card, beside a simulator's results.",
+                      search.measured, search.measured == 1 ? "" : "es");
+    if (!groups.source && board_find(directory, &places, &error)) {
         groups.source = OP_SOURCE_BOARD;
         array_each (place, &places)
             add_launch(&groups, place->dump);

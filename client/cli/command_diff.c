@@ -64,8 +64,9 @@ static bool read_side(struct diff_side *side, const struct options *options, str
         read = false;
     } else {
         side->op = op_groups_read(side->directory, options->name);
-        read = side->op.source
-                   ? take_op_results(side, options, error)
+        read = side->op.source ? take_op_results(side, options, error)
+               : side->op.problems.count
+                   ? error_set(error, ERROR_INVALID, "%s", side->op.problems.items[0])
                    : error_set(error, ERROR_NOT_FOUND,
                                "Failed to find profiling data in %s. Name a PROF directory, an "
                                "OPPROF directory with its dump/ or simulator/, or a parent. A "

@@ -1,10 +1,11 @@
 #include "client/report/kernel_places.h"
 
-#include "client/base/folders.h"
+#include "client/op/opprof_search.h"
 #include "client/op/simulator/results.h"
 #include "client/op/simulator/saved.h"
 #include "client/op/visualize_file.h"
 #include "common/ascend/op_dump.h"
+#include "common/log.h"
 #include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
@@ -12,10 +13,6 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum {
-    SEARCH_DEPTH = 4 /* OPPROF_<time>/device<N>/<kernel>/<i> */
-};
 
 static bool holds(const char *directory, const char *name)
 {
@@ -45,7 +42,7 @@ static bool holds_simulators_file(const char *directory)
 static size_t count_earlier_launches(const struct kernel_places *places, const char *directory)
 {
     const struct kernel_place *last = places->count ? &places->items[places->count - 1] : NULL;
-    const char *name = strrchr(directory, '/') + 1;
+    const char *name = path_last_name(directory);
     bool follows = last && !name[strspn(name, "0123456789")] &&
                    strncmp(last->directory, directory, (size_t)(name - directory)) == 0;
 
@@ -74,30 +71,26 @@ static bool add_place(struct kernel_places *places, const char *directory, const
     return true;
 }
 
-static void search(struct kernel_places *places, const char *directory, unsigned depth)
+static bool take_kernel(void *places, const char *directory)
 {
     char *dump = xasprintf("%s/" OP_DUMP_DIRECTORY, directory);
-    struct text_list inner = {0};
+    bool taken = add_place(places, directory, dump);
 
-    if (!add_place(places, directory, dump) && depth < SEARCH_DEPTH)
-        folders_list(directory, &inner);
-    array_each (path, &inner)
-        if (!text_equal(path_last_name(*path), "tmp_dump"))
-            search(places, *path, depth + 1);
-    text_list_free(&inner);
     free(dump);
+    return taken;
 }
 
 struct kernel_places kernel_places_find(const char *root)
 {
     struct kernel_places places = {0};
     char *copy = xstrdup(root);
+    struct error error;
 
     if (text_ends_with(root, "/" SIMULATOR_DIRECTORY) ||
         text_ends_with(root, "/" OP_DUMP_DIRECTORY))
-        search(&places, dirname(copy), SEARCH_DEPTH);
-    if (!places.count)
-        search(&places, root, 0);
+        take_kernel(&places, dirname(copy));
+    if (!places.count && !opprof_search(root, take_kernel, &places, &error))
+        log_warning("%s. The report lacks what it holds.", error.text);
     if (!places.count)
         add_place(&places, root, root);
     free(copy);

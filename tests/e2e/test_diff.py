@@ -1,6 +1,7 @@
 """msprof diff: changes are found, noise is not, and the gate has its own status."""
 import csv
 import random
+import shutil
 
 import pytest
 
@@ -220,6 +221,14 @@ def test_a_simulator_has_no_noise(tmp_path):
     assert {row["detail"]: row["result"] for row in answer["pipes"]} == {
         "vector MTE2": "slower", "vector VECTOR": "same"}
     assert "(simulated)" in msprof("diff", before, before, "--fail-above=0")
+
+
+def test_a_launch_on_a_card_is_never_taken_for_a_simulation(tmp_path):
+    card, simulated = board(tmp_path / "card", add=[100]), simulation(tmp_path / "sim", MEGAHERTZ)
+    shutil.copytree(only(simulated.glob("*/simulator")), card / "OPPROF_1/add/0/simulator")
+    answer = ask("diff", card, card, "--strict")
+    assert (answer["kind"], answer["total"]["a"]["total_ns"]) == ("board", 100_000)
+    assert "1 launch on a card" in msprof("diff", tmp_path, simulated, "--strict", status=65)
 
 
 def test_kinds_and_options_that_do_not_go_together_are_refused(tmp_path):
