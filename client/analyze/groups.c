@@ -93,9 +93,9 @@ void groups_finish(struct group_list *list)
     pool_free(&list->names);
 }
 
-struct group_list groups_of(const struct parsed *parsed, enum group_key key, const char *pattern)
+struct group_list groups_of(const struct parsed *parsed, enum group_key key)
 {
-    struct group_list list = {.key = key, .pattern = pattern};
+    struct group_list list = {.key = key};
 
     groups_add(&list, parsed);
     groups_finish(&list);

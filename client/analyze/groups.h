@@ -75,7 +75,7 @@ void groups_add(struct group_list *list, const struct parsed *parsed);
 void groups_finish(struct group_list *list);
 
 /* Both of those, for one capture. */
-struct group_list groups_of(const struct parsed *parsed, enum group_key key, const char *pattern);
+struct group_list groups_of(const struct parsed *parsed, enum group_key key);
 
 /* A sentence for a list that has no groups. */
 const char *groups_why_none(const struct group_list *list);

@@ -27,7 +27,7 @@ static void write_groups(struct contents *contents, const struct parsed *parsed)
 
     json_open(json, NULL, '[');
     for (size_t i = 0; i < COUNT_OF(groupings); i++) {
-        struct group_list groups = groups_of(parsed, groupings[i], NULL);
+        struct group_list groups = groups_of(parsed, groupings[i]);
 
         json_open(json, NULL, '{');
         json_put_string(json, "name_heading", group_kinds[groups.key].name_heading);
@@ -82,7 +82,7 @@ static void write_summary(struct contents *contents, const struct export *export
 
     json_open(json, NULL, '{');
     write_facts(json, export);
-    put_window(json, export->request);
+    contents_put_window(json, export->request);
     sentences_write_json(json, "problems", &verdict->problems);
     sentences_write_json(json, "notes", &verdict->notes);
     json_open(json, "devices", '[');
@@ -168,6 +168,7 @@ static void write_ranks(struct page *page, struct cluster *cluster)
     json_open(json, NULL, '{');
     ranks_put_json(json, &cluster->ranks);
     json_put_bool(json, "comparable", cluster->ranks.comparable);
+    json_put_bool(json, "several_runs", cluster->ranks.several_runs);
     advice_put_json(json, &cluster->advice);
     json_close(json, '}');
     page_end_block(page);

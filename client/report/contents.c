@@ -1,6 +1,7 @@
 #include "client/report/contents.h"
 
 #include "common/log.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "common/xalloc.h"
 
@@ -27,7 +28,7 @@ void contents_add(struct contents *contents, const char *path, struct part part)
     size_t length = strlen(contents->root);
     bool below = text_starts_with(path, contents->root) && path[length] == '/';
 
-    part.name = xstrdup(below ? path + length + 1 : basename(path));
+    part.name = xstrdup(below ? path + length + 1 : path_last_name(path));
     part.path = xstrdup(path);
     *array_push(&contents->parts) = part;
 }
@@ -97,7 +98,7 @@ bool contents_close(struct contents *contents, struct report_outcome *outcome, s
     return shown;
 }
 
-void put_window(struct json_writer *json, const struct export_request *request)
+void contents_put_window(struct json_writer *json, const struct export_request *request)
 {
     if (!request->by_time)
         return;

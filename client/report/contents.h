@@ -64,4 +64,4 @@ void contents_add_failure(struct contents *contents, const struct error *error);
 bool contents_close(struct contents *contents, struct report_outcome *outcome, struct error *error);
 
 /* The member "window" of a part's summary, if --time-range was given: its ends in nanoseconds. */
-void put_window(struct json_writer *json, const struct export_request *request);
+void contents_put_window(struct json_writer *json, const struct export_request *request);

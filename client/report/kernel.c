@@ -21,7 +21,7 @@ static void write_summary(const struct kernel_part *part)
 
     json_open(json, NULL, '{');
     if (part->has_trace)
-        put_window(json, part->request);
+        contents_put_window(json, part->request);
     put_sentences(json, "problems", &part->problems);
     put_sentences(json, "notes", &part->notes);
     json_put_bool(json, "has_throughput", part->has_throughput);
@@ -51,6 +51,10 @@ static bool write_kernel(struct kernel_part *part, struct error *error)
     bool simulator =
         place->has_simulator_logs || place->has_simulator_results || place->file_is_simulators;
     bool on_board = !place->file_is_simulators && kernel_write_board(part, error);
+
+    if (place->has_board_dump && !on_board)
+        pool_add_cstr(&part->problems, error->text);
+
     bool simulated = simulator && kernel_write_simulation(part, error);
 
     if (!on_board && !simulated)

@@ -1,8 +1,10 @@
 /* The blocks of visualize_data.bin as blocks of the page. Most go in as they are. */
+#include "client/op/board/views.h"
 #include "client/report/kernel.h"
 #include "client/report/trace_file.h"
 #include "common/clock.h"
 #include "common/json_read.h"
+#include "common/text.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>
@@ -73,7 +75,13 @@ static bool cache_was_used(const struct visualize_block *block)
 static void take_basics(struct kernel_part *part, const struct visualize_block *block)
 {
     cJSON *basic = cJSON_ParseWithLength(block->data, block->size);
+    const cJSON *line;
 
+    /* Without the dump, nothing else tells. */
+    cJSON_ArrayForEach (line, cJSON_GetObjectItem(basic, "advice")) {
+        part->entry.simulated |=
+            cJSON_IsString(line) && text_equal(line->valuestring, BOARD_SIMULATED_NOTE);
+    }
     part->entry.duration_ns =
         cJSON_GetNumberValue(cJSON_GetObjectItem(basic, "duration")) * NS_PER_US;
     free(part->entry.kernel);

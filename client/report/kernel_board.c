@@ -101,7 +101,7 @@ bool kernel_write_board(struct kernel_part *part, struct error *error)
             write_metrics(part, kernel);
         }
         if (kernel) {
-            part->entry.simulated = kernel->collection.simulated;
+            part->entry.simulated |= kernel->collection.simulated;
             array_each (warning, &kernel->warnings)
                 pool_add_cstr(&part->problems, *warning);
             board_free(kernel);

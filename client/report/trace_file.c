@@ -2,7 +2,6 @@
 
 #include "client/base/json_scan.h"
 #include "client/base/map.h"
-#include "client/parse/directory.h"
 #include "common/json_read.h"
 #include "common/text.h"
 #include "common/xalloc.h"
@@ -36,6 +35,7 @@ struct event {
     uint32_t group;
     uint32_t track;
     int64_t start;
+    uint32_t enclosing; /* of an open event: the row of the one that it hides, or NO_ROW */
 };
 
 struct reader {
@@ -201,15 +201,18 @@ static void take_begin(struct reader *reader, const struct event *event)
     uint32_t row = reader->free_rows.items[--reader->free_rows.count];
 
     reader->open.items[row] = *event;
-    map_put(&reader->open_rows, pair_key(reader, event), row);
+    reader->open.items[row].enclosing = map_put(&reader->open_rows, pair_key(reader, event), row);
 }
 
 static void take_end(struct reader *reader, const struct event *event)
 {
-    uint32_t row = map_take(&reader->open_rows, pair_key(reader, event));
+    uint64_t key = pair_key(reader, event);
+    uint32_t row = map_take(&reader->open_rows, key);
 
     if (row == NO_ROW)
         return;
+    if (reader->open.items[row].enclosing != NO_ROW)
+        map_put(&reader->open_rows, key, reader->open.items[row].enclosing);
     take_span(reader, &reader->open.items[row], event->start);
     *array_push(&reader->free_rows) = row;
 }

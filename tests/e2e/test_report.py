@@ -15,7 +15,7 @@ import board_dump
 import corpus
 import full_capture
 import simulator_logs
-from product import MSPROF, TIMEOUT, msprof, only, timeline
+from product import BUILD, MSPROF, TIMEOUT, msprof, only, timeline
 from raw_capture import BEGIN
 from report_page import HOSTILE, Page, report, write_visualize
 from results import TEXT, error_line, export
@@ -257,6 +257,27 @@ def test_a_simulators_file_alone_is_still_marked_simulated(tmp_path, folder):
     page = report(tmp_path, "--strict")
     assert only(page["contents"]["parts"])["simulated"]
     assert only(page.bars("0-simulator")).name == "VADD"
+
+
+def test_a_software_devices_file_alone_is_still_marked_simulated(tmp_path):
+    msprof("op", "--sim", f"--output={tmp_path}", "--aic-metrics=BasicInfo", BUILD / "examples/add")
+    shutil.rmtree(only(tmp_path.glob("OPPROF_*/dump")))
+    part = only(report(tmp_path)["contents"]["parts"])
+    assert (part["kind"], part["simulated"]) == ("board", True)
+
+
+def test_a_dump_that_cannot_be_read_is_named_beside_its_simulation(tmp_path):
+    write_visualize(tmp_path / "simulator", [(2, [{"name": "VADD", "ph": "X", "ts": 1, "dur": 1}])])
+    (tmp_path / "dump").mkdir()
+    (tmp_path / "dump/duration.bin").touch()
+    assert "op_basic_info" in only(report(tmp_path, "--strict", status=65)["0-summary"]["problems"])
+
+
+def test_begins_and_ends_may_nest(tmp_path):
+    write_visualize(tmp_path, [(2, [{"name": name, "ph": phase, "ts": time} for time, (name, phase)
+                                    in enumerate(zip("abba", "BBEE"))])])
+    assert [(bar.name, bar.length) for bar in report(tmp_path).bars("0-simulator")] == [
+        ("a", 3 * 10**6), ("b", 10**6)]
 
 
 def test_a_cut_trace_shows_what_comes_before_the_cut(tmp_path):

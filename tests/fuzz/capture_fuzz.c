@@ -42,7 +42,7 @@ static void write_results(struct parsed *parsed, unsigned kinds)
 static void analyse(const struct parsed *parsed, enum group_key key)
 {
     struct advice advice = advice_of(parsed);
-    struct group_list groups = groups_of(parsed, key, NULL);
+    struct group_list groups = groups_of(parsed, key);
     struct comparison comparison = comparison_make(&groups, &groups);
 
     /* No capture differs from itself. */
