@@ -60,7 +60,8 @@ static uint32_t operator_group(struct group_list *list, const struct operator_ro
         group = groups_row(list, list->key == GROUP_NAME ? label.name : label.type, label.core);
     if (row->on_host)
         return timed(list, group, TIMING_HOST);
-    return !row->task || label_on_ai_cpu(label) ? timed(list, group, TIMING_WAITS) : group;
+    return !row->task || label_runs_on(label, OP_TASK_AI_CPU) ? timed(list, group, TIMING_WAITS)
+                                                              : group;
 }
 
 /* Rows with the same key go to the same group. */

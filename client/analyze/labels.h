@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/parse/operator_rows.h"
+#include "common/ascend/enums.h"
 
 /* The texts are the capture's, or static. */
 struct label {
@@ -24,7 +25,7 @@ static inline bool label_chosen(const char *pattern, struct label label)
     return label_matches(pattern, label.name) || label_matches(pattern, label.type);
 }
 
-static inline bool label_on_ai_cpu(struct label label)
+static inline bool label_runs_on(struct label label, enum op_task_type core)
 {
-    return strcmp(label.core, "AI_CPU") == 0;
+    return strcmp(label.core, ascend_enum_name(ASCEND_OP_TASK_TYPE, core)) == 0;
 }

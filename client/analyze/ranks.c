@@ -74,7 +74,7 @@ void ranks_add(struct ranks *ranks, const struct parsed *parsed)
                       ? json_member_integer(device->directory.info, "rank_id", NO_RANK_ID)
                       : NO_RANK_ID;
         rank.id = rank.id < 0 || rank.id >= UINT32_MAX ? NO_RANK_ID : rank.id;
-        rank.host = pool_format(&ranks->hosts, "%s", host ? host : "");
+        rank.host = pool_add_cstr(&ranks->hosts, host);
         rank.collected = (struct interval){device->directory.begin, device->directory.end};
         rank.work = fingerprint(capture, device);
         add_arrivals(ranks, capture, device);
@@ -243,7 +243,7 @@ void ranks_put_json(struct json_writer *json, const struct ranks *ranks)
     }
     json_close(json, ']');
     if (!ranks->slow) {
-        json_put_real(json, "slow_rank", NAN);
+        json_put_verbatim(json, "slow_rank", "null");
         return;
     }
     json_open(json, "slow_rank", '{');

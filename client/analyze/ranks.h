@@ -56,7 +56,8 @@ struct phrase rank_phrase(const struct rank *rank);
 /* A sentence that names the slow rank, which there must be. The caller frees it. */
 char *ranks_describe_slow(const struct ranks *ranks);
 
-/* The median of a time over all ranks but one; `field` is an offset in its `at_work`. */
+/* The median of a time over all ranks but `except`, if any; `field` is an offset in its `at_work`.
+ */
 double ranks_typical(const struct ranks *ranks, const struct rank *except, size_t field);
 
 /* Adds "ranks" and "slow_rank" to an open object. */

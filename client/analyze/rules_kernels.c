@@ -142,7 +142,7 @@ static void run_sweep(struct sweep *sweep, struct advice_finding *finding)
 /* GetNext waits for input data; no other core could do that faster. */
 static struct judgement judge_ai_cpu(const struct sweep *sweep, const struct kernel *kernel)
 {
-    if (!label_on_ai_cpu(kernel->label) || text_equal(kernel->label.type, "GetNext"))
+    if (!label_runs_on(kernel->label, OP_TASK_AI_CPU) || text_equal(kernel->label.type, "GetNext"))
         return (struct judgement){0};
 
     int64_t hidden = intervals_within(&sweep->on_cores, kernel->task->start, kernel->task->end);
@@ -160,7 +160,7 @@ void check_ai_cpu(const struct subject *subject, struct advice_finding *finding)
     struct kernel kernel;
 
     array_each (task, &subject->device->tasks) {
-        if (!take_kernel(subject, task, &kernel) || label_on_ai_cpu(kernel.label))
+        if (!take_kernel(subject, task, &kernel) || label_runs_on(kernel.label, OP_TASK_AI_CPU))
             continue;
         intervals_unite(&sweep.on_cores, task->start, task->end);
         map_put(&sweep.core_names, kernel.op->name, 0);
@@ -288,11 +288,12 @@ static double busy_cores(const struct subject *subject, const struct kernel *ker
 static struct judgement judge_blocks(const struct sweep *sweep, const struct kernel *kernel)
 {
     const struct subject *subject = sweep->subject;
-    const char *core = kernel->label.core;
-    bool on_vector = text_equal(core, "AI_VECTOR_CORE") || text_equal(core, "MIX_AIV");
+    struct label label = kernel->label;
+    bool on_vector =
+        label_runs_on(label, OP_TASK_VECTOR_CORE) || label_runs_on(label, OP_TASK_MIX_AIV);
+    bool on_cube = label_runs_on(label, OP_TASK_AI_CORE) || label_runs_on(label, OP_TASK_MIX_AIC);
 
-    if (kernel->time < LEAST_KERNEL_NS ||
-        !(on_vector || text_equal(core, "AI_CORE") || text_equal(core, "MIX_AIC")))
+    if (kernel->time < LEAST_KERNEL_NS || !(on_vector || on_cube))
         return (struct judgement){0};
 
     enum core_kind kind =

@@ -54,8 +54,7 @@ const char *lacks_clock(const struct subject *subject)
 {
     return subject->parsed->system.clock_logged ? NULL
                                                 : "the log of the core clock, which --ai-core=on "
-                                                  "collects if the chip and its driver "
-                                                  "have one";
+                                                  "collects if the chip and its driver have one";
 }
 
 void check_frequency(const struct subject *subject, struct advice_finding *finding)

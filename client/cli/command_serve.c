@@ -103,9 +103,9 @@ static void hear_end(struct collection *window)
     if (end)
         ending = (struct ending){.known = !end->still_running, .status = end->status};
     else
-        text_list_add(&window->facts.remarks.notes,
-                      "The application went away while it was profiled: it was killed, crashed, "
-                      "or called _exit or exec.");
+        remarks_add_note(&window->facts.remarks,
+                         "The application went away while it was profiled: it was killed, crashed, "
+                         "or called _exit or exec.");
     collection_finish(window, ending);
     profd__finish_job__free_unpacked(end, NULL);
 }
@@ -115,7 +115,7 @@ static void take_signals(const struct run *run)
     for (struct arrival arrival; signals_next(&run->signals, &arrival);) {
         if (arrival.signal == SIGCHLD)
             continue;
-        text_list_add(&run->window->facts.remarks.notes, "A signal to msprof ended the job.");
+        remarks_add_note(&run->window->facts.remarks, "A signal to msprof ended the job.");
         collection_finish(run->window, (struct ending){0});
     }
 }

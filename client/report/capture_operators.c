@@ -1,6 +1,7 @@
 #include "client/report/capture_operators.h"
 
 #include "client/analyze/labels.h"
+#include "client/analyze/units.h"
 #include "client/base/sort.h"
 #include "client/export/pmu_columns.h"
 #include "client/export/session.h"
@@ -71,7 +72,7 @@ static void add_total(struct operator_total *sum, const struct operator_total *p
     }
     sum->shortest = sum->count ? MIN_OF(sum->shortest, part->shortest) : part->shortest;
     sum->count += part->count;
-    sum->total = (int64_t)((uint64_t)sum->total + (uint64_t)part->total);
+    sum->total = time_sum(sum->total, part->total);
     sum->measured += part->measured;
     for (int kind = 0; part->measured && kind < CORE_KIND_COUNT; kind++) {
         sum->cycles[kind] += part->cycles[kind];

@@ -17,12 +17,9 @@ struct trace_sink {
     struct byte_list text;
 };
 
-static int keep_text(void *target, const void *data, size_t size)
+static int keep_text(void *sink, const void *data, size_t size)
 {
-    struct trace_sink *sink = target;
-
-    memcpy(array_extend(&sink->text, size), data, size);
-    return 0;
+    return bytes_drain(&((struct trace_sink *)sink)->text, data, size);
 }
 
 static void pass_text_on(struct trace_sink *sink, struct out_buffer *texts)

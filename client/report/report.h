@@ -6,7 +6,7 @@
 #include "client/report/kernel_places.h"
 
 struct report_outcome {
-    bool incomplete; /* some of the data is */
+    bool incomplete; /* of any capture or kernel */
     size_t failed;   /* captures or kernels that could not be read; the page names them */
 };
 

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 /* Differences of such times are still exact in the browser's doubles. */
-#define TIME_LIMIT (INT64_C(1) << 52)
+#define EXACT_TIME_LIMIT (INT64_C(1) << 52)
 
 static int64_t since_origin(const struct trace *trace, int64_t time)
 {
     __int128 since = (__int128)time - trace->request->origin;
 
-    return (int64_t)MAX_OF(-TIME_LIMIT, MIN_OF(since, TIME_LIMIT));
+    return (int64_t)MAX_OF(-EXACT_TIME_LIMIT, MIN_OF(since, EXACT_TIME_LIMIT));
 }
 
 bool trace_wants_all(const struct trace *trace)
@@ -180,9 +180,9 @@ struct trace_outcome trace_write(struct page *page, const struct trace_request *
     trace_make_bars(&trace);
     describe_bars(&trace);
 
-    struct trace_outcome outcome = {
-        .merged = trace_write_block(&trace) ||
-                  trace.bars.count<trace.span_count, .has_counters = trace.series.count> 0};
+    bool thinned = trace_write_block(&trace);
+    struct trace_outcome outcome = {.merged = thinned || trace.bars.count != trace.span_count,
+                                    .has_counters = trace.series.count > 0};
 
     free_trace(&trace);
     return outcome;

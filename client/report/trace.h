@@ -21,7 +21,7 @@ struct trace_request {
 };
 
 struct trace_outcome {
-    bool merged; /* detail had to be */
+    bool merged; /* spans share bars, or samples were left out */
     bool has_counters;
 };
 
