@@ -63,7 +63,8 @@ static void write_facts(struct json_writer *json, const struct export *export)
         put_fact(json, "Chip", capture->chip->name);
     put_fact(json, "Host", json_member_text(info, "hostname"));
     put_fact(json, "Process", json_member_text(info, "pid_name"));
-    json_put_int(json, "Pid", capture->pid);
+    if (capture->pid)
+        json_put_int(json, "Pid", capture->pid);
     if (gmtime_r(&began, &fields) && strftime(date, sizeof(date), "%F %T UTC", &fields))
         put_fact(json, "Collected", date);
     if (capture->iteration.active)

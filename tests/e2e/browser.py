@@ -1,5 +1,4 @@
 """Headless Chromium, driven through its DevTools pipe. It is given no way onto a network."""
-import base64
 import fcntl
 import json
 import os
@@ -44,7 +43,8 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
-        self.resize(1400, 860)
+        self.call("Emulation.setDeviceMetricsOverride", width=1400, height=860,
+                  deviceScaleFactor=1, mobile=False)
 
     def receive(self):
         while b"\0" not in self.pending:
@@ -81,10 +81,6 @@ class Browser:
 
     def settle(self):
         self.run(SETTLED)
-
-    def resize(self, width, height):
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
-                  deviceScaleFactor=1, mobile=False)
 
     def navigate(self, url):
         self.loaded = False
@@ -152,9 +148,6 @@ class Browser:
     def type(self, text):
         self.call("Input.insertText", text=text)
         self.settle()
-
-    def screenshot(self):
-        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
 
 
 @contextmanager

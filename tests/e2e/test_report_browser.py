@@ -2,9 +2,12 @@
 
 One test, so that one browser serves all of it however the tests are spread over processes.
 """
+from unittest import mock
+
 import pytest
 
 import board_dump
+import raw_capture
 import simulator_logs
 from browser import CHROMIUM, browser
 from product import BUILD, SANITIZED, msprof
@@ -86,11 +89,17 @@ def use_a_capture(tab, directory):
     tab.press("Escape", "t")
     assert tab.run(background) != light
     assert len(visit_every_view(tab)) == 4
+    tab.click(".choices button", "Streams")
+    assert tab.texts("main h2") == ["Streams"] and "Median (µs)" in tab.text("th")
 
 
 def use_ranks(tab, directory):
     tab.open(report(write_ranks(directory, lambda rank, step: 900 if rank == 2 else 300)).path)
     assert ["Slow" in cell for cell in first_cells(tab)[:4]] == [False, False, True, False]
+    with mock.patch.object(raw_capture, "BEGIN", raw_capture.BEGIN + 60 * 10**9):
+        write_ranks(directory / "again", lambda rank, step: 300)
+    tab.open(report(directory).path)
+    assert "they are of several runs" in tab.text()
 
 
 def use_board_kernels(tab, directory):
@@ -103,6 +112,9 @@ def use_board_kernels(tab, directory):
     views = visit_every_view(tab)
     assert "GB/s" in views["Memory heatmap"] and "Peak" in views["Roofline"]
     assert "Sets used" in views["Cache heatmap"] and "core 0 vector0" in views["Load per core"]
+    tab.click("nav a", "Memory heatmap")
+    tab.click(".choices button", "Requests")
+    assert "req." in tab.text("svg.memory-map") and "Pipe" in views["Metrics"]
     tab.click("nav a", "Code hot spots")
     assert "the hot line" in tab.text("tr.chosen")
     tab.click("tr[data-line]:not(.chosen)")

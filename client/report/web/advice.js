@@ -14,12 +14,10 @@ function findingBox(finding) {
                 'h3',
                 {},
                 finding.title,
-                finding.device >= 0 &&
-                    quiet(
-                        ` on ${deviceName(finding.device)}`,
-                        finding.other_devices > 0 &&
-                            ` and ${counted(finding.other_devices, 'other')}`,
-                    ),
+                quiet(
+                    ` on ${deviceName(finding.device)}`,
+                    finding.other_devices > 0 && ` and ${counted(finding.other_devices, 'other')}`,
+                ),
             ),
             badge('info', `${duration(finding.stake_ns)} at stake · ${percent(finding.percent)}`),
         ),

@@ -92,6 +92,7 @@ interface Rank extends Split {
 interface Ranks extends Advice {
     ranks: Rank[];
     comparable: boolean;
+    several_runs: boolean;
     slow_rank: {capture: string; device: number; lost_ns: number} | null;
 }
 

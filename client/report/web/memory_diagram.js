@@ -57,7 +57,7 @@ const SUM_OF_PATH = new Map([
 ]);
 
 /** @param {MemoryPath} path */
-export function pathName(path) {
+function pathName(path) {
     const known = MEMORY_PATHS[path.memory_path];
     return known ? known[0] : `Path ${path.memory_path}`;
 }

@@ -22,6 +22,16 @@ export function maxOf(items, value) {
 }
 
 /**
+ * Ignores NaN, and gives Infinity for nothing.
+ * @template T
+ * @param {Iterable<T>} items
+ * @param {(item: T) => number} value
+ */
+export function minOf(items, value) {
+    return -maxOf(items, item => -value(item));
+}
+
+/**
  * @param {number} value
  * @param {number} low
  * @param {number} high

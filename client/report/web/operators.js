@@ -44,6 +44,16 @@ export function sumOperators(devices, keyOf) {
 }
 
 /**
+ * @template Row
+ * @param {string} title
+ * @param {(row: Row) => number} value In nanoseconds.
+ * @returns {Column<Row>}
+ */
+export function microsColumn(title, value) {
+    return {title: `${title} (µs)`, value, show: row => micros(value(row))};
+}
+
+/**
  * @template {Totals} Row
  * @param {Row[]} rows
  * @param {(row: Row) => number} share In percent.
@@ -51,23 +61,21 @@ export function sumOperators(devices, keyOf) {
  * @returns {Column<Row>[]}
  */
 export function totalColumns(rows, share, showLongest) {
-    /** @type {(title: string, value: (row: Row) => number) => Column<Row>} */
-    const time = (title, value) => ({
-        title: `${title} (µs)`,
-        value,
-        show: row => micros(value(row)),
-    });
-    const longest = time('Max', row => row.max_ns);
+    /** @type {Column<Row>} */
+    const longest = microsColumn('Max', row => row.max_ns);
     return [
         {title: 'Count', value: row => row.count, footer: fixed(sumOf(rows, row => row.count))},
-        {...time('Total', row => row.total_ns), footer: micros(sumOf(rows, row => row.total_ns))},
+        {
+            ...microsColumn('Total', row => row.total_ns),
+            footer: micros(sumOf(rows, row => row.total_ns)),
+        },
         {
             title: 'Share',
             value: share,
             show: row => shade(percent(share(row)), share(row) / 100, 'series-4'),
         },
-        time('Mean', row => row.total_ns / row.count),
-        time('Min', row => row.min_ns),
+        microsColumn('Mean', row => row.total_ns / row.count),
+        microsColumn('Min', row => row.min_ns),
         showLongest ? {...longest, show: showLongest} : longest,
     ];
 }

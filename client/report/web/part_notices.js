@@ -63,7 +63,7 @@ export function aboutCard(title, part, facts) {
     const {notes} = part.summary;
     /** @type {[string, string][]} */
     const known = Object.entries(facts).flatMap(([label, value]) =>
-        value ? [[label, String(value)]] : [],
+        value || value === 0 ? [[label, String(value)]] : [],
     );
     return card(
         title,

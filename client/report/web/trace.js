@@ -1,6 +1,6 @@
 // A trace in flat arrays. A bar is an index into them; times are nanoseconds.
 import {readBlock} from './blocks.js';
-import {firstAtLeast, maxOf} from './numbers.js';
+import {firstAtLeast, maxOf, minOf} from './numbers.js';
 
 /**
  * @typedef {{first: number, end: number, track: Track, depth: number}} Lane Its bars, in order.
@@ -171,7 +171,7 @@ export class Trace {
             ? this.layers.flatMap(layer => layer.counters)
             : [])
             ranges.push([times[0], times[times.length - 1]]);
-        return {from: -maxOf(ranges, range => -range[0]), to: maxOf(ranges, range => range[1])};
+        return {from: minOf(ranges, range => range[0]), to: maxOf(ranges, range => range[1])};
     }
 
     /**

@@ -11,11 +11,20 @@ import {splitColumns, splitLegend} from './split.js';
 import {table} from './table.js';
 import {badge, bullets, card, link, meter, notice, sheet} from './widgets.js';
 
+/** @param {Ranks} compared */
+function ranksRemark({slow_rank: slow, comparable, several_runs: severalRuns}) {
+    if (slow) return `the slow one costs the others ${duration(slow.lost_ns)}`;
+    if (comparable) return 'none stands out as slow';
+    const reason = severalRuns ? 'they are of several runs' : 'they ran different work';
+    return `${reason}, so none is called slow`;
+}
+
 /**
- * @param {Ranks} ranks
+ * @param {Ranks} compared
  * @param {PartEntry[]} parts
  */
-function ranksCard({ranks, slow_rank: slow, comparable}, parts) {
+function ranksCard(compared, parts) {
+    const {ranks, slow_rank: slow} = compared;
     /** @param {Rank} rank */
     const isSlow = rank =>
         slow !== null && rank.capture === slow.capture && rank.device === slow.device;
@@ -47,16 +56,7 @@ function ranksCard({ranks, slow_rank: slow, comparable}, parts) {
             show: rank => `${rank.last_to_arrive} of ${rank.shared_collectives}`,
             hint: 'At collectives',
         });
-    return card(
-        'Ranks',
-        slow
-            ? `the slow one costs the others ${duration(slow.lost_ns)}`
-            : comparable
-              ? 'none stands out as slow'
-              : 'they ran different work, so none is called slow',
-        table(columns, ranks),
-        splitLegend(),
-    );
+    return card('Ranks', ranksRemark(compared), table(columns, ranks), splitLegend());
 }
 
 /** @param {PartEntry[]} parts */
@@ -94,8 +94,7 @@ function partsCard(parts, captures) {
                 {
                     title: captures ? 'Collected for' : 'Duration',
                     value: row => row.length,
-                    show: row =>
-                        meter(duration(row.length), row.length / longest, 'computing', true),
+                    show: row => meter(duration(row.length), row.length / longest, true),
                 },
                 {
                     title: 'Data',

@@ -4,7 +4,7 @@ import {counted, fixed, percent} from './format.js';
 import {heatColour, heatLegend} from './heat.js';
 import {addressFilter} from './hot_spots.js';
 import {kernelBlock, kernelHas, kernelView} from './kernel.js';
-import {clamp, maxOf, sumOf} from './numbers.js';
+import {clamp, maxOf, minOf, sumOf} from './numbers.js';
 import {table} from './table.js';
 import {hideTooltip, showTooltip} from './tooltip.js';
 import {card, notice, quiet, sheet, tiles, toolbar} from './widgets.js';
@@ -35,20 +35,13 @@ function setLines(set) {
  */
 function cacheMap(sets, outcome, choose) {
     const most = maxOf(sets, set => set[outcome].Value[0]);
-    const least = -maxOf(sets, set => -set[outcome].Value[0] || NaN);
-    const cells = sets.map(
-        ({
-            [outcome]: {
-                Value: [count],
-            },
-        }) =>
-            styled(
-                html('span', {}),
-                count
-                    ? {background: heatColour(most > least ? (count - least) / (most - least) : 1)}
-                    : {},
-            ),
-    );
+    const least = minOf(sets, set => set[outcome].Value[0] || NaN);
+    /** @param {number} count */
+    const colourOf = count => heatColour(most > least ? (count - least) / (most - least) : 1);
+    const cells = sets.map(set => {
+        const [count] = set[outcome].Value;
+        return styled(html('span', {}), count ? {background: colourOf(count)} : {});
+    });
     const map = styled(
         html('div', {
             class: 'cache-map',

@@ -1,10 +1,19 @@
 // A capture's calls, streams, marker ranges and steps, as `msprof stats --by` has them.
 import {readBlock} from './blocks.js';
-import {fill, html} from './dom.js';
-import {counted, fixed, micros} from './format.js';
-import {totalColumns} from './operators.js';
+import {counted, fixed} from './format.js';
+import {microsColumn, totalColumns} from './operators.js';
 import {table} from './table.js';
-import {card, choices, code, emptyNote, notice, searchBox, sheet, toolbar} from './widgets.js';
+import {
+    card,
+    choices,
+    code,
+    emptyNote,
+    notice,
+    panel,
+    searchBox,
+    sheet,
+    toolbar,
+} from './widgets.js';
 
 /** In the order of the block. */
 const GROUP_TITLES = ['API calls', 'Streams', 'Marker ranges', 'Steps'];
@@ -36,11 +45,7 @@ function groupCard(title, groups, filter) {
     ];
 
     for (const [name, member] of FURTHER_TIMES.filter(([, key]) => key in rows[0]))
-        columns.push({
-            title: `${name} (µs)`,
-            value: row => Number(row[member]),
-            show: row => micros(Number(row[member])),
-        });
+        columns.push(microsColumn(name, row => Number(row[member])));
     return card(
         title,
         nested && 'one may lie inside another, so they do not add up',
@@ -63,15 +68,10 @@ export const groupsView = {
     async render(part) {
         /** @type {Groups[]} */
         const groups = await readBlock(`${part.number}-groups`);
-        const state = {index: 0, filter: ''};
-        const body = html('div', {class: 'stack tall'});
-        /** @param {Partial<typeof state>} change */
-        const update = change => {
-            const {index, filter} = Object.assign(state, change);
-            fill(body, [groupCard(GROUP_TITLES[index], groups[index], filter)]);
-        };
+        const {body, update} = panel('stack tall', {index: 0, filter: ''}, ({index, filter}) => [
+            groupCard(GROUP_TITLES[index], groups[index], filter),
+        ]);
 
-        update({});
         return sheet(
             toolbar(
                 choices('Table', GROUP_TITLES, index => update({index})),

@@ -205,7 +205,7 @@ function pipesCard(cores) {
                 {
                     title: 'Busy',
                     value: row => row.share,
-                    show: row => meter(percent(100 * row.share), row.share, 'computing', true),
+                    show: row => meter(percent(100 * row.share), row.share, true),
                 },
             ],
             rows.filter(row => row.cores),

@@ -1,12 +1,12 @@
 // The computing memory heatmap of one block, and its tables.
-import {fill, html} from './dom.js';
+import {html} from './dom.js';
 import {rounded} from './format.js';
 import {heatLegend} from './heat.js';
 import {blockMenu, kernelBlock, kernelHas, kernelView, numberOf} from './kernel.js';
 import {drawnPaths, memoryDiagram} from './memory_diagram.js';
 import {maxOf} from './numbers.js';
 import {table} from './table.js';
-import {bullets, card, choices, notice, quiet, sheet, toolbar} from './widgets.js';
+import {bullets, card, choices, notice, panel, quiet, sheet, toolbar} from './widgets.js';
 
 /** @type {{title: string, unit: string, of: (path: MemoryPath) => number}[]} */
 const PATH_MEASURES = [
@@ -67,24 +67,13 @@ export const memoryView = kernelView(
             /** @type {MemoryTables[]} */
             const tables =
                 ((await kernelBlock(part, 'board-memory-tables')) || {}).table_per_block || [];
-            const state = {block: 0, measure: 0};
-            const body = html('div', {class: 'stack'});
-            /** @param {Partial<typeof state>} change */
-            const update = change => {
-                const map = maps[Object.assign(state, change).block];
-                fill(
-                    body,
-                    map
-                        ? blockMemory(
-                              map,
-                              tables.find(one => one.block_id === map.core_no),
-                              PATH_MEASURES[state.measure],
-                          )
-                        : [quiet('No block was counted.')],
-                );
-            };
+            const {body, update} = panel('stack', {block: 0, measure: 0}, ({block, measure}) => {
+                const map = maps[block];
+                if (!map) return [quiet('No block was counted.')];
+                const own = tables.find(one => one.block_id === map.core_no);
+                return blockMemory(map, own, PATH_MEASURES[measure]);
+            });
 
-            update({});
             return sheet(
                 toolbar(
                     blockMenu(

@@ -1,8 +1,7 @@
 // The metric CSVs of a kernel, as sortable tables.
-import {fill, html} from './dom.js';
 import {kernelBlock, kernelHas, kernelView, numberOf} from './kernel.js';
 import {table} from './table.js';
-import {card, choices, searchBox, sheet, toolbar} from './widgets.js';
+import {card, choices, panel, searchBox, sheet, toolbar} from './widgets.js';
 
 /**
  * Cube and vector cores have columns of their own, so one table of both would be half empty.
@@ -44,41 +43,28 @@ export const metricsView = kernelView(
         async render(part) {
             /** @type {BoardMetrics} */
             const {cores, groups} = await kernelBlock(part, 'board-metrics');
-            const state = {
-                group: Math.max(
-                    0,
-                    groups.findIndex(({name}) => name === 'PipeUtilization'),
-                ),
-                filter: '',
-            };
+            const first = Math.max(0, groups.findIndex(({name}) => name === 'PipeUtilization'));
             const kinds = coreKinds(cores);
-            const body = html('div', {class: kinds.length > 1 ? 'stack halves' : 'tall'});
-            /** @param {Partial<typeof state>} change */
-            const update = change => {
-                const {name, columns} = groups[Object.assign(state, change).group];
-                const shown = columns.filter(column =>
-                    column.name.toLowerCase().includes(state.filter),
-                );
-                fill(
-                    body,
-                    kinds.map(({kind, rows}) =>
-                        card(
-                            `${name}.csv`,
-                            `${kind}columns with no value are left out`,
-                            metricTable(cores, shown, rows),
-                        ),
+            const style = kinds.length > 1 ? 'stack halves' : 'tall';
+            const {body, update} = panel(style, {group: first, filter: ''}, ({group, filter}) => {
+                const {name, columns} = groups[group];
+                const shown = columns.filter(column => column.name.toLowerCase().includes(filter));
+                return kinds.map(({kind, rows}) =>
+                    card(
+                        `${name}.csv`,
+                        `${kind}columns with no value are left out`,
+                        metricTable(cores, shown, rows),
                     ),
                 );
-            };
+            });
 
-            update({});
             return sheet(
                 toolbar(
                     choices(
                         'File',
                         groups.map(({name}) => name),
                         group => update({group}),
-                        state.group,
+                        first,
                     ),
                     searchBox('Filter columns', filter => update({filter})),
                 ),

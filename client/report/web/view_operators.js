@@ -1,7 +1,6 @@
 // A capture's operators by type, name or shape, with their pipe utilisation.
 import {addressOf} from './address.js';
 import {readBlock} from './blocks.js';
-import {fill, html} from './dom.js';
 import {counted, deviceName, micros} from './format.js';
 import {sumOf} from './numbers.js';
 import {metricColumns, sumOperators, totalColumns} from './operators.js';
@@ -15,6 +14,7 @@ import {
     link,
     menu,
     notice,
+    panel,
     quiet,
     searchBox,
     sheet,
@@ -113,30 +113,21 @@ export const operatorsView = {
         if (!devices.length) return emptyNote('The capture holds no operator.');
 
         const typed = devices.some(({rows}) => rows.some(row => row.has_type));
-        const state = {grouping: 0, device: 0, filter: ''};
-        const body = html('div', {class: 'stack tall'});
-        /** @param {Partial<typeof state>} change */
-        const update = change => {
-            Object.assign(state, change);
-            fill(
-                body,
-                operatorTable(
-                    part,
-                    state.device ? [devices[state.device - 1]] : devices,
-                    OPERATOR_GROUPINGS[state.grouping].fields,
-                    state.filter,
-                ),
-            );
-        };
+        const {body, update} = panel('stack tall', {grouping: 0, device: 0, filter: ''}, state =>
+            operatorTable(
+                part,
+                state.device ? [devices[state.device - 1]] : devices,
+                OPERATOR_GROUPINGS[state.grouping].fields,
+                state.filter,
+            ),
+        );
 
-        update({});
         return sheet(
             toolbar(
                 choices(
                     'Group',
                     OPERATOR_GROUPINGS.map(({title}) => title),
                     grouping => update({grouping}),
-                    state.grouping,
                 ),
                 devices.length > 1 &&
                     menu(

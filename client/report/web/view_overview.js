@@ -87,12 +87,7 @@ function topOperatorsCard(part, operators) {
                     title: 'Share',
                     value: row => row.total_ns,
                     show: row =>
-                        meter(
-                            percent((100 * row.total_ns) / whole),
-                            row.total_ns / whole,
-                            'computing',
-                            true,
-                        ),
+                        meter(percent((100 * row.total_ns) / whole), row.total_ns / whole, true),
                 },
             ],
             sums.slice(0, TOP_OPERATORS),

@@ -4,7 +4,7 @@ import {linearAxis, plot} from './chart.js';
 import {html, svg} from './dom.js';
 import {duration, rounded} from './format.js';
 import {kernelView} from './kernel.js';
-import {firstAtLeast, maxOf, sumOf} from './numbers.js';
+import {firstAtLeast, maxOf, minOf, sumOf} from './numbers.js';
 import {simulatorNotice} from './part_notices.js';
 import {hideTooltip, showTooltip} from './tooltip.js';
 import {readTrace} from './trace.js';
@@ -68,7 +68,7 @@ export const throughputView = kernelView(
         async render(part) {
             const trace = await readTrace(`${part.number}-simulator`);
             const all = trace.layers.flatMap(layer => layer.counters);
-            const from = -maxOf(all, ({times}) => -times[0]),
+            const from = minOf(all, ({times}) => times[0]),
                 to = maxOf(all, ({times}) => times[times.length - 1]);
             const most = maxOf(all, series => series.most);
             const unused = all.filter(series => !(series.most > 0));

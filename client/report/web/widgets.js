@@ -1,5 +1,5 @@
 // The small pieces that views are made of.
-import {html, styled} from './dom.js';
+import {fill, html, styled} from './dom.js';
 import {clamp} from './numbers.js';
 
 /** @typedef {'info' | 'good' | 'warning' | 'bad'} Tone */
@@ -100,11 +100,8 @@ export function legend(entries) {
  * @param {string} text
  * @param {number} share From 0 to 1.
  */
-export function meter(text, share, colour = 'computing', wide = false) {
-    const bar = styled(html('span', {}), {
-        width: `${100 * clamp(share || 0, 0, 1)}%`,
-        background: `var(--${colour})`,
-    });
+export function meter(text, share, wide = false) {
+    const bar = styled(html('span', {}), {width: `${100 * clamp(share || 0, 0, 1)}%`});
     return html(
         'span',
         {class: wide ? 'meter wide' : 'meter'},
@@ -130,6 +127,22 @@ export function button(text, act, attributes = {}) {
  */
 export function link(text, address) {
     return html('a', {href: address, class: 'link'}, text);
+}
+
+/**
+ * An element that is drawn from `state`, and again whenever a control changes that.
+ * @template {object} State
+ * @param {string} style
+ * @param {State} state
+ * @param {(state: State) => Content[]} draw
+ */
+export function panel(style, state, draw) {
+    const body = html('div', {class: style});
+    /** @param {Partial<State>} change */
+    const update = change => fill(body, draw(Object.assign(state, change)));
+
+    update({});
+    return {body, update};
 }
 
 /**
@@ -159,10 +172,9 @@ export function choices(label, titles, choose, chosen = 0) {
  * @param {string[]} titles
  * @param {(index: number) => void} choose
  */
-export function menu(label, titles, choose, chosen = 0) {
+export function menu(label, titles, choose) {
     const node = html('select', {'aria-label': label});
     for (const title of titles) node.append(html('option', {}, title));
-    node.selectedIndex = chosen;
     node.onchange = () => choose(node.selectedIndex);
     return node;
 }
