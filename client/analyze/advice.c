@@ -1,6 +1,7 @@
 #include "client/analyze/rules.h"
 
 #include "client/base/sort.h"
+#include "common/xalloc.h"
 
 #include <stdlib.h>
 
@@ -132,10 +133,7 @@ void advice_put_json(struct json_writer *json, const struct advice *advice)
         json_put_int(json, "other_devices", finding->others);
         json_put_int(json, "stake_ns", time_round(finding->stake));
         json_put_real(json, "percent", finding->percent);
-        json_open(json, "evidence", '[');
-        array_each (line, &finding->evidence)
-            json_put_string(json, NULL, *line);
-        json_close(json, ']');
+        text_list_put_json(json, "evidence", &finding->evidence);
         json_put_string(json, "try", finding->rule->cure);
         json_close(json, '}');
     }

@@ -184,8 +184,7 @@ static void add_ranges(struct group_list *list, const struct parsed *parsed)
         const struct framework_signature *scope = framework_signature(&parsed->framework, call);
         struct interval range = {call->start, call->end};
 
-        if (scope->role != ROLE_SCOPE || range.end < parsed->kept.start ||
-            range.start > parsed->kept.end)
+        if (scope->role != ROLE_SCOPE || !interval_touches(parsed->kept, range.start, range.end))
             continue;
         struct group *group =
             count_range(list, capture_cstr(parsed->capture, scope->name), "PyTorch", range);

@@ -2,6 +2,7 @@
 
 #include "client/analyze/labels.h"
 #include "client/analyze/units.h"
+#include "client/base/folders.h"
 #include "client/op/board/board.h"
 #include "client/op/opprof_search.h"
 #include "client/op/simulator/saved.h"
@@ -10,7 +11,6 @@
 #include "common/xalloc.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #define TIME_COLUMN "_time(us)"
 
@@ -31,7 +31,7 @@ static void add_time(struct group_list *list, const char *kernel, const char *de
 
 static void leave_out(struct op_groups *groups, const char *place, const char *why)
 {
-    *array_push(&groups->problems) = xasprintf("Left out: %s: %s", place, why);
+    text_list_format(&groups->problems, "Left out: %s: %s", place, why);
     groups->unreadable++;
 }
 
@@ -66,7 +66,7 @@ static void add_launch(struct op_groups *groups, const char *dump)
         return;
     }
     array_each (warning, &kernel->warnings)
-        *array_push(&groups->problems) = xasprintf("%s: %s", kernel->name, *warning);
+        text_list_format(&groups->problems, "%s: %s", kernel->name, *warning);
     if (isnan(kernel->duration)) {
         leave_out(groups, dump, "the dump does not give the kernel's duration.");
     } else {
@@ -129,11 +129,9 @@ static void add_simulation(struct op_groups *groups, const char *directory)
 static bool take_simulation(void *context, const char *directory)
 {
     struct search *search = context;
-    char *duration = xasprintf("%s/" OP_DUMP_DIRECTORY "/" OP_DUMP_DURATION, directory);
-    bool measured = access(duration, F_OK) == 0;
+    bool measured = folder_holds(directory, OP_DUMP_DIRECTORY "/" OP_DUMP_DURATION);
     bool simulated = !measured && saved_simulation_exists(directory);
 
-    free(duration);
     search->measured += measured;
     if (simulated)
         add_simulation(search->groups, directory);
@@ -151,9 +149,9 @@ struct op_groups op_groups_read(const char *directory, const char *pattern)
     if (!opprof_search(directory, take_simulation, &search, &error))
         *array_push(&groups.problems) = xstrdup(error.text);
     if (groups.source && search.measured)
-        *array_push(&groups.problems) =
-            xasprintf("Left out: %zu launch%s on a card, beside a simulator's results.",
-                      search.measured, search.measured == 1 ? "" : "es");
+        text_list_format(&groups.problems,
+                         "Left out: %zu launch%s on a card, beside a simulator's results.",
+                         search.measured, search.measured == 1 ? "" : "es");
     if (!groups.source && board_find(directory, &places, &error)) {
         groups.source = OP_SOURCE_BOARD;
         array_each (place, &places)

@@ -4,7 +4,6 @@
 #include "client/analyze/advice.h"
 #include "client/analyze/idle.h"
 #include "common/clock.h"
-#include "common/xalloc.h"
 
 /* One device of a capture. */
 struct subject {
@@ -20,7 +19,7 @@ enum {
     MOST_CULPRITS = 3,
 };
 
-#define add_evidence(finding, ...) (*array_push(&(finding)->evidence) = xasprintf(__VA_ARGS__))
+#define add_evidence(finding, ...) text_list_format(&(finding)->evidence, __VA_ARGS__)
 
 /* For --time-range. */
 static inline double seconds_into(const struct capture *capture, int64_t time)

@@ -3,6 +3,7 @@
 
 #include "client/analyze/labels.h"
 #include "client/base/sort.h"
+#include "client/parse/task_pmu.h"
 #include "common/text.h"
 
 #include <inttypes.h>

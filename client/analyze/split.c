@@ -1,15 +1,5 @@
 #include "client/analyze/split.h"
 
-int64_t intervals_within(const struct interval_list *list, int64_t from, int64_t to)
-{
-    size_t first = array_partition(interval, list, interval->end <= from);
-    int64_t covered = 0;
-
-    for (size_t i = first; i < list->count && list->items[i].start < to; i++)
-        covered += MIN_OF(list->items[i].end, to) - MAX_OF(list->items[i].start, from);
-    return covered;
-}
-
 struct split split_between(const struct device *device, int64_t from, int64_t to)
 {
     struct split split = {
@@ -27,17 +17,15 @@ struct split split_between(const struct device *device, int64_t from, int64_t to
 
 static struct split split_over(const struct device *device, enum overlap_kind last_kind)
 {
-    int64_t from = INT64_MAX, to = 0;
+    struct interval all = {INT64_MAX, 0};
 
     for (unsigned kind = 0; kind <= last_kind; kind++) {
         const struct interval_list *list = &device->overlap[kind];
 
-        if (list->count) {
-            from = MIN_OF(from, list->items[0].start);
-            to = MAX_OF(to, list->items[list->count - 1].end);
-        }
+        if (list->count)
+            interval_widen(&all, list->items[0].start, list->items[list->count - 1].end);
     }
-    return split_between(device, MIN_OF(from, to), to);
+    return split_between(device, MIN_OF(all.start, all.end), all.end);
 }
 
 struct split split_of(const struct device *device)

@@ -23,6 +23,3 @@ struct split split_between(const struct device *device, int64_t from, int64_t to
 
 /* Adds members to an open object. */
 void split_put_json(struct json_writer *json, const struct split *split);
-
-/* How much of [from, to] the intervals cover. They must be in order and apart. */
-int64_t intervals_within(const struct interval_list *list, int64_t from, int64_t to);

@@ -1,6 +1,7 @@
 #include "client/base/stage.h"
 #include "client/cli/captures.h"
 #include "client/cli/commands.h"
+#include "client/cli/survey.h"
 #include "client/export/export.h"
 #include "client/report/report.h"
 #include "common/log.h"
@@ -113,6 +114,26 @@ int command_export(const struct options *options)
                                                  : captures_fail(&error);
 }
 
+/* Several captures are exported by processes of their own, so those must be read again. */
+static int export_with_stats(const struct options *options, char *const *captures, size_t count)
+{
+    struct group_list groups = {0};
+    struct survey survey = {.groups = &groups};
+
+    checked_request.inspect = count == 1 ? survey_export : NULL;
+    checked_request.context = &survey;
+
+    int status = captures_run(captures, count, export_and_query, options);
+
+    checked_request.inspect = NULL;
+    checked_request.context = NULL;
+    if (status != EXIT_OTHER &&
+        (count == 1 || survey_captures(&survey, captures, count, NULL, &(struct error){0})))
+        command_stats_collected(&survey);
+    survey_free(&survey);
+    return status;
+}
+
 int command_export_collected(const struct options *options, char *const *captures, size_t count,
                              bool with_stats)
 {
@@ -121,10 +142,9 @@ int command_export_collected(const struct options *options, char *const *capture
     if (!command_export_check(options, &error))
         return captures_fail(&error);
 
-    int status = captures_run(captures, count, export_and_query, options);
+    int status = with_stats ? export_with_stats(options, captures, count)
+                            : captures_run(captures, count, export_and_query, options);
 
-    if (status != EXIT_OTHER && with_stats)
-        command_stats_collected(captures, count);
     if (status != EXIT_OTHER)
         captures_log_finished(captures, count);
     else

@@ -9,6 +9,7 @@
 #include "common/json_read.h"
 #include "common/log.h"
 #include "common/text.h"
+#include "common/variables.h"
 #include "common/xalloc.h"
 #include "proto/standby.h"
 
@@ -66,7 +67,7 @@ static int answer_whether_dump(const char *path)
 /* A file that cannot be seen from here proves nothing: a container may know it by another name. */
 static bool check_same_machine(const struct run *run, struct error *error)
 {
-    const char *machine = environment_get(&run->environment, PROTOCOL_SIM_MACHINE_VARIABLE);
+    const char *machine = environment_get(&run->environment, VARIABLE_SIM_MACHINE);
     struct stat ours, daemons;
 
     if (!run->options->sim || run->request.daemon.private_pid || stat(machine, &daemons) < 0 ||
@@ -76,7 +77,7 @@ static bool check_same_machine(const struct run *run, struct error *error)
     return error_set(error, ERROR_INVALID,
                      "The application's software devices are not those of profd. Start it with "
                      "%s=%s.",
-                     PROTOCOL_SIM_MACHINE_VARIABLE, machine);
+                     VARIABLE_SIM_MACHINE, machine);
 }
 
 static void invite(struct run *run)
@@ -187,8 +188,8 @@ static int hold_job(const Profd__OwnJob *job, struct options *options)
     if (!output)
         return refuse(FAULT(OUTPUT), &error);
     options->output = output;
-    options->sim = getenv(PROTOCOL_SIM_MACHINE_FD_VARIABLE) != NULL;
-    unsetenv(PROTOCOL_SIM_MACHINE_VARIABLE);
+    options->sim = getenv(VARIABLE_SIM_MACHINE_FD) != NULL;
+    unsetenv(VARIABLE_SIM_MACHINE);
 
     int status = run_prepare(&run, options, &error) && check_same_machine(&run, &error)
                      ? run_job(&run, job)
@@ -225,8 +226,7 @@ static void leave_application(void)
         dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     close(STDERR_FILENO + 1);
-    close_range(PROTOCOL_SIM_MACHINE_FD + (getenv(PROTOCOL_SIM_MACHINE_FD_VARIABLE) != NULL), ~0U,
-                0);
+    close_range(PROTOCOL_SIM_MACHINE_FD + (getenv(VARIABLE_SIM_MACHINE_FD) != NULL), ~0U, 0);
     signal(SIGPIPE, SIG_IGN);
     log_redirect(STDOUT_FILENO, "msprof: ");
 }

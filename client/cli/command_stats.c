@@ -204,17 +204,12 @@ int command_stats(const struct options *options)
 }
 
 /* The export has named every problem, and the run's status does not depend on this. */
-void command_stats_collected(char *const *captures, size_t count)
+void command_stats_collected(const struct survey *survey)
 {
-    struct group_list groups = {0};
-    struct survey survey = {.groups = &groups};
-
-    if (survey_captures(&survey, captures, count, NULL, &(struct error){0}) &&
-        (survey.groups->groups.count || any_device_worked(&survey.ranks))) {
-        putchar('\n');
-        print_stats(&survey, ROWS_AFTER_A_RUN, false);
-        puts("Next: msprof advise DIR for what to try, msprof report DIR for pictures.\n");
-        fflush(stdout);
-    }
-    survey_free(&survey);
+    if (!survey->groups->groups.count && !any_device_worked(&survey->ranks))
+        return;
+    putchar('\n');
+    print_stats(survey, ROWS_AFTER_A_RUN, false);
+    puts("Next: msprof advise DIR for what to try, msprof report DIR for pictures.\n");
+    fflush(stdout);
 }

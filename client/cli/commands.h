@@ -40,4 +40,5 @@ int command_export_collected(const struct options *options, char *const *capture
                              bool with_stats);
 
 /* The screen of stats within those lines. */
-void command_stats_collected(char *const *captures, size_t count);
+struct survey;
+void command_stats_collected(const struct survey *survey);

@@ -3,6 +3,7 @@
 #include "client/cli/option_value.h"
 #include "common/log.h"
 #include "common/text.h"
+#include "common/variables.h"
 #include "common/xalloc.h"
 
 #include <stdlib.h>
@@ -36,7 +37,7 @@ static bool choose_devices(struct job_request *request, const struct options *op
     char *machine = daemon_link_sim_machine(&request->daemon);
     uint64_t named = samples ? 0 : options->devices | subject.devices;
     const char *visible =
-        subject.application ? environment_get(environment, "ASCEND_RT_VISIBLE_DEVICES") : NULL;
+        subject.application ? environment_get(environment, VARIABLE_VISIBLE_DEVICES) : NULL;
     bool chosen = (!samples || !options->sys_devices ||
                    read_sys_devices(options->sys_devices, machine, &named, error)) &&
                   device_numbers_resolve(named, visible, machine, &request->devices, error);

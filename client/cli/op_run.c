@@ -11,6 +11,7 @@
 #include "common/install_path.h"
 #include "common/io.h"
 #include "common/log.h"
+#include "common/variables.h"
 #include "common/xalloc.h"
 
 #include <errno.h>
@@ -54,7 +55,7 @@ static bool prepare_config(struct op_run *run, struct error *error)
     /* Only a named device can be queued for. A list of visible ones renumbers, and is leased whole.
      */
     if (valid && run->options->wait.given && config.device < DRIVER_MAX_DEVICES &&
-        !getenv("ASCEND_RT_VISIBLE_DEVICES"))
+        !getenv(VARIABLE_VISIBLE_DEVICES))
         run->config_devices = device_bit(config.device);
     op_config_free(&config);
     opprof_warn_if_shared("--config", op->config);

@@ -15,8 +15,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SAVED_LAUNCH_PATH "%s/" OP_DUMP_DIRECTORY "/" SAVED_LAUNCH_FILE
-
 void op_timeline_prepare(const struct op_timeline *timeline, struct environment *environment)
 {
     environment_set(environment, SAVED_LAUNCH_VARIABLE,
@@ -73,9 +71,8 @@ bool op_timeline_add(struct op_timeline *timeline, const char *directory, bool i
         .board_directory = directory,
     };
     char *dump = xasprintf("%s/" OP_DUMP_DIRECTORY, directory);
-    char *saved = xasprintf(SAVED_LAUNCH_PATH, directory);
     /* If a launch was to be saved and is not, the library has said why. */
-    bool wanted = !timeline->stopped && access(saved, F_OK) == 0;
+    bool wanted = !timeline->stopped && folder_holds(dump, SAVED_LAUNCH_FILE);
     struct board_kernel *kernel = wanted ? board_load(dump, 0, error) : NULL;
     bool added = !wanted || (kernel && simulate(timeline, &run, kernel, error));
 
@@ -85,14 +82,13 @@ bool op_timeline_add(struct op_timeline *timeline, const char *directory, bool i
     if (kernel)
         board_free(kernel);
     op_timeline_discard(directory);
-    free(saved);
     free(dump);
     return added;
 }
 
 void op_timeline_discard(const char *directory)
 {
-    char *saved = xasprintf(SAVED_LAUNCH_PATH, directory);
+    char *saved = xasprintf("%s/" OP_DUMP_DIRECTORY "/" SAVED_LAUNCH_FILE, directory);
 
     unlink(saved);
     free(saved);

@@ -32,8 +32,7 @@ void prompt_show(struct prompt *prompt)
 
 static enum prompt_command interpret(char *line)
 {
-    if (text_starts_with(line, BYTE_ORDER_MARK))
-        line += strlen(BYTE_ORDER_MARK);
+    line += text_bom_length(line);
     line += strspn(line, BLANKS);
     for (char *end = line + strlen(line); end > line && strchr(BLANKS, end[-1]);)
         *--end = '\0';

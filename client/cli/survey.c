@@ -2,7 +2,7 @@
 
 #include "client/cli/command_output.h"
 #include "client/cli/terminal.h"
-#include "client/export/request.h"
+#include "client/export/writers.h"
 #include "common/path.h"
 #include "common/xalloc.h"
 
@@ -27,6 +27,45 @@ bool survey_check_words(const struct options *options, size_t count, const char 
                      usage);
 }
 
+static struct surveyed *begin_capture(struct survey *survey, const char *path)
+{
+    struct surveyed *capture = array_push(&survey->captures);
+
+    *capture = (struct surveyed){.path = xstrdup(path)};
+    return capture;
+}
+
+static void take_figures(struct survey *survey, struct surveyed *capture,
+                         const struct parsed *parsed)
+{
+    capture->read = true;
+    capture->chip = parsed->capture->chip->name;
+    capture->level0 = parsed->capture->level0;
+    if (survey->groups)
+        groups_add(survey->groups, parsed);
+    if (survey->advice)
+        advice_add(survey->advice, parsed);
+    ranks_add(&survey->ranks, parsed);
+}
+
+static void finish(struct survey *survey)
+{
+    if (survey->groups)
+        groups_finish(survey->groups);
+    ranks_compare(&survey->ranks);
+    if (survey->advice)
+        advice_finish(survey->advice, &survey->ranks);
+}
+
+void survey_export(void *survey, const struct export *export)
+{
+    struct surveyed *capture = begin_capture(survey, export->capture->path);
+
+    verdict_make(&capture->verdict, export->capture, NULL);
+    take_figures(survey, capture, export->parsed);
+    finish(survey);
+}
+
 static bool read_capture(struct survey *survey, struct surveyed *capture,
                          const struct export_request *part, struct error *error)
 {
@@ -38,16 +77,8 @@ static bool read_capture(struct survey *survey, struct surveyed *capture,
 
     bool kept = !part->by_time || parsed_restrict(&parsed, part->range.from, part->range.to, error);
 
-    if (kept) {
-        capture->read = true;
-        capture->chip = parsed.capture->chip->name;
-        capture->level0 = parsed.capture->level0;
-        if (survey->groups)
-            groups_add(survey->groups, &parsed);
-        if (survey->advice)
-            advice_add(survey->advice, &parsed);
-        ranks_add(&survey->ranks, &parsed);
-    }
+    if (kept)
+        take_figures(survey, capture, &parsed);
     parsed_free(&parsed);
     return kept;
 }
@@ -60,19 +91,14 @@ bool survey_captures(struct survey *survey, char *const *paths, size_t count,
     if (time_range && !request_set_time_range(&part, time_range, error))
         return false;
     for (size_t i = 0; i < count; i++) {
-        struct surveyed *capture = array_push(&survey->captures);
+        struct surveyed *capture = begin_capture(survey, paths[i]);
 
-        *capture = (struct surveyed){.path = xstrdup(paths[i])};
         if (!read_capture(survey, capture, &part, error)) {
-            *array_push(&capture->verdict.problems) = xasprintf("Left out: %s", error->text);
+            text_list_format(&capture->verdict.problems, "Left out: %s", error->text);
             survey->unreadable++;
         }
     }
-    if (survey->groups)
-        groups_finish(survey->groups);
-    ranks_compare(&survey->ranks);
-    if (survey->advice)
-        advice_finish(survey->advice, &survey->ranks);
+    finish(survey);
     return survey->unreadable < count;
 }
 
@@ -192,8 +218,8 @@ void survey_put_json(struct json_writer *json, const struct survey *survey)
     array_each (capture, &survey->captures) {
         json_open(json, NULL, '{');
         json_put_string(json, "path", capture->path);
-        sentences_write_json(json, "problems", &capture->verdict.problems);
-        sentences_write_json(json, "notes", &capture->verdict.notes);
+        text_list_put_json(json, "problems", &capture->verdict.problems);
+        text_list_put_json(json, "notes", &capture->verdict.notes);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -4,6 +4,7 @@
 #include "client/analyze/advice.h"
 #include "client/analyze/groups.h"
 #include "client/cli/captures.h"
+#include "client/export/request.h"
 #include "client/export/verdict.h"
 
 struct surveyed {
@@ -30,6 +31,9 @@ bool survey_check_words(const struct options *options, size_t count, const char 
 /* `time_range` may be NULL. Fails only if no capture can be read; finishes what was wanted. */
 bool survey_captures(struct survey *survey, char *const *paths, size_t count,
                      const char *time_range, struct error *error);
+
+/* The same for one capture that is being exported whole, as an export_request's `inspect`. */
+void survey_export(void *survey, const struct export *export);
 
 typedef void survey_printer(const struct survey *survey, const struct options *options);
 

@@ -4,6 +4,7 @@
 #include "client/export/memo.h"
 #include "client/export/pmu_columns.h"
 #include "client/parse/operator_rows.h"
+#include "client/parse/task_pmu.h"
 #include "common/text.h"
 
 #define OPERATOR_HEADER                                                                            \

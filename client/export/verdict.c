@@ -142,15 +142,6 @@ static void copy_value(struct json_writer *json, const char *key, const cJSON *v
     }
 }
 
-void sentences_write_json(struct json_writer *json, const char *key,
-                          const struct text_list *sentences)
-{
-    json_open(json, key, '[');
-    array_each (sentence, sentences)
-        json_put_string(json, NULL, *sentence);
-    json_close(json, ']');
-}
-
 static void write_devices(struct json_writer *json, const struct capture *capture)
 {
     json_open(json, "devices", '[');

@@ -6,9 +6,6 @@
 #include "client/parse/capture.h"
 #include "common/json_writer.h"
 
-void sentences_write_json(struct json_writer *json, const char *key,
-                          const struct text_list *sentences);
-
 /* Empty when all zeros. */
 struct verdict {
     cJSON *collection; /* NULL for a capture that the vendor's tool made */

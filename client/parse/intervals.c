@@ -29,3 +29,13 @@ void intervals_subtract(struct interval_list *rest, const struct interval_list *
             *array_push(rest) = (struct interval){start, interval->end};
     }
 }
+
+int64_t intervals_within(const struct interval_list *list, int64_t from, int64_t to)
+{
+    size_t first = array_partition(interval, list, interval->end <= from);
+    int64_t covered = 0;
+
+    for (size_t i = first; i < list->count && list->items[i].start < to; i++)
+        covered += MIN_OF(list->items[i].end, to) - MAX_OF(list->items[i].start, from);
+    return covered;
+}

@@ -30,3 +30,6 @@ void intervals_unite(struct interval_list *list, int64_t start, int64_t end);
 /* Appends to `rest` what `taken` leaves of `whole`. */
 void intervals_subtract(struct interval_list *rest, const struct interval_list *whole,
                         const struct interval_list *taken);
+
+/* How much of [from, to] the intervals cover. */
+int64_t intervals_within(const struct interval_list *list, int64_t from, int64_t to);

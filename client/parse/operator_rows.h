@@ -1,7 +1,7 @@
 /* The operators that ran, in order of start: kernels and collectives, or those of the host. */
 #pragma once
 
-#include "client/parse/task_pmu.h"
+#include "client/parse/capture.h"
 
 struct operator_row {
     int64_t start;

@@ -84,8 +84,8 @@ static void write_summary(struct contents *contents, const struct export *export
     json_open(json, NULL, '{');
     write_facts(json, export);
     contents_put_window(json, export->request);
-    sentences_write_json(json, "problems", &verdict->problems);
-    sentences_write_json(json, "notes", &verdict->notes);
+    text_list_put_json(json, "problems", &verdict->problems);
+    text_list_put_json(json, "notes", &verdict->notes);
     json_open(json, "devices", '[');
     array_each (device, &export->capture->devices) {
         struct split split = split_of(device);

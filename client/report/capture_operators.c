@@ -5,6 +5,7 @@
 #include "client/base/sort.h"
 #include "client/export/pmu_columns.h"
 #include "client/export/session.h"
+#include "client/parse/task_pmu.h"
 
 #include <math.h>
 

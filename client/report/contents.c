@@ -61,7 +61,7 @@ static void write_contents(const struct contents *contents)
         json_close(json, '}');
     }
     json_close(json, ']');
-    sentences_write_json(json, "failures", &contents->failures);
+    text_list_put_json(json, "failures", &contents->failures);
     json_close(json, '}');
     page_end_block(contents->page);
 }

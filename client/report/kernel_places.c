@@ -1,5 +1,6 @@
 #include "client/report/kernel_places.h"
 
+#include "client/base/folders.h"
 #include "client/op/opprof_search.h"
 #include "client/op/simulator/results.h"
 #include "client/op/simulator/saved.h"
@@ -12,16 +13,6 @@
 
 #include <libgen.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-static bool holds(const char *directory, const char *name)
-{
-    char *path = xasprintf("%s/%s", directory, name);
-    bool exists = access(path, F_OK) == 0;
-
-    free(path);
-    return exists;
-}
 
 /* A board's always has the basic block. */
 static bool holds_simulators_file(const char *directory)
@@ -52,16 +43,18 @@ static size_t count_earlier_launches(const struct kernel_places *places, const c
 static bool add_place(struct kernel_places *places, const char *directory, const char *dump)
 {
     struct kernel_place place = {
-        .has_board_dump = holds(dump, OP_DUMP_DURATION) || holds(dump, "DeviceProf1.bin"),
+        .has_board_dump =
+            folder_holds(dump, OP_DUMP_DURATION) || folder_holds(dump, "DeviceProf1.bin"),
         .has_simulator_logs = simulator_logs_exist(dump),
-        .has_simulator_results = saved_simulation_exists(directory) ||
-                                 holds(directory, SIMULATOR_DIRECTORY "/" VISUALIZE_FILE_NAME)};
+        .has_simulator_results =
+            saved_simulation_exists(directory) ||
+            folder_holds(directory, SIMULATOR_DIRECTORY "/" VISUALIZE_FILE_NAME)};
 
     /* A run that was cut short may have left nothing else. */
-    place.has_board_dump |= !place.has_simulator_logs && holds(dump, OP_DUMP_BASIC_INFO) &&
+    place.has_board_dump |= !place.has_simulator_logs && folder_holds(dump, OP_DUMP_BASIC_INFO) &&
                             !place.has_simulator_results;
     if (!place.has_board_dump && !place.has_simulator_logs &&
-        !holds(directory, VISUALIZE_FILE_NAME) && !place.has_simulator_results)
+        !folder_holds(directory, VISUALIZE_FILE_NAME) && !place.has_simulator_results)
         return false;
     place.file_is_simulators = !place.has_board_dump && holds_simulators_file(directory);
     place.earlier_launches = count_earlier_launches(places, directory);

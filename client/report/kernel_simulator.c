@@ -1,4 +1,5 @@
 /* A kernel that ran in a simulator: the results beside its logs, else those of the logs. */
+#include "client/base/folders.h"
 #include "client/op/simulator/export.h"
 #include "client/op/simulator/saved.h"
 #include "client/report/kernel.h"
@@ -8,21 +9,16 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define ORIGIN "simulator"
 
 static void write_core(struct json_writer *json, const struct pool *strings,
                        const struct saved_core *core)
 {
-    uint64_t executed = 0;
-
-    array_each (row, &core->instructions)
-        executed += row->calls;
     json_open(json, NULL, '{');
     json_put_string(json, "name", pool_get(strings, core->name).text);
     json_put_real(json, "duration_ns", core->duration_us * NS_PER_US);
-    json_put_int(json, "executed", (int64_t)executed);
+    json_put_int(json, "executed", (int64_t)core->executed);
     json_open(json, "busy_ns", '{');
     array_each (pipe, &core->pipes)
         json_put_real(json, pool_get(strings, pipe->name).text, pipe->busy_us * NS_PER_US);
@@ -95,11 +91,10 @@ static bool write_from_logs(struct kernel_part *part, struct error *error)
 
 bool kernel_write_simulation(struct kernel_part *part, struct error *error)
 {
-    char *last_written =
-        xasprintf("%s/" SIMULATOR_DIRECTORY "/" VISUALIZE_FILE_NAME, part->place->directory);
-    bool finished = part->place->file_is_simulators || access(last_written, F_OK) == 0;
+    bool finished =
+        part->place->file_is_simulators ||
+        folder_holds(part->place->directory, SIMULATOR_DIRECTORY "/" VISUALIZE_FILE_NAME);
 
-    free(last_written);
     return !finished && part->place->has_simulator_logs
                ? write_from_logs(part, error)
                : write_results(part, part->place->directory, error);

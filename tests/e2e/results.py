@@ -1,4 +1,5 @@
 """Runs an export and reads its results in forms that are short to compare."""
+import csv
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
@@ -27,6 +28,13 @@ def rows(path, name):
             return cell
 
     return [tuple(map(value, row.values())) for row in summary(path, name)]
+
+
+def summaries(parent, name):
+    """The rows of a summary, from every capture at or under `parent` that has it."""
+    for path in parent.glob(f"**/{TEXT}/{name}_[0-9]*.csv"):
+        with open(path, newline="", encoding="utf-8") as file:
+            yield from csv.DictReader(file)
 
 
 def layers(events):

@@ -18,7 +18,7 @@ import simulator_logs
 from product import BUILD, MSPROF, TIMEOUT, msprof, only, timeline
 from raw_capture import BEGIN
 from report_page import HOSTILE, Page, report, write_visualize
-from results import TEXT, error_line, export
+from results import TEXT, error_line, export, summaries
 from scenario import Scenario, write_ranks
 from service import wait_until
 from task_model import nanoseconds
@@ -27,11 +27,6 @@ from task_model import nanoseconds
 CROWD = 299
 CROWDED_BARS = 2000
 KERNELS_SHOWN = 100
-
-
-def csv_rows(capture, name):
-    return [row for path in (capture / TEXT).glob(f"{name}_[0-9]*.csv")
-            for row in csv.DictReader(path.open(newline="", encoding="utf-8"))]
 
 
 def totals(rows, key, count, time):
@@ -45,15 +40,15 @@ def totals(rows, key, count, time):
 def check_totals(page, number, capture):
     ours = page.operators(number)
     assert totals(ours, lambda row: 0, lambda row: row["count"], lambda row: row["total_ns"]) == \
-        totals(csv_rows(capture, "op_summary"), lambda row: 0, lambda row: 1,
+        totals(summaries(capture, "op_summary"), lambda row: 0, lambda row: 1,
                lambda row: nanoseconds(row["Task Duration(us)"]))
     by_type = totals(ours, lambda row: row["type"], lambda row: row["count"],
                      lambda row: row["total_ns"])
-    theirs = totals(csv_rows(capture, "op_statistic"), lambda row: row["OP Type"].lstrip("'"),
+    theirs = totals(summaries(capture, "op_statistic"), lambda row: row["OP Type"].lstrip("'"),
                     lambda row: int(row["Count"]), lambda row: nanoseconds(row["Total Time(us)"]))
     assert {key: by_type[key] for key in theirs} == theirs
     assert sum(row["total_ns"] for row in page[f"{number}-groups"][0]["rows"]) == sum(
-        nanoseconds(row["Time(us)"]) for row in csv_rows(capture, "api_statistic"))
+        nanoseconds(row["Time(us)"]) for row in summaries(capture, "api_statistic"))
 
 
 @pytest.mark.parametrize("case", corpus.cases("real/*", "generated/*"))

@@ -1,5 +1,4 @@
 """msprof stats, and the rules for the terminal that advise and diff share with it."""
-import csv
 import json
 import os
 import pty
@@ -14,7 +13,7 @@ import corpus
 import full_capture
 import raw_capture as raw
 from product import BUILD, MSPROF, TIMEOUT, msprof, only, timeline
-from results import contents, error_line, export
+from results import contents, error_line, export, summaries
 from scenario import Scenario, ask, ns, write_ranks
 from task_model import Workload, nanoseconds
 
@@ -29,12 +28,6 @@ def groups(path, *options):
 def figures(path, *options, fields=("count", "total_ns")):
     return {key: tuple(group[field] for field in fields)
             for key, group in groups(path, *options).items()}
-
-
-def summaries(parent, name):
-    for path in parent.glob(f"**/mindstudio_profiler_output/{name}_[0-9]*.csv"):
-        with open(path, newline="", encoding="utf-8") as file:
-            yield from csv.DictReader(file)
 
 
 def added(rows, key, time, count=None):
@@ -296,7 +289,13 @@ def test_a_run_shows_its_stats_before_the_closing_lines(tmp_path):
     assert only(line for line in lines if line.startswith("AddCustom")).split()[2] == "3"
     assert "Verdict: complete. Device times are simulated, not measured." in lines
     assert lines[-2] == "[INFO] Profiling finished." and "Data is saved in" in lines[-1]
-    assert ask("stats", tmp_path)["simulated"]
+    assert msprof("stats", tmp_path) in "\n".join(lines) and ask("stats", tmp_path)["simulated"]
+
+
+def test_a_run_of_several_processes_shows_them_together(tmp_path):
+    console = msprof("--sim", f"--output={tmp_path}", "sh", "-c", '"$0" && "$0"',
+                     BUILD / "examples/add")
+    assert "2 captures" in console and msprof("stats", tmp_path) in console
 
 
 def test_a_program_may_have_the_name_of_a_command(tmp_path):
