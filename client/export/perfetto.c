@@ -5,7 +5,6 @@
 #include "common/xalloc.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #define ZLIB_CONST

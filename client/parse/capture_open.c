@@ -9,7 +9,6 @@
 #include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define DEVICE_PREFIX "device_"
 #define LARGEST_DEVICE_ID 4095
