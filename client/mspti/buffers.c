@@ -5,6 +5,7 @@
 #include "client/mspti/buffers.h"
 
 #include "client/mspti/brief_lock.h"
+#include "client/mspti/host.h"
 #include "client/mspti/spill.h"
 #include "client/mspti/walk.h"
 #include "client/probe/unseen.h"

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "client/mspti/activity.h"
-#include "client/mspti/host.h"
+#include "common/macros.h"
 
 /* Stores a record whose kind is wanted. It may ask the client for a buffer, on this thread. */
 void buffers_put(const void *record, size_t size);

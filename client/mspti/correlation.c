@@ -1,7 +1,6 @@
 #include "client/mspti/correlation.h"
 
 #include "client/mspti/buffers.h"
-#include "client/mspti/host.h"
 
 #include <pthread.h>
 #include <stdlib.h>

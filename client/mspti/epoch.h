@@ -1,8 +1,8 @@
 /* From the clocks of the host, of CANN's components and of devices to nanoseconds since 1970. */
 #pragma once
 
-#include "client/mspti/host.h"
 #include "client/probe/quick_clock.h"
+#include "client/probe/tap.h"
 
 #include <stdatomic.h>
 

@@ -3,9 +3,6 @@
 
 #include "client/probe/tap.h"
 
-/* A thread's own variable that costs no call to reach. */
-#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
-
 const struct tap_host *host_get(void);
 
 /* As its attach, after checking that the two libraries are of one release. */

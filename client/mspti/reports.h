@@ -1,7 +1,7 @@
 /* What CANN's components and the devices report, taken as struct tap describes. */
 #pragma once
 
-#include "client/mspti/host.h"
+#include "client/probe/tap.h"
 
 int32_t reports_take_call(uint32_t aging, const void *record);
 int32_t reports_take_compact(uint32_t aging, const void *record, uint32_t length);

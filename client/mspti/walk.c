@@ -7,7 +7,7 @@
 #include "client/mspti/walk.h"
 
 #include "client/mspti/activity.h"
-#include "client/mspti/host.h"
+#include "common/macros.h"
 
 #include <string.h>
 

@@ -1,7 +1,5 @@
 #include "client/probe/keyed.h"
 
-#include "common/macros.h"
-
 #include <stdlib.h>
 
 enum {

@@ -1,6 +1,8 @@
 /* A hash table of items that hold their own link. Items with one key keep the order of adding. */
 #pragma once
 
+#include "common/macros.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -21,7 +23,7 @@ struct keyed {
 /* 32 bits that depend on the whole key, to choose a bucket by. */
 static inline size_t keyed_spread(uint64_t key)
 {
-    return (key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return (key ^ key >> 29) * HASH_SPREAD >> 32;
 }
 
 /* False if memory is short. */

@@ -6,6 +6,7 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "common/service_thread.h"
+#include "common/variables.h"
 
 #include <stdlib.h>
 
@@ -45,7 +46,7 @@ static void *watch(void *watched)
 
 static bool find_profd(bool simulated, struct error *error)
 {
-    const char *named = getenv(PROTOCOL_CHOSEN_SOCKET_VARIABLE);
+    const char *named = getenv(VARIABLE_PROFD_SOCKET);
     char command[sizeof(COMMAND_PREFIX) + PROTOCOL_MAX_TEXT] = COMMAND_PREFIX;
     bool is_named = named && *named;
 
@@ -85,8 +86,6 @@ bool lease_take(const struct hal_device *device, lease_revoked *revoked, Profd__
 /* The watcher would not wake if the application had closed our descriptor. */
 void lease_end(void)
 {
-    struct timespec deadline;
-
     devices_lock();
     bool watched = state == STATE_LINKED || state == STATE_REVOKED;
     state = STATE_UNASKED;
@@ -95,9 +94,7 @@ void lease_end(void)
     if (!watched)
         return;
     link_end();
-    deadline = clock_timespec(clock_wall_ns() + WATCHER_WAIT_NS);
-    if (pthread_timedjoin_np(watcher, NULL, &deadline) != 0)
-        pthread_detach(watcher);
+    service_thread_join(watcher, WATCHER_WAIT_NS);
     link_close();
 }
 

@@ -28,7 +28,7 @@ struct thread_ring {
     struct thread_ring *next_free;
 };
 
-static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
+static PER_THREAD struct {
     struct thread_ring *own;
     uint32_t shares_in; /* the generation in which it has no ring of its own */
     uint32_t id;

@@ -29,7 +29,7 @@ static uint64_t armed;
 static uint64_t wanted_switches;
 static uint64_t sent_switches[HAL_MAX_DEVICES];
 static bool exiting;
-static _Thread_local __attribute__((tls_model("initial-exec"))) unsigned depth;
+static PER_THREAD unsigned depth;
 
 const struct tap *tap_get(void)
 {

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from marking import (MARKING, ON, markers, messages, notes, ns, on_device, on_host, results, run,
+from marking import (ON, marking, markers, messages, ns, on_device, on_host, results, run,
                      stored_markers)
 from product import only, summary, timeline
 from service import both_modes
@@ -50,7 +50,7 @@ def test_return_codes(site, steps, codes):
 def test_stamps_are_refused_while_off(site):
     steps = "open=0 on_stream stamp stamp_mark push pop mark_ex=a launch=1 sync"
     job = run(site, steps)
-    alone = subprocess.run([MARKING, *steps.split()], capture_output=True, text=True, check=True)
+    alone = subprocess.run(marking(steps), capture_output=True, text=True, check=True)
 
     assert results(job) == "stamp:0 stamp_mark:-1 push:100000 pop:-1 mark_ex:-1"
     assert alone.stdout in job.console and alone.stdout and not alone.stderr
@@ -61,7 +61,7 @@ def test_a_stamp_that_outgrows_its_record_keeps_its_message(site):
     job = run(site, ["stamp", "message=" + "\udcff" * 127, "stamp_mark", "message=open", "push"],
               ON)
     assert messages(job.capture) == [r"\xff" * 127, "open (no end)"]
-    assert "no end: 1." in notes(job)
+    assert "no end: 1." in job.notes
 
 
 @both_modes

@@ -6,18 +6,14 @@ import subprocess
 
 import pytest
 
-from embedded import (ALREADY_RUN, FAILURE, OK, SHORT, UNSUPPORTED, acl_json, captures, environment,
+from embedded import (ALREADY_RUN, FAILURE, OK, UNSUPPORTED, acl_json, captures, environment,
                       launches, linked, start)
 from product import TIMEOUT, msprof, only, verdict
-from service import both_modes, wait_until
+from service import SHORT, both_modes, wait_until
 
 CALLS = "prof-init=api create=2:255:0 start launch=2 sync stop prof-finalize"
 PAUSED = "open=0 launch=5 sync say=ready wait-stdin"
 DUMP = {"dump_path": "dump", "dump_list": [{"model_name": "net"}]}
-
-
-def notes(job):
-    return "\n".join(job.verdict["notes"])
 
 
 def await_export(program):
@@ -34,7 +30,7 @@ def test_the_command_line_outranks_all(site):
     assert not (site.path / "out").exists() and not (site.path / "api").exists()
     for loser in ('acl.json\'s "profiler" section', "PROFILING_OPTIONS", "the aclprof calls"):
         line = f"Profiling follows msprof's command line and not {loser}."
-        assert console.count(f"[WARNING] msprof: {line}") == 1 and line in notes(job)
+        assert console.count(f"[WARNING] msprof: {line}") == 1 and line in job.notes
     for step in ("prof-init", "start", "stop", "prof-finalize"):
         assert f"{step} -> {ALREADY_RUN}" in console
 
@@ -47,7 +43,7 @@ def test_acl_json_outranks_the_environment_and_the_calls(site):
     assert launches(program.output) == [2] and len(list(site.path.rglob("PROF_*"))) == 1
     assert program.results("prof-init") == [ALREADY_RUN, OK]
     assert program.results("start") == [ALREADY_RUN]
-    assert "not PROFILING_OPTIONS" in notes(program) and "not the aclprof calls" in notes(program)
+    assert "not PROFILING_OPTIONS" in program.notes and "not the aclprof calls" in program.notes
 
 
 def test_acl_json_also_outranks_calls_that_came_first(site):
@@ -78,13 +74,13 @@ def test_dump_beside_acl_json(site, dump, warns):
     program.end()
 
     assert ["Dump is on" in line for line in program.lines("WARNING")] == [True] * warns
-    assert ("Dump is on" in notes(program)) == warns and program.verdict["complete"]
+    assert ("Dump is on" in program.notes) == warns and program.verdict["complete"]
 
 
 def test_dump_beside_the_command_line_or_the_calls(site):
     config = acl_json(site, DUMP, switch="off")
     job = site.job(f"{config} {SHORT}")
-    assert "[WARNING] msprof: Dump is on" in job.end() and "Dump is on" in notes(job)
+    assert "[WARNING] msprof: Dump is on" in job.end() and "Dump is on" in job.notes
     assert "Profiling follows" not in job.console
 
     console = linked(site, f"{config} open=0 say=quiet {CALLS}").end()
@@ -102,7 +98,7 @@ def test_dump_that_a_call_switches_on(site):
     console = program.end()
 
     assert console.count("dump follows acl.json") == 2 and "dump ends" in console
-    assert console.index("quiet") < console.index("Dump is on") and "Dump is on" in notes(program)
+    assert console.index("quiet") < console.index("Dump is on") and "Dump is on" in program.notes
 
 
 @both_modes
@@ -125,7 +121,7 @@ def test_a_signal_to_the_whole_group_leaves_a_capture(site, mode, number):
     program.end(-number)
     await_export(program)
 
-    assert "went away" in notes(program)
+    assert "went away" in program.notes
     if mode == "daemon":
         assert len(program.operators) == 5
     else:

@@ -6,10 +6,9 @@ import sys
 
 import pytest
 
-from embedded import (SHORT, acl_json, call_levels, environment, launches, linked, preloaded, start,
-                      tables)
+from embedded import acl_json, call_levels, environment, launches, linked, preloaded, start, tables
 from product import capture_in, only, summary
-from service import both_modes
+from service import SHORT, both_modes
 
 
 def raw_files(capture):

@@ -4,12 +4,14 @@ import time
 
 import pytest
 
-from marking import (MARKING, ON, UNDER_TSAN, markers, messages, notes, ns, on_device, on_host,
-                     query, results, run, source, start, stored_markers)
+from marking import (ON, UNDER_TSAN, marking, markers, messages, ns, on_device, on_host, results,
+                     run, stored_markers)
 from product import PROFD, capture_in, msprof, only, summary, timeline, verdict
+from results import table
 from service import both_modes
 
 LIMIT = 64 << 10
+PAUSE = "say=paused wait-stdin"
 THREE_DOMAINS = "mark=0 domain=net mark=1 start=2 end domain=network mark=3 start=4 end"
 
 
@@ -19,9 +21,8 @@ def test_host_markers_need_no_device(site, tmp_path):
     site.daemons.append(site.start([PROFD, socket, f"--config={site.path}/profd.json"]))
     site.daemons[0].wait_for("Listening")
     before = time.time_ns()
-    console = msprof(ON, socket, f"--output={tmp_path}", MARKING, *(
-        "tool mark=ready start=outer domain=load start=inner sleep=30 end domain sleep=20 end"
-    ).split())
+    console = msprof(ON, socket, f"--output={tmp_path}", *marking(
+        "tool mark=ready start=outer domain=load start=inner sleep=30 end domain sleep=20 end"))
     after = time.time_ns()
     capture = capture_in(tmp_path)
     rows = markers(capture)
@@ -51,7 +52,7 @@ def test_markers_on_a_stream_enclose_its_kernels(site, mode):
     kernels = [ns(row["Task Start Time(us)"]) for row in job.operators]
     begin, end = on_device(two)
 
-    assert job.verdict["complete"] and source(job)["received"] == 4
+    assert job.verdict["complete"] and job.source("msproftx")["received"] == 4
     assert [row["Device_id"] for row in (two, done, aside)] == ["1", "1", "host"]
     assert [begin < kernel < end for kernel in kernels] == [False, True, True, False]
     assert on_device(done)[0] == on_device(done)[1] > kernels[-1]
@@ -63,7 +64,7 @@ def test_markers_on_a_stream_enclose_its_kernels(site, mode):
     assert {event["tid"] for event in drawn} == {int(two["tid"]),
                                                  int(job.operators[0]["Stream ID"])}
     assert sorted(event["ph"] for event in events if event.get("cat") == "MsTx") == list("ffss")
-    assert query(job.capture, """
+    assert table(job.capture, """
         SELECT value, deviceId, TASK.startNs, TASK.endNs FROM MSTX_EVENTS JOIN TASK
         USING (connectionId) JOIN STRING_IDS ON id = message ORDER BY TASK.startNs""") \
         == [("two", 1, begin, end), ("done", 1, *on_device(done))]
@@ -101,13 +102,13 @@ def test_domains_are_chosen_by_whole_name(site, option, kept):
     points = [row for row in summary(job.capture, "task_time")
               if row["kernel_type"] == "PROFILER_TRACE_EX"]
     assert len(points) == len(kept) + 1
-    assert "placed no marker" not in notes(job)
+    assert "placed no marker" not in job.notes
 
 
 def test_what_gave_nothing_is_named(site):
     misspelt = run(site, THREE_DOMAINS, ON, "--mstx-domain-include=net,nett")
-    assert notes(misspelt).count("no marker in the domain") == 1 and "nett." in notes(misspelt)
-    assert "placed no marker" in notes(run(site, "open=0 launch=1 sync", ON))
+    assert misspelt.notes.count("no marker in the domain") == 1 and "nett." in misspelt.notes
+    assert "placed no marker" in run(site, "open=0 launch=1 sync", ON).notes
 
 
 @pytest.mark.parametrize("options, complaint", [
@@ -132,7 +133,7 @@ def test_messages_stay_as_they_are(site):
     assert messages(job.capture) == texts[:-1] + ["'=1+1"]
     assert [row[:2] for row in stored_markers(job.capture)] == [(text, "d:é,\"") for text in texts]
     assert [event["name"] for event in timeline(job.capture) if event["ph"] == "X"] == texts
-    assert job.verdict["complete"] and "cut" not in notes(job)
+    assert job.verdict["complete"] and "cut" not in job.notes
     # The vendor's parser decodes each record by itself.
     raw = only(job.capture.glob("host/data/aging.additional.msproftx.slice_0")).read_bytes()
     assert "".join(raw[at + 100:at + 256].split(b"\0")[0].decode()
@@ -145,14 +146,14 @@ def test_other_bytes_are_spelt_and_longer_messages_are_cut(site):
 
     assert [row[0] for row in stored_markers(job.capture)] \
         == [r"a\xffb\xe6\x98", r"\x80" * LIMIT, "z" * LIMIT]
-    assert "cut to the limit of 64 KiB: 1." in notes(job)
+    assert "cut to the limit of 64 KiB: 1." in job.notes
 
 
 def test_a_domains_name_cannot_harm_the_dictionary(site):
     name = "a\udcff\n1:b"
     job = run(site, [f"domain={name}", "mark=m"], ON, f"--mstx-domain-include={name}")
 
-    assert only(markers(job.capture))["domain"] == r"a\xff\x0a1:b" and not notes(job)
+    assert only(markers(job.capture))["domain"] == r"a\xff\x0a1:b" and not job.notes
 
 
 def test_null_and_stale_arguments_lose_nothing(site):
@@ -161,7 +162,7 @@ def test_null_and_stale_arguments_lose_nothing(site):
 
     assert [row[:2] for row in stored_markers(job.capture)] \
         == [(text, "default") for text in ("", "", "", "a", "b")] + [("c", "gone"), ("d", "gone")]
-    assert job.verdict["complete"] and "Range" not in notes(job)
+    assert job.verdict["complete"] and "Range" not in job.notes
 
 
 @pytest.mark.parametrize("first, code", [("open=0", 107003), ("tool", 107002)])
@@ -170,7 +171,7 @@ def test_a_refused_stream_leaves_the_host_time(site, first, code):
 
     assert [(row["message"], row["Device_id"]) for row in markers(job.capture)] \
         == [("a", "host"), ("b", "host")]
-    assert f"refused their stream (code {code}): 2." in notes(job)
+    assert f"refused their stream (code {code}): 2." in job.notes
 
 
 def test_markers_that_the_device_did_not_report_are_counted(site):
@@ -189,7 +190,7 @@ def test_ends_without_a_start_are_counted(site):
 
     begin, end = on_host(only(markers(job.capture)))
     assert results(job) == "start:1" and end - begin > 9e6
-    assert "no start in this capture: 4." in notes(job)
+    assert "no start in this capture: 4." in job.notes
 
 
 @pytest.mark.parametrize("last, status", [("sync", 0), ("kill", 137)])
@@ -200,7 +201,7 @@ def test_open_ranges_are_shown_even_after_a_kill(site, last, status):
 
     assert [row["message"] for row in rows] == ["whole", "host (no end)", "stream (no end)"]
     assert on_host(rows[2])[1] - on_host(rows[2])[0] > 19e6
-    assert "Ranges with no end: 2." in notes(job) and "on streams" not in job.problems
+    assert "Ranges with no end: 2." in job.notes and "on streams" not in job.problems
 
 
 def test_a_range_may_end_on_another_thread(site):
@@ -210,7 +211,7 @@ def test_a_range_may_end_on_another_thread(site):
 
 
 def test_more_threads_than_rings(site):
-    job = run(site, "threads=200", ON, "--on-full=wait", "--formats=csv")
+    job = run(site, "rounds_on_threads=200", ON, "--on-full=wait", "--formats=csv")
     rows = markers(job.capture)
 
     assert sorted((row["message"], row["event_type"], row["domain"]) for row in rows) == sorted(
@@ -218,12 +219,12 @@ def test_more_threads_than_rings(site):
         for kind in (("marker", ("even", "odd")[round % 2]), ("start/end", "default"),
                      ("push/pop", "N/A")))
     assert len({(row["message"].split(".")[0], row["tid"]) for row in rows}) == 200
-    assert job.verdict["complete"] and "Range" not in notes(job)
+    assert job.verdict["complete"] and "Range" not in job.notes
 
 
 @pytest.mark.skipif(UNDER_TSAN, reason="it allows no thread in the child of a threaded process")
 def test_a_forked_child_has_its_own_capture(site):
-    job = run(site, "domain=d start=parent fork mark=child end start=own end join end", ON)
+    job = run(site, "domain=d start=parent fork mark=child end start=own end exit-now join end", ON)
     found = {tuple(messages(capture)): capture for capture in job.output.glob("PROF_*")}
 
     assert set(found) == {("parent",), ("child", "own")}
@@ -234,30 +235,31 @@ def test_a_forked_child_has_its_own_capture(site):
 
 
 def test_markers_that_find_no_room_are_counted(site):
-    job = start(site, "mark=first wait_stdin flood=100000 wait_stdin", ON, "--formats=csv")
-    job.wait_for("wait_stdin")
-    site.daemons[0].signal(signal.SIGSTOP)
-    job.type().wait_for("wait_stdin", 2)
-    site.daemons[0].signal(signal.SIGCONT)
+    daemon = site.serve()
+    job = site.job(marking(f"mark=first {PAUSE} flood=100000 {PAUSE}"), ON, "--formats=csv")
+    job.wait_for("paused")
+    daemon.signal(signal.SIGSTOP)
+    job.type().wait_for("paused", 2)
+    daemon.signal(signal.SIGCONT)
     job.end()
 
     kept = len(markers(job.capture))
-    assert 0 < source(job)["lost"] == 100001 - kept and not job.verdict["complete"]
+    assert 0 < job.source("msproftx")["lost"] == 100001 - kept and not job.verdict["complete"]
 
 
 def test_each_job_of_an_attached_process_has_its_own_settings(site):
     site.serve()
-    stage = "domain=a mark=a{0} domain=b mark=b{0} {1} sync wait_stdin "
-    steps = "open=0 on_stream domain=a start=before wait_stdin " + stage.format(1, "end") \
+    stage = "domain=a mark=a{0} domain=b mark=b{0} {1} sync " + PAUSE + " "
+    steps = f"open=0 on_stream domain=a start=before {PAUSE} " + stage.format(1, "end") \
         + stage.format(2, "start=across") + stage.format(3, "end") + stage.format(4, "")
-    target = site.start([MARKING, *steps.split()], env={
+    target = site.start(marking(steps), env={
         "PROFILING_MODE": "dynamic", "MSPROF_SIM_MACHINE": f"{site.socket}.sim",
-        "ASAN_OPTIONS": "verify_asan_link_order=0"}).wait_for("wait_stdin")
+        "ASAN_OPTIONS": "verify_asan_link_order=0"}).wait_for("paused")
     jobs = []
     for options in ([ON, "--mstx-domain-include=a"], [ON, "--mstx-domain-exclude=a"], [ON], []):
         jobs.append(site.job([], "--dynamic=on", f"--pid={target.pid}", "--strict", *options))
         jobs[-1].type("start").wait_for("start success")
-        target.type().wait_for("wait_stdin", len(jobs) + 1)
+        target.type().wait_for("paused", len(jobs) + 1)
         jobs[-1].type("quit").end()
     target.end()
 
@@ -265,5 +267,5 @@ def test_each_job_of_an_attached_process_has_its_own_settings(site):
             for job in jobs[:3]] == [[("a1", "a", "0")],
                                      [("b2", "b", "0"), ("across (no end)", "b", "host")],
                                      [("a3", "a", "0"), ("b3", "b", "0")]]
-    assert ["no start in this" in notes(job) for job in jobs] == [False, False, True, False]
+    assert ["no start in this" in job.notes for job in jobs] == [False, False, True, False]
     assert not list(jobs[3].capture.rglob("*msproftx*"))

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from marking import ON, UNDER_TSAN, launch, markers, messages, notes, on_device
+from marking import ON, UNDER_TSAN, markers, messages, on_device, profile
 from product import BUILD, TIMEOUT, only
 
 pytestmark = pytest.mark.skipif(UNDER_TSAN, reason="the probe then needs a program built for it")
@@ -80,12 +80,6 @@ def build(site, compiler, *flags):
     return site.path / "program"
 
 
-def profile(site, command, *options, status=0, **popen):
-    job = launch(site, command, *options, **popen)
-    job.end(status)
-    return job
-
-
 @pytest.mark.parametrize("compiler, flags", [
     ("cc -std=c11 -pedantic -O2", []), ("c++ -x c++ -std=c++11 -pedantic", []), ("cc", LINKED),
 ], ids=["c", "c++", "library"])
@@ -141,5 +135,5 @@ def test_module_finds_a_runtime_that_python_loaded_privately(site):
         assert acl.aclrtSynchronizeStream(stream) == 0"""], ON)
     early, late = markers(job.capture)
 
-    assert early["Device_id"] == "host" and "(code -1): 1." in notes(job)
+    assert early["Device_id"] == "host" and "(code -1): 1." in job.notes
     assert on_device(late)[0] < on_device(late)[1]

@@ -1,70 +1,43 @@
 /*
- * An application that places the markers that its arguments name, in order; see STEPS. A step
- * that has a result prints "<step> -> <number>". A step without =TEXT passes a null pointer.
+ * Further steps for the workload, which place markers; see STEPS. A step that has a result prints
+ * "<step> -> <number>". A step without =TEXT passes a null pointer.
  */
-#include "common/clock.h"
 #include "common/macros.h"
 #include "docs/examples/add_kernel.h"
+#include "tests/e2e/programs/workload.h"
 
 #include <acl/acl_prof.h>
 #include <mstx/ms_tools_ext.h>
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     MAX_OPEN = 64,
     MAX_THREADS = 256,
     MAX_TENSORS = 16,
     ROUNDS = 100,
-    EXIT_USAGE = 2,
 };
 
-static char **script;
+static const char *word;
 static const char *text;
 static unsigned number;
-
-static struct sim_operator add;
-static struct add_arguments add_arguments;
-static aclrtStream work_stream;
 
 /* What later steps pass. */
 static aclrtStream stream;
 static mstxDomainHandle_t domain;
 static void *stamp;
 static uint32_t stamp_range;
-static aclprofStepInfo *step;
+static aclprofStepInfo *step_info;
 static mstxRangeId open_ranges[MAX_OPEN];
 static unsigned open_count;
 
 static void show(long long result)
 {
-    printf("%.*s -> %lld\n", (int)strcspn(*script, "="), *script, result);
+    printf("%.*s -> %lld\n", (int)strcspn(word, "="), word, result);
     fflush(stdout);
-}
-
-static void open_device(void)
-{
-    static const float zeros[ADD_LENGTH];
-
-    CHECK(aclInit(NULL));
-    CHECK(aclrtSetDevice((int32_t)number));
-    CHECK(aclrtCreateStream(&work_stream));
-    add = add_operator();
-    add_arguments = (struct add_arguments){example_on_device(zeros, ADD_LENGTH),
-                                           example_on_device(zeros, ADD_LENGTH),
-                                           example_on_device(NULL, ADD_LENGTH)};
-}
-
-static void launch(void)
-{
-    for (unsigned i = 0; i < number; i++)
-        CHECK(sim_launch_operator(&add, &add_arguments, sizeof(add_arguments), work_stream));
 }
 
 static void mark(void)
@@ -147,11 +120,15 @@ static void show_tool(void)
 /* Tensor i has the shape (i + 1, 2), and the last is the output. */
 static void launch_with_tensors(void)
 {
+    static const float zeros[ADD_LENGTH];
+    const struct sim_operator add = add_operator();
     struct sim_operator bare = {add.name, add.type, add.kernel, .blocks = add.blocks};
+    float *input = example_on_device(zeros, ADD_LENGTH);
+    struct add_arguments arguments = {input, input, example_on_device(NULL, ADD_LENGTH)};
     aclprofTensor tensors[MAX_TENSORS];
     aclprofTensorInfo info = {.opNameId = aclprofStr2Id(add.name),
                               .tensorNum = MIN_OF(number, MAX_TENSORS),
-                              .stream = work_stream,
+                              .stream = workload_stream(),
                               .tensors = tensors};
     aclprofEventAttributes attributes = {.message.tensorInfo = &info};
 
@@ -159,22 +136,8 @@ static void launch_with_tensors(void)
         tensors[i] = (aclprofTensor){
             i + 1 == info.tensorNum, ACL_FORMAT_ND, ACL_INT32, 2, {i + 1, 2, UINT32_MAX}};
     CHECK(aclprofRangePushEx(&attributes));
-    CHECK(sim_launch_operator(&bare, &add_arguments, sizeof(add_arguments), work_stream));
+    CHECK(sim_launch_operator(&bare, &arguments, sizeof(arguments), info.stream));
     CHECK(aclprofRangePop());
-}
-
-/* The child runs the steps up to "join"; the parent waits for it and goes on from there. */
-static void fork_child(void)
-{
-    pid_t child = fork();
-    int status;
-
-    if (child == 0)
-        return;
-    if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
-        exit(EXIT_FAILURE);
-    while (script[1] && strcmp(*script, "join") != 0)
-        script++;
 }
 
 static uint32_t text_length(void)
@@ -183,17 +146,9 @@ static uint32_t text_length(void)
 }
 
 #define STEPS(X)                                                                                   \
-    X(open, open_device())                                                                         \
-    X(launch, launch())                                                                            \
-    X(sync, CHECK(aclrtSynchronizeDevice()))                                                       \
-    X(on_stream, stream = work_stream)                                                             \
+    X(on_stream, stream = workload_stream())                                                       \
     X(on_host, stream = NULL)                                                                      \
     X(on_no_such_stream, stream = &stream)                                                         \
-    X(sleep, clock_sleep_ns(NS_PER_MS *number))                                                    \
-    X(wait_stdin, show(0), getchar())                                                              \
-    X(fork, fork_child())                                                                          \
-    X(join, _exit(EXIT_SUCCESS))                                                                   \
-    X(kill, raise(SIGKILL))                                                                        \
     X(tool, show_tool())                                                                           \
     X(domain, domain = mstxDomainCreateA(text))                                                    \
     X(destroy_domain, mstxDomainDestroy(domain))                                                   \
@@ -202,7 +157,7 @@ static uint32_t text_length(void)
     X(end, end_range(NULL))                                                                        \
     X(end_on_thread, on_threads(1, end_range))                                                     \
     X(end_id, mstxRangeEnd(number))                                                                \
-    X(threads, on_threads(number, mark_in_rounds))                                                 \
+    X(rounds_on_threads, on_threads(number, mark_in_rounds))                                       \
     X(flood, flood())                                                                              \
     X(stamp, show((stamp = aclprofCreateStamp()) != NULL))                                         \
     X(null_stamp, stamp = NULL)                                                                    \
@@ -217,34 +172,26 @@ static uint32_t text_length(void)
     X(stop, show(aclprofRangeStop(stamp_range)))                                                   \
     X(mark_ex, show(aclprofMarkEx(text, text_length(), stream)))                                   \
     X(mark_ex_wrong_length, show(aclprofMarkEx(text, text_length() - 1, stream)))                  \
-    X(step, aclprofDestroyStepInfo(step), step = aclprofCreateStepInfo())                          \
-    X(step_start, show(aclprofGetStepTimestamp(step, ACL_STEP_START, stream)))                     \
-    X(step_end, show(aclprofGetStepTimestamp(step, ACL_STEP_END, stream)))                         \
+    X(step, aclprofDestroyStepInfo(step_info), step_info = aclprofCreateStepInfo())                \
+    X(step_start, show(aclprofGetStepTimestamp(step_info, ACL_STEP_START, stream)))                \
+    X(step_end, show(aclprofGetStepTimestamp(step_info, ACL_STEP_END, stream)))                    \
     X(tensors, launch_with_tensors())                                                              \
     X(push_null_attributes, show(aclprofRangePushEx(NULL)))                                        \
     X(pop_attributes, show(aclprofRangePop()))
 
-static void take_step(void)
+bool workload_further_step(const char *step)
 {
-    size_t length = strcspn(*script, "=");
+    size_t length = strcspn(step, "=");
 
-    text = (*script)[length] ? *script + length + 1 : NULL;
+    word = step;
+    text = word[length] ? word + length + 1 : NULL;
     number = text ? (unsigned)strtoul(text, NULL, 10) : 0;
 #define X(name, ...)                                                                               \
-    if (length == strlen(#name) && strncmp(*script, #name, length) == 0) {                         \
+    if (length == strlen(#name) && strncmp(word, #name, length) == 0) {                            \
         __VA_ARGS__;                                                                               \
-        return;                                                                                    \
+        return true;                                                                               \
     }
     STEPS(X)
 #undef X
-    fprintf(stderr, "marking: no such step: %s\n", *script);
-    exit(EXIT_USAGE);
-}
-
-int main(UNUSED int argc, char **argv)
-{
-    for (script = argv + 1; *script; script++)
-        take_step();
-    aclprofDestroyStepInfo(step);
-    return EXIT_SUCCESS;
+    return false;
 }

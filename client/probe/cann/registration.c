@@ -28,12 +28,10 @@ static void *start_late(void *unused UNUSED)
  */
 static void start_late_component(void)
 {
-    struct timespec deadline = clock_timespec(clock_wall_ns() + LATE_START_WAIT_NS);
     pthread_t thread;
 
-    if (service_thread_start(&thread, "msprof-start", start_late, NULL) &&
-        pthread_timedjoin_np(thread, NULL, &deadline) != 0)
-        pthread_detach(thread);
+    if (service_thread_start(&thread, "msprof-start", start_late, NULL))
+        service_thread_join(thread, LATE_START_WAIT_NS);
 }
 
 int32_t registration_add(uint32_t module, profapi_handler handler)

@@ -5,6 +5,7 @@
 #include "common/install_path.h"
 #include "common/io.h"
 #include "common/text.h"
+#include "common/variables.h"
 #include "proto/protocol.h"
 
 #include <dlfcn.h>
@@ -24,7 +25,7 @@
 
 struct launch {
     char program[PATH_MAX];
-    char machine_variable[sizeof(PROTOCOL_SIM_MACHINE_FD_VARIABLE "=2147483647")];
+    char machine_variable[sizeof(VARIABLE_SIM_MACHINE_FD "=2147483647")];
     char **environment;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -63,7 +64,7 @@ static char **copy_environment(char *extra)
 
     for (size_t i = 0; copy && i < count; i++) {
         if (!text_starts_with(environ[i], "LD_PRELOAD=") &&
-            !text_starts_with(environ[i], PROTOCOL_SIM_MACHINE_FD_VARIABLE "="))
+            !text_starts_with(environ[i], VARIABLE_SIM_MACHINE_FD "="))
             *end++ = environ[i];
     }
     if (copy)
@@ -123,7 +124,7 @@ static int launch_with(struct launch *launch, int socket)
     int result = 0;
 
     snprintf(launch->machine_variable, sizeof(launch->machine_variable), "%s=%d",
-             PROTOCOL_SIM_MACHINE_FD_VARIABLE, PROTOCOL_SIM_MACHINE_FD);
+             VARIABLE_SIM_MACHINE_FD, PROTOCOL_SIM_MACHINE_FD);
     launch->environment = copy_environment(machine >= 0 ? launch->machine_variable : NULL);
     if (!launch->environment)
         return ENOMEM;

@@ -13,8 +13,6 @@ enum {
     WORD = sizeof(uint64_t)
 };
 
-#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
-
 struct name {
     uint64_t id;
     size_t length;
@@ -30,11 +28,11 @@ static size_t first_slot(const char *text, size_t length)
 
     if (length < WORD) {
         for (size_t i = 0; i < length; i++)
-            hash = (hash ^ (uint8_t)text[i]) * GOLDEN_RATIO;
+            hash = (hash ^ (uint8_t)text[i]) * HASH_SPREAD;
     } else {
         for (size_t i = 0; i + WORD < length; i += WORD)
-            hash = (hash ^ load_u64(text, i)) * GOLDEN_RATIO;
-        hash = (hash ^ load_u64(text, length - WORD)) * GOLDEN_RATIO;
+            hash = (hash ^ load_u64(text, i)) * HASH_SPREAD;
+        hash = (hash ^ load_u64(text, length - WORD)) * HASH_SPREAD;
     }
     return hash >> (64 - SLOT_BITS);
 }

@@ -34,11 +34,9 @@ struct spare_calls {
     unsigned count;
 };
 
-#define THREAD_LOCAL static __thread __attribute__((tls_model("initial-exec")))
-
-THREAD_LOCAL struct spare_calls spares;
-THREAD_LOCAL struct quick_clock thread_clock;
-THREAD_LOCAL bool seen_outside_pool;
+static PER_THREAD struct spare_calls spares;
+static PER_THREAD struct quick_clock thread_clock;
+static PER_THREAD bool seen_outside_pool;
 
 static struct {
     struct torch_library library;
