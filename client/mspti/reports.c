@@ -91,7 +91,7 @@ static void end_collective(const struct host_api *launch)
     };
 
     record.correlationId = correlation_for_launch();
-    tasks_add_operation(&record, first, last);
+    tasks_add_collective(&record, first, last);
 }
 
 static void report_call(msptiActivityKind kind, const struct host_api *call)

@@ -32,7 +32,7 @@ struct span {
     uint64_t end;
 };
 
-struct operation {
+struct collective {
     msptiActivityCommunication record;
     struct task *first; /* NULL once that has gone; `start` then stands for it */
     struct task *last;
@@ -48,7 +48,7 @@ struct task {
     struct launch launch;
     struct span whole;
     struct span parts; /* of its sub-tasks, without the wait before the first */
-    struct operation *operation;
+    struct collective *collective;
 };
 
 TAILQ_HEAD(task_list, task);
@@ -69,18 +69,18 @@ static struct span span_of_work(const struct task *task)
     return task->parts.start && task->parts.end ? task->parts : task->whole;
 }
 
-static void leave_operation(struct task *task)
+static void leave_collective(struct task *task)
 {
-    struct operation *operation = task->operation;
+    struct collective *collective = task->collective;
 
-    task->operation = NULL;
-    if (operation && operation->last != task) {
-        operation->start = span_of_work(task).start;
-        operation->first = NULL;
-    } else if (operation) {
-        if (operation->first)
-            operation->first->operation = NULL;
-        free(operation);
+    task->collective = NULL;
+    if (collective && collective->last != task) {
+        collective->start = span_of_work(task).start;
+        collective->first = NULL;
+    } else if (collective) {
+        if (collective->first)
+            collective->first->collective = NULL;
+        free(collective);
     }
 }
 
@@ -94,9 +94,9 @@ static void discard(struct task *task)
 {
     if (task->shelf == SHELF_AWAITED && !task->whole.end)
         activity_drop(DROP_UNREPORTED, (task->launch.type && activity_wants(KIND_BIT(KERNEL))) +
-                                           (task->operation && task->operation->last == task &&
+                                           (task->collective && task->collective->last == task &&
                                             activity_wants(KIND_BIT(COMMUNICATION))));
-    leave_operation(task);
+    leave_collective(task);
     take_off_shelf(task);
     keyed_remove(&tasks, &task->item);
     free(task);
@@ -161,12 +161,12 @@ static void report_kernel(const struct task *task)
         buffers_put_quietly(&record, sizeof(record));
 }
 
-static void report_operation(const struct task *last)
+static void report_collective(const struct task *last)
 {
-    struct operation *operation = last->operation;
-    msptiActivityCommunication *record = &operation->record;
+    struct collective *collective = last->collective;
+    msptiActivityCommunication *record = &collective->record;
     uint64_t key = last->item.key;
-    uint64_t first = operation->first ? span_of_work(operation->first).start : operation->start;
+    uint64_t first = collective->first ? span_of_work(collective->first).start : collective->start;
     struct span span = span_of_work(last);
     int64_t start = raw_time(key, first ? MIN_OF(first, span.start) : span.start);
 
@@ -182,11 +182,11 @@ static void finish(struct task *task)
 {
     if (task->launch.type)
         report_kernel(task);
-    if (task->operation && task->operation->last == task)
-        report_operation(task);
+    if (task->collective && task->collective->last == task)
+        report_collective(task);
     if (task->shelf == SHELF_REPEATING)
         return;
-    if (!task->operation && activity_wants(KIND_BIT(COMMUNICATION)))
+    if (!task->collective && activity_wants(KIND_BIT(COMMUNICATION)))
         move(task, SHELF_SPARE);
     else
         discard(task);
@@ -321,31 +321,31 @@ static struct task *find_named(struct task_name name)
     return task;
 }
 
-static void join_operation(const msptiActivityCommunication *record, struct task *first,
-                           struct task *last)
+static void join_collective(const msptiActivityCommunication *record, struct task *first,
+                            struct task *last)
 {
-    bool is_known = first && last && !first->operation && !last->operation;
-    struct operation *operation = is_known ? malloc(sizeof(*operation)) : NULL;
+    bool is_known = first && last && !first->collective && !last->collective;
+    struct collective *collective = is_known ? malloc(sizeof(*collective)) : NULL;
 
-    if (!operation) {
+    if (!collective) {
         activity_drop(is_known ? DROP_NO_MEMORY : DROP_UNREPORTED, 1);
         return;
     }
-    *operation = (struct operation){*record, first, last, 0};
-    first->operation = last->operation = operation;
+    *collective = (struct collective){*record, first, last, 0};
+    first->collective = last->collective = collective;
     if (!last->whole.end)
         return;
-    report_operation(last);
+    report_collective(last);
     if (last->shelf != SHELF_REPEATING)
         discard(last);
 }
 
-void tasks_add_operation(const msptiActivityCommunication *record, struct task_name first,
-                         struct task_name last)
+void tasks_add_collective(const msptiActivityCommunication *record, struct task_name first,
+                          struct task_name last)
 {
     pthread_mutex_lock(&lock);
     join_launches();
-    join_operation(record, find_named(first), find_named(last));
+    join_collective(record, find_named(first), find_named(last));
     pthread_mutex_unlock(&lock);
 }
 

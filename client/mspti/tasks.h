@@ -12,8 +12,8 @@
 void tasks_add_launch(const struct launch *launch);
 
 /* A collective whose tasks have been added. `record` lacks only its times and place. */
-void tasks_add_operation(const msptiActivityCommunication *record, struct task_name first,
-                         struct task_name last);
+void tasks_add_collective(const msptiActivityCommunication *record, struct task_name first,
+                          struct task_name last);
 
 void tasks_add_edges(const struct tap_device *device, const struct device_edge *edges,
                      size_t count);

@@ -205,8 +205,8 @@ def test_the_programs_own_files_and_output_stay_its_own(site):
 
 def test_a_process_that_stands_by_keeps_the_files_that_took_our_descriptors(site):
     site.serve()
-    program = linked(site, "open=0 close-descriptors fork lost-descriptors join wait-stdin "
-                           + "launch=2 sync lost-descriptors wait-stdin " * 2,
+    program = linked(site, "open=0 close-descriptors fork lost-descriptors exit-now join "
+                           + "wait-stdin launch=2 sync lost-descriptors " * 2 + "wait-stdin",
                      {"PROFILING_MODE": "dynamic", "MSPROF_SIM_MACHINE": f"{site.socket}.sim"})
     program.wait_for("lost-descriptors")
     for turn in (2, 3):

@@ -147,12 +147,12 @@ START_TEST(a_collective_spans_its_tasks_whenever_it_is_told)
 
     run(1, 20, 30);
     run(2, 40, 50);
-    tasks_add_operation(&collective, first, last);
+    tasks_add_collective(&collective, first, last);
     ck_assert_uint_eq(records[0].collective.start, 20);
     ck_assert_uint_eq(records[0].collective.end, 50);
 
     last = launch(3, 60, NULL, true);
-    tasks_add_operation(&collective, last, last);
+    tasks_add_collective(&collective, last, last);
     for (uint64_t turn = 1; turn <= 2; turn++) {
         log_edge(3, WHOLE, 100 * turn, false);
         log_edge(3, 0, 100 * turn + 5, false);
@@ -162,7 +162,7 @@ START_TEST(a_collective_spans_its_tasks_whenever_it_is_told)
         ck_assert_uint_eq(records[turn].collective.end, 100 * turn + 8);
     }
     last = launch(4, 300, NULL, false);
-    tasks_add_operation(&collective, last, last);
+    tasks_add_collective(&collective, last, last);
     check_totals(3, 1);
 }
 END_TEST

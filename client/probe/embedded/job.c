@@ -43,8 +43,7 @@ static Profd__OwnAnswer *ask(struct own_socket *server, const ProtobufCMessage *
 
 static void propose(const Profd__OwnJob *settings, struct proposal *proposal)
 {
-    proposal->server = (struct own_socket){.connection.fd = spawn_msprof(&proposal->why)};
-    Profd__OwnAnswer *answer = own_socket_adopt(&proposal->server)
+    Profd__OwnAnswer *answer = spawn_msprof(&proposal->server, &proposal->why)
                                    ? ask(&proposal->server, &settings->base, &proposal->why)
                                    : NULL;
 

@@ -154,23 +154,24 @@ static bool find_msprof(char program[PATH_MAX], struct error *error)
     return install_path_from(own_file, INSTALL_MSPROF, program, error);
 }
 
-int spawn_msprof(struct error *error)
+bool spawn_msprof(struct own_socket *msprof, struct error *error)
 {
     struct launch launch = {.result = ECHILD};
     int ends[2];
 
+    *msprof = (struct own_socket){0};
     if (!find_msprof(launch.program, error))
-        return -1;
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) {
-        error_format_errno(error, "Cannot make a socket for %s", launch.program);
-        return -1;
-    }
+        return false;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_errno(error, "Cannot make a socket for %s", launch.program);
+    msprof->connection.fd = ends[0];
+    own_socket_adopt(msprof);
     io_move_high(&ends[1]); /* clear of the numbers that msprof's own descriptors take */
     errno = launch_with(&launch, ends[1]);
     io_close(&ends[1]);
-    if (errno != 0) {
-        error_format_errno(error, "Cannot run %s", launch.program);
-        io_close(&ends[0]);
-    }
-    return ends[0];
+    if (errno == 0)
+        return true;
+    error_format_errno(error, "Cannot run %s", launch.program);
+    own_socket_close(msprof);
+    return false;
 }

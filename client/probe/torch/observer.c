@@ -23,7 +23,7 @@ enum {
 struct open_call {
     struct torch_context context; /* first: libtorch knows the call by it */
     struct open_call *next_spare;
-    unsigned generation;
+    unsigned forks; /* before it began */
     struct framework_record record;
     struct torch_shapes shapes;
 };
@@ -42,7 +42,7 @@ static struct {
     struct torch_library library;
     struct torch_layout layout;
     bool calibrated;
-    unsigned generation; /* forks so far */
+    unsigned forks;
     pthread_key_t thread_exit;
 } observer;
 
@@ -128,7 +128,7 @@ static inline struct torch_context *start_call(const struct torch_call *source,
 
     if (!call)
         return NULL;
-    call->generation = observer.generation;
+    call->forks = observer.forks;
     call->record = (struct framework_record){
         .magic = FRAMEWORK_MAGIC,
         .format = FRAMEWORK_FORMAT,
@@ -172,7 +172,7 @@ static void end_call(const struct torch_call *source, struct torch_context *cont
     struct open_call *call = (struct open_call *)context;
 
     /* A call that was open at a fork is the parent's. */
-    if (!call || call->generation != observer.generation)
+    if (!call || call->forks != observer.forks)
         return;
 
     uint64_t now = quick_clock_ns(&thread_clock);
@@ -210,7 +210,7 @@ static const struct torch_callback callbacks[TORCH_CALLBACK_COUNT] = {
 
 static void count_fork(void)
 {
-    observer.generation++;
+    observer.forks++;
 }
 
 bool torch_observer_start(const struct torch_library *library, const struct torch_layout *layout)
