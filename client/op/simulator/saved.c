@@ -129,10 +129,8 @@ bool saved_simulation_exists(const char *kernel_directory)
 
 void saved_simulation_free(struct saved_simulation *simulation)
 {
-    array_each (core, &simulation->cores) {
+    array_each (core, &simulation->cores)
         array_free(&core->pipes);
-        array_free(&core->instructions);
-    }
     array_free(&simulation->cores);
     array_free(&simulation->losses);
     pool_free(&simulation->strings);

@@ -4,13 +4,6 @@
 #include "client/base/pool.h"
 #include "client/op/simulator/results.h"
 
-/* A row of _instr_exe.csv. */
-struct saved_row {
-    uint64_t calls;
-};
-
-struct saved_rows ARRAY_OF(struct saved_row);
-
 /* The time in which a pipe executed something other than flags and barriers. */
 struct saved_pipe {
     string_id name;
@@ -22,7 +15,6 @@ struct saved_core {
     uint64_t executed;  /* instructions and user marks */
     double duration_us; /* from the first start to the last end */
     struct ARRAY_OF(struct saved_pipe) pipes;
-    struct saved_rows instructions;
 };
 
 struct saved_simulation {

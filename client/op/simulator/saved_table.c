@@ -74,7 +74,6 @@ static bool sum_calls(struct saved_core *core, const char *path, char *text, str
             return error_set(error, ERROR_INVALID,
                              "Row %zu of %s lacks a number for " CALLS_HEADING ".", row, path);
         core->executed += calls;
-        array_push(&core->instructions)->calls = calls;
     }
     return true;
 }
