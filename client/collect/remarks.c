@@ -6,7 +6,7 @@ enum {
     MAX_REMARKS = 256
 };
 
-bool text_list_add(struct text_list *list, const char *text)
+static bool add(struct text_list *list, const char *text)
 {
     return text_list_add_new(
         list, list->count < MAX_REMARKS ? text : "There were more remarks than are kept.");
@@ -19,13 +19,13 @@ void remarks_add_note(struct remarks *remarks, const char *format, ...)
     va_start(arguments, format);
     char *text = xvasprintf(format, arguments);
     va_end(arguments);
-    text_list_add(&remarks->notes, text);
+    add(&remarks->notes, text);
     free(text);
 }
 
 bool remarks_add_problem(struct remarks *remarks, const char *text)
 {
-    return text_list_add(&remarks->problems, text);
+    return add(&remarks->problems, text);
 }
 
 void remarks_free(struct remarks *remarks)

@@ -17,6 +17,3 @@ void remarks_add_note(struct remarks *remarks, const char *format, ...) PRINTF_L
 bool remarks_add_problem(struct remarks *remarks, const char *text);
 
 void remarks_free(struct remarks *remarks);
-
-/* False if the list had the text already. */
-bool text_list_add(struct text_list *list, const char *text);
