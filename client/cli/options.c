@@ -194,13 +194,22 @@ static bool check_combination(const struct options *options, const bool *given, 
     return true;
 }
 
+static bool was_given(const char *name, const bool *given)
+{
+    const struct option_row *row = option_table;
+
+    while (!text_equal(row->name, name))
+        row++;
+    return given[row - option_table];
+}
+
 /* Without tasks, counters are off unless asked for, and can only be sampled. */
 static void adapt_to_system_mode(struct options *options, const bool *given)
 {
-    const struct option_row *row =
-        find_row(options, "ai-core", strlen("ai-core"), &(struct error){0});
-
-    options->ai_core &= row && given[row - option_table];
+    if (was_given("aic-mode", given) && options->sources.core_mode == OPTION_CORES_BY_TASK)
+        log_warning("The argument --aic-mode=task-based is useless with system sampling, where "
+                    "counters can only be sampled.");
+    options->ai_core &= was_given("ai-core", given);
     if (options->ai_core)
         options->sources.core_mode = OPTION_CORES_SAMPLED;
 }

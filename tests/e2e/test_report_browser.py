@@ -161,13 +161,15 @@ def use_hostile_source(tab, directory):
     row = {"Address": "0x0", "Source": HOSTILE, "Pipe": HOSTILE, "Cycles": [5]}
     line = {"Line": 1, "Cycles": [5], "Address Range": [["0x0", "0x0"]]}
     write_visualize(directory, [
-        (1, HOSTILE + "\r\n", HOSTILE), (5, {"name": HOSTILE, "advice": [HOSTILE]}),
+        (1, HOSTILE + "\r\n", HOSTILE),
+        (5, {"name": HOSTILE, "advice": [HOSTILE], "device_id": 0}),
         (3, {"Files Dtype": {"Lines": {"Cycles": 1}},
              "Files": [{"Source": HOSTILE, "Lines": [line]}]}),
         (4, {"Instructions Dtype": {"Instructions": {"Cycles": 1}}, "Instructions": [row]})])
     tab.open(report(directory).path, "source")
     assert tab.texts("td.source") == [HOSTILE, HOSTILE] and HOSTILE in tab.text("h1")
-    assert HOSTILE in visit_every_view(tab)["Overview"]
+    overview = visit_every_view(tab)["Overview"]
+    assert HOSTILE in overview and "Device0" in overview
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")

@@ -298,6 +298,13 @@ def test_a_run_of_several_processes_shows_them_together(tmp_path):
     assert "2 captures" in console and msprof("stats", tmp_path) in console
 
 
+@pytest.mark.parametrize("mode, warned", [("task-based", True), ("sample-based", False)])
+def test_system_sampling_says_that_it_has_no_tasks_to_count_by(mode, warned):
+    console = msprof("--sys-devices=0", "--ai-core=on", f"--aic-mode={mode}", status=255)
+    assert "--sys-period is necessary" in error_line(console)
+    assert ("--aic-mode=task-based is useless" in console) == warned
+
+
 def test_a_program_may_have_the_name_of_a_command(tmp_path):
     program = tmp_path / "diff"
     program.write_text(f'#!/bin/sh\necho "got $*"\nexec {BUILD}/examples/add\n')
