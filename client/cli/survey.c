@@ -75,7 +75,8 @@ static bool read_capture(struct survey *survey, struct surveyed *capture,
         return false;
     verdict_make(&capture->verdict, parsed.capture, NULL);
 
-    bool kept = !part->by_time || parsed_restrict(&parsed, part->range.from, part->range.to, error);
+    bool kept =
+        !part->by_time || parsed_restrict(&parsed, part->range.start, part->range.end, error);
 
     if (kept)
         take_figures(survey, capture, &parsed);

@@ -12,7 +12,7 @@ static bool choose_part(struct parsed *parsed, const struct export_request *requ
                         struct error *error)
 {
     if (request->by_time)
-        return parsed_restrict(parsed, request->range.from, request->range.to, error);
+        return parsed_restrict(parsed, request->range.start, request->range.end, error);
     return !request->by_iteration ||
            parsed_select_iteration(parsed, request->model_id, request->iteration_id, error);
 }

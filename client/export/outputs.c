@@ -43,7 +43,7 @@ static void write_timeline(const struct plan *plan, const struct job *job)
 {
     const struct export *export = plan->export;
     struct staged_file *file = create_timeline_file(plan->stage, job);
-    struct window window = timeline_window(export);
+    struct interval window = timeline_window(export);
     struct timeline *timeline =
         job->kind == OUTPUT_PERFETTO
             ? timeline_open_sink(perfetto_open(file), export->capture->pid, window)

@@ -74,15 +74,15 @@ static bool parse_time(const char *text, const char *end, int64_t *ns)
 bool request_set_time_range(struct export_request *request, const char *text, struct error *error)
 {
     const char *colon = strchr(text, ':');
-    struct window range = {-RANGE_LIMIT, RANGE_LIMIT};
+    struct interval range = {-RANGE_LIMIT, RANGE_LIMIT};
 
-    if (!colon || !text[1] || !parse_time(text, colon, &range.from) ||
-        !parse_time(colon + 1, text + strlen(text), &range.to))
+    if (!colon || !text[1] || !parse_time(text, colon, &range.start) ||
+        !parse_time(colon + 1, text + strlen(text), &range.end))
         return error_set(error, ERROR_INVALID,
                          "Argument --time-range: invalid value: %s. Give A:B in seconds since the "
                          "start of the capture, such as 1.5:2 or 200ms:350ms.",
                          text);
-    if (range.from >= range.to)
+    if (range.start >= range.end)
         return error_set(
             error, ERROR_INVALID,
             "Argument --time-range: %s is empty. Give a start that lies before the end.", text);
@@ -162,7 +162,7 @@ char *request_part_name(const struct export_request *request)
         return xasprintf("model_%u_iteration_%u", request->model_id, request->iteration_id);
     if (!request->by_time)
         return xstrdup("");
-    format_bound(from, request->range.from, "start");
-    format_bound(to, request->range.to, "end");
+    format_bound(from, request->range.start, "start");
+    format_bound(to, request->range.end, "end");
     return xasprintf("window_%s_%s", from, to);
 }

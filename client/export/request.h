@@ -1,7 +1,7 @@
 /* What the user wants exported, and the readers of the options that need parsing. */
 #pragma once
 
-#include "client/export/window.h"
+#include "client/parse/intervals.h"
 #include "common/error.h"
 
 struct export;
@@ -19,7 +19,7 @@ struct export_request {
     void *context;
 
     bool by_time;
-    struct window range; /* nanoseconds since the start of the capture */
+    struct interval range; /* nanoseconds since the start of the capture */
     bool by_iteration;
     uint32_t model_id;
     uint32_t iteration_id;

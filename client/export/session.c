@@ -9,19 +9,19 @@ enum {
     NO_RANK = -1,
 };
 
-struct window session_span(const struct capture *capture)
+struct interval session_span(const struct capture *capture)
 {
     const struct directory *main = capture_main_directory(capture);
 
-    return (struct window){main->begin, main->end};
+    return (struct interval){main->begin, main->end};
 }
 
-static struct window exported_span(const struct export *export)
+static struct interval exported_span(const struct export *export)
 {
-    struct window span = session_span(export->capture);
+    struct interval span = session_span(export->capture);
 
-    span.from = MAX_OF(span.from, export->window.from);
-    span.to = MAX_OF(span.from, MIN_OF(span.to, export->window.to));
+    span.start = MAX_OF(span.start, export->window.start);
+    span.end = MAX_OF(span.start, MIN_OF(span.end, export->window.end));
     return span;
 }
 
@@ -30,11 +30,11 @@ void draw_notice(const struct export *export, struct timeline *timeline)
     if (!export->simulated)
         return;
 
-    struct window span = exported_span(export);
+    struct interval span = exported_span(export);
     uint32_t pid = timeline_process(timeline, LAYER_NOTICE, HOST_DEVICE, "Simulated");
 
     timeline_thread(timeline, pid, 0, "Data source");
-    timeline_span(timeline, (struct timeline_track){pid, 0}, span.from, span.to, "", NOTICE,
+    timeline_span(timeline, (struct timeline_track){pid, 0}, span.start, span.end, "", NOTICE,
                   strlen(NOTICE), NULL);
     timeline_end(timeline);
 }
@@ -85,12 +85,12 @@ void store_session(const struct export *export, struct database *db)
 {
     const cJSON *info = capture_main_directory(export->capture)->info;
     const char *host_id = json_member_text(info, "hostUid");
-    struct window span = exported_span(export);
+    struct interval span = exported_span(export);
     struct db_table *times =
         db_table_open(db, "SESSION_TIME_INFO", "startTimeNs INTEGER, endTimeNs INTEGER");
     struct db_table *host = db_table_open(db, "HOST_INFO", "hostUid TEXT, hostName TEXT");
 
-    db_ints(times, span.from, span.to);
+    db_ints(times, span.start, span.end);
     db_table_close(times);
     add_texts(host, *host_id ? host_id : "0", json_member_text(info, "hostname"));
     db_table_close(host);

@@ -4,7 +4,7 @@
 #include "client/export/writers.h"
 
 /* From the start of the collection to its end. */
-struct window session_span(const struct capture *capture);
+struct interval session_span(const struct capture *capture);
 
 /* A row at the top of the timeline that marks a simulated capture. */
 timeline_writer draw_notice;

@@ -19,7 +19,7 @@ enum {
 #define EVENT_ROOM 512
 #define LABEL_SIZE 64
 
-static struct timeline *new_timeline(uint32_t process_id, struct window window)
+static struct timeline *new_timeline(uint32_t process_id, struct interval window)
 {
     struct timeline *timeline = xcalloc(1, sizeof(*timeline));
 
@@ -28,7 +28,8 @@ static struct timeline *new_timeline(uint32_t process_id, struct window window)
     return timeline;
 }
 
-struct timeline *timeline_open(struct staged_file *file, uint32_t process_id, struct window window)
+struct timeline *timeline_open(struct staged_file *file, uint32_t process_id,
+                               struct interval window)
 {
     struct timeline *timeline = new_timeline(process_id, window);
 
@@ -38,7 +39,7 @@ struct timeline *timeline_open(struct staged_file *file, uint32_t process_id, st
 }
 
 struct timeline *timeline_open_sink(struct timeline_sink *sink, uint32_t process_id,
-                                    struct window window)
+                                    struct interval window)
 {
     struct timeline *timeline = new_timeline(process_id, window);
 
@@ -213,7 +214,7 @@ static inline bool offer(struct timeline *timeline, struct timeline_event event)
  */
 static inline bool admit(struct timeline *timeline, struct timeline_event event)
 {
-    timeline->dropping = !window_covers(timeline->window, event.start, event.end) ||
+    timeline->dropping = !interval_touches(timeline->window, event.start, event.end) ||
                          (timeline->sink && !offer(timeline, event));
     if (timeline->dropping)
         return false;

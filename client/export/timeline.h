@@ -6,7 +6,7 @@
 #pragma once
 
 #include "client/export/memo.h"
-#include "client/export/window.h"
+#include "client/parse/intervals.h"
 #include "common/json_writer.h"
 #include "common/number_text.h"
 
@@ -102,7 +102,7 @@ struct timeline {
     struct out_buffer out;
     bool dropping;
     bool has_args;
-    struct window window;
+    struct interval window;
     uint32_t process_id;
     uint64_t events;
     bool one_layer; /* the file repeats a layer alone */
@@ -117,9 +117,10 @@ struct staged_file;
 
 /* `process_id` is the application's. The timeline is freed by closing, which tells if it had
  * events. */
-struct timeline *timeline_open(struct staged_file *file, uint32_t process_id, struct window window);
+struct timeline *timeline_open(struct staged_file *file, uint32_t process_id,
+                               struct interval window);
 struct timeline *timeline_open_sink(struct timeline_sink *sink, uint32_t process_id,
-                                    struct window window);
+                                    struct interval window);
 bool timeline_close(struct timeline *timeline);
 
 /* The pid of a layer of a device, or of the host if `device` is negative. The first name given

@@ -18,7 +18,7 @@ struct export
     const struct framework *framework;
     const struct usage *usage;
     const struct parsed *parsed; /* holds the four above, cut to the part that is asked for */
-    struct window window;        /* the time of that part */
+    struct interval window;      /* the time of that part */
     bool simulated;
     const struct verdict *verdict;
 };
@@ -42,9 +42,9 @@ extern database_writer *const database_writers[];
 void draw_layers(const struct export *export, struct timeline *timeline, const char *own_file);
 
 /* An iteration's calls are made before it begins, and stay. */
-static inline struct window timeline_window(const struct export *export)
+static inline struct interval timeline_window(const struct export *export)
 {
-    return export->request->by_time ? export->window : WINDOW_ALL;
+    return export->request->by_time ? export->window : ALL_TIME;
 }
 
 static inline void summary_string(struct summary *summary, const struct capture *capture,

@@ -12,6 +12,9 @@ struct interval {
 
 struct interval_list ARRAY_OF(struct interval);
 
+#define ALL_TIME ((struct interval){INT64_MIN, INT64_MAX})
+
+/* Both ends count, so an instant can touch it too. */
 static inline bool interval_touches(struct interval interval, int64_t start, int64_t end)
 {
     return end >= interval.start && start <= interval.end;

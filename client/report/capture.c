@@ -54,7 +54,7 @@ static void write_facts(struct json_writer *json, const struct export *export)
 {
     const struct capture *capture = export->capture;
     const cJSON *info = capture_main_directory(capture)->info;
-    time_t began = (time_t)(session_span(capture).from / NS_PER_S);
+    time_t began = (time_t)(session_span(capture).start / NS_PER_S);
     char date[sizeof("2000-01-01 00:00:00 UTC")];
     struct tm fields;
 
@@ -104,7 +104,7 @@ static void write_summary(struct contents *contents, const struct export *export
 
 static void write_capture(struct contents *contents, const struct export *export)
 {
-    struct window span = session_span(export->capture);
+    struct interval span = session_span(export->capture);
     unsigned number = contents_next(contents);
 
     write_summary(contents, export);
@@ -115,7 +115,7 @@ static void write_capture(struct contents *contents, const struct export *export
                                                contents_share(contents, BUDGET_BARS));
     contents_add(contents, export->capture->path,
                  (struct part){.kind = "capture",
-                               .duration_ns = (double)span.to - (double)span.from,
+                               .duration_ns = (double)span.end - (double)span.start,
                                .simulated = export->simulated,
                                .incomplete = !verdict_complete(export->verdict)});
 }

@@ -214,7 +214,7 @@ static void write_total(struct json_writer *json, const struct device_table *tab
     json_put_int(json, "min_ns", total->shortest);
     json_put_int(json, "max_ns", total->longest);
     json_put_int(json, "max_at_ns",
-                 (int64_t)((uint64_t)total->longest_start - (uint64_t)session_span(capture).from));
+                 (int64_t)((uint64_t)total->longest_start - (uint64_t)session_span(capture).start));
     write_means(json, table, total);
     json_close(json, '}');
 }

@@ -114,7 +114,7 @@ bool capture_timeline_write(struct page *page, const struct export *export, unsi
                                                   .source = (void *)export,
                                                   .name = name,
                                                   .budget = budget,
-                                                  .origin = session_span(export->capture).from,
+                                                  .origin = session_span(export->capture).start,
                                                   .units_per_ns = 1});
 
     free(name);

@@ -103,7 +103,7 @@ void contents_put_window(struct json_writer *json, const struct export_request *
     if (!request->by_time)
         return;
     json_open(json, "window", '[');
-    json_put_int(json, NULL, request->range.from);
-    json_put_int(json, NULL, request->range.to);
+    json_put_int(json, NULL, request->range.start);
+    json_put_int(json, NULL, request->range.end);
     json_close(json, ']');
 }

@@ -38,7 +38,7 @@ static void write_trace(struct kernel_part *part, const char *origin,
 {
     char *name = xasprintf("%u-%s", contents_next(part->contents), origin);
     struct trace_file file = {.text = {block->data, block->size},
-                              .window = part->request->by_time ? part->request->range : WINDOW_ALL};
+                              .window = part->request->by_time ? part->request->range : ALL_TIME};
     struct trace_outcome outcome = trace_file_write(part->contents->page, &file, name,
                                                     contents_share(part->contents, BUDGET_BARS));
 

@@ -90,8 +90,8 @@ static int64_t time_of(struct string value)
 
 static bool in_window(const struct reader *reader, int64_t start, int64_t end)
 {
-    return window_covers(reader->file->window, start / PICOSECONDS_PER_NS,
-                         end / PICOSECONDS_PER_NS);
+    return interval_touches(reader->file->window, start / PICOSECONDS_PER_NS,
+                            end / PICOSECONDS_PER_NS);
 }
 
 static cJSON *parse(struct string value)
