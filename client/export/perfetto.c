@@ -1,5 +1,6 @@
 #include "client/export/perfetto.h"
 
+#include "client/base/gzip.h"
 #include "client/base/sort.h"
 #include "client/base/stage.h"
 #include "common/xalloc.h"
@@ -7,14 +8,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 enum {
     FORMAT_NUMBER = 1,
-    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
-    GZIP_MEMORY_LEVEL = 8,
-    GZIP_CHUNK = 64 * 1024,
+    GZIP_LEVEL = 1,
     EVENT_ROOM = 256,
 };
 
@@ -48,7 +45,6 @@ struct perfetto {
 
     /* While the file is written. Pids and tids are dealt out anew: Perfetto wants them small and
      * unique. */
-    z_stream gzip;
     struct out_buffer out;
     struct json_writer json;
     int64_t origin;
@@ -124,28 +120,6 @@ static bool event_before(const struct event *a, const struct event *b)
 }
 
 DEFINE_SORT(sort_events, struct event, event_before(a, b))
-
-static int deflate_into_file(struct perfetto *perfetto, const void *data, size_t size, int flush)
-{
-    z_stream *gzip = &perfetto->gzip;
-    unsigned char chunk[GZIP_CHUNK];
-    int error;
-
-    gzip->next_in = data;
-    gzip->avail_in = (uInt)size;
-    do {
-        gzip->next_out = chunk;
-        gzip->avail_out = sizeof(chunk);
-        deflate(gzip, flush);
-        error = staged_file_append(perfetto->file, chunk, sizeof(chunk) - gzip->avail_out);
-    } while (!gzip->avail_out && !error);
-    return error;
-}
-
-static int drain_gzip(void *perfetto, const void *data, size_t size)
-{
-    return deflate_into_file(perfetto, data, size, Z_NO_FLUSH);
-}
 
 /* `kind` is "process" or "thread". */
 static void write_names(struct perfetto *perfetto, const char *kind, uint32_t tid, const char *text,
@@ -272,18 +246,15 @@ static void write_document(struct perfetto *perfetto, const char *texts)
 
 static void write_file(struct perfetto *perfetto, const char *texts)
 {
-    if (deflateInit2(&perfetto->gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK) {
-        staged_file_fail(perfetto->file, ENOMEM);
-        return;
-    }
+    struct gzip *gzip = gzip_open(GZIP_LEVEL, staged_file_append, perfetto->file);
+
     sort_events(perfetto->events.items, perfetto->events.count);
-    out_init(&perfetto->out, drain_gzip, perfetto);
+    out_init(&perfetto->out, gzip_drain, gzip);
     perfetto->json.out = &perfetto->out;
     write_document(perfetto, texts);
     out_finish(&perfetto->out);
-    deflate_into_file(perfetto, NULL, 0, Z_FINISH);
-    deflateEnd(&perfetto->gzip);
+    gzip_end_member(gzip);
+    gzip_close(gzip);
 }
 
 static void close_sink(struct timeline_sink *sink, struct out_buffer *texts)

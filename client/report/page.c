@@ -1,20 +1,14 @@
 #include "client/report/page.h"
 
+#include "client/base/gzip.h"
 #include "common/xalloc.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 enum {
-    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
     GZIP_LEVEL = 3,
-    GZIP_MEMORY_LEVEL = 8,
-    /* Whole groups of three, so that only a block's last chunk is padded. */
-    CHUNK_SIZE = OUT_RESERVE_MAX / 4 * 3,
     BLOCK_NAME_SIZE = 64,
 };
 
@@ -29,56 +23,37 @@ struct page {
     struct out_buffer html;
     struct out_buffer text;
     struct json_writer json;
-    z_stream gzip;
-    unsigned char chunk[CHUNK_SIZE];
+    struct gzip *gzip;
 };
 
-static void write_base64(struct out_buffer *out, const unsigned char *bytes, size_t size)
+_Static_assert(GZIP_PIECE_SIZE % 3 == 0, "only a block's last piece may be padded");
+
+static int write_base64(void *html, const void *data, size_t size)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    char *at = out_reserve(out, OUT_RESERVE_MAX);
+    const unsigned char *bytes = data;
+    struct out_buffer *out = html;
 
     for (size_t i = 0; i < size; i += 3) {
+        char *at = out_reserve(out, 4);
         size_t left = size - i;
         unsigned group =
             bytes[i] << 16 | (left > 1 ? bytes[i + 1] << 8 : 0) | (left > 2 ? bytes[i + 2] : 0);
 
         for (size_t digit = 0; digit < 4; digit++)
             *at++ = (char)(digit <= left ? digits[group >> (18 - 6 * digit) & 63] : '=');
+        out_commit(out, at);
     }
-    out_commit(out, at);
-}
-
-static void empty_chunk(struct page *page)
-{
-    write_base64(&page->html, page->chunk, CHUNK_SIZE - page->gzip.avail_out);
-    page->gzip.next_out = page->chunk;
-    page->gzip.avail_out = CHUNK_SIZE;
-}
-
-static int pack_text(void *target, const void *data, size_t size)
-{
-    struct page *page = target;
-
-    page->gzip.next_in = data;
-    page->gzip.avail_in = (uInt)size;
-    while (page->gzip.avail_in && deflate(&page->gzip, Z_NO_FLUSH) == Z_OK) {
-        if (!page->gzip.avail_out)
-            empty_chunk(page);
-    }
-    return page->html.error;
+    return out->error;
 }
 
 struct page *page_open(struct staged_file *file)
 {
     struct page *page = xcalloc(1, sizeof(*page));
 
-    page->gzip = (z_stream){.next_out = page->chunk, .avail_out = CHUNK_SIZE};
-    if (deflateInit2(&page->gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        staged_file_fail(file, ENOMEM);
+    page->gzip = gzip_open(GZIP_LEVEL, write_base64, &page->html);
     out_init(&page->html, staged_file_append, file);
-    out_init(&page->text, pack_text, page);
+    out_init(&page->text, gzip_drain, page->gzip);
     out_write(&page->html, viewer_text, strlen(viewer_text));
     return page;
 }
@@ -88,7 +63,7 @@ void page_close(struct page *page)
     out_literal(&page->html, "</body>\n</html>\n");
     out_finish(&page->text);
     out_finish(&page->html);
-    deflateEnd(&page->gzip);
+    gzip_close(page->gzip);
     free(page);
 }
 
@@ -110,9 +85,6 @@ struct json_writer *page_begin_block(struct page *page, const char *format, ...)
 void page_end_block(struct page *page)
 {
     out_flush(&page->text);
-    while (deflate(&page->gzip, Z_FINISH) == Z_OK)
-        empty_chunk(page);
-    empty_chunk(page);
-    deflateReset(&page->gzip);
+    gzip_end_member(page->gzip);
     out_literal(&page->html, "</script>\n");
 }
