@@ -95,9 +95,9 @@ size_t text_printable(char *out, size_t size, const char *text)
     return used;
 }
 
-void text_random_letters(char *out, size_t size)
+void text_random_letters(char *out, size_t size, char last)
 {
-    const unsigned alphabet = 'Z' - 'A' + 1;
+    unsigned alphabet = (unsigned)(last - 'A' + 1);
     /* A sandbox may forbid getrandom; the clock's fast digits then stand in. */
     bool drawn = getrandom(out, size, 0) == (ssize_t)size;
     uint64_t clock = (uint64_t)clock_wall_ns();

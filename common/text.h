@@ -42,5 +42,5 @@ size_t text_utf8_length(const char *text, size_t available);
  */
 size_t text_printable(char *out, size_t size, const char *text);
 
-/* Fills `out` with capital letters and a NUL, to make a name that no other process makes. */
-void text_random_letters(char *out, size_t size);
+/* Fills `out` with letters from A to `last` and a NUL, for a name that no other process makes. */
+void text_random_letters(char *out, size_t size, char last);

@@ -1,5 +1,6 @@
 #include "daemon/privilege.h"
 
+#include "common/ascend/driver_abi.h"
 #include "common/log.h"
 #include "daemon/config.h"
 #include "daemon/identity.h"
@@ -12,7 +13,6 @@
 
 #define DEFAULT_USER "profd"
 #define FALLBACK_USER "nobody"
-#define DRIVER_NODE "/dev/davinci_manager"
 
 static bool resolve_user(struct privilege *privilege, struct error *error)
 {

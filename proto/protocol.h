@@ -6,7 +6,6 @@
 #include <stdint.h>
 
 #define PROTOCOL_DEFAULT_SOCKET "/run/profd/profd.sock"
-#define PROTOCOL_CHOSEN_SOCKET_VARIABLE "PROFD_SOCKET"
 
 /* How msprof tells the probe which job to join. */
 #define PROTOCOL_SOCKET_VARIABLE "MSPROF_JOB_SOCKET"
@@ -15,12 +14,6 @@
 #define PROTOCOL_GATE_VARIABLE "MSPROF_GATE"
 /* The folder that holds the Python import hook; not set under --framework=off. */
 #define PROTOCOL_PYTHON_HOOK_VARIABLE "MSPROF_PYTHON_HOOK"
-
-/* How profd and msprof tell the software device which machine to use. */
-#define PROTOCOL_SIM_MACHINE_VARIABLE "MSPROF_SIM_MACHINE"
-#define PROTOCOL_SIM_MACHINE_SUFFIX ".sim"
-/* Set where PROTOCOL_SIM_MACHINE_FD is the machine of an application that is already running. */
-#define PROTOCOL_SIM_MACHINE_FD_VARIABLE "MSPROF_SIM_MACHINE_FD"
 
 /* How a probe starts an msprof for a job of the application's own. */
 #define PROTOCOL_SERVE_ARGUMENT "--serve-probe"
@@ -35,8 +28,8 @@ enum {
     PROTOCOL_FEATURE_LEASE = 1 << 0,
     PROTOCOL_FEATURES = PROTOCOL_FEATURE_LEASE,
     PROTOCOL_TOKEN_LENGTH = 32,
-    PROTOCOL_SIM_MACHINE_FD = 4,
-    PROTOCOL_MAX_TEXT = 2048, /* longer commands, paths and notices are cut */
+    PROTOCOL_SIM_MACHINE_FD = 4, /* where VARIABLE_SIM_MACHINE_FD is set */
+    PROTOCOL_MAX_TEXT = 2048,    /* longer commands, paths and notices are cut */
 };
 
 static inline uint64_t device_bit(uint32_t device)

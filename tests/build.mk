@@ -1,4 +1,4 @@
-# CK_RUN_SUITE=name picks a unit suite; PYTEST_ARGS='-k name' picks end-to-end tests.
+# PYTEST_ARGS='-k name' picks end-to-end tests; `CK_RUN_SUITE=name build/tests/unit` runs one suite.
 PYTEST_ARGS ?= -n $(JOBS)
 TEST_PRODUCTS += $(BUILD)/tests/unit
 OUR_LIBRARIES_RUN_PATH := -Wl,-rpath,'$$ORIGIN/../lib'

@@ -2,6 +2,7 @@
 
 #include "client/collect/daemon_link.h"
 #include "client/collect/device_numbers.h"
+#include "common/ascend/driver_abi.h"
 #include "common/ascend/profapi_abi.h"
 #include "common/install_path.h"
 #include "common/io.h"
@@ -18,7 +19,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define DRIVER_NODE "/dev/davinci_manager"
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
 
 #define healthy(found, check, ...)                                                                 \

@@ -14,13 +14,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     NAME_LETTERS = 8,
-    NAME_ALPHABET = 'R' - 'A' + 1, /* as the vendor's */
+    NAME_LAST_LETTER = 'R', /* as the vendor's */
 };
 
 void recording_rename(struct recording *recording, const char *name)
@@ -81,13 +80,10 @@ static void check(struct recording *recording, bool written)
 static void make_name(const struct recording *recording, char name[NAME_MAX])
 {
     int64_t now = clock_wall_ns();
-    unsigned char letters[NAME_LETTERS + 1] = {0};
+    char letters[NAME_LETTERS + 1];
     char stamp[CLOCK_STAMP_SIZE];
 
-    if (getrandom(letters, NAME_LETTERS, 0) != NAME_LETTERS)
-        memcpy(letters, &now, NAME_LETTERS);
-    for (size_t i = 0; i < NAME_LETTERS; i++)
-        letters[i] = 'A' + letters[i] % NAME_ALPHABET;
+    text_random_letters(letters, sizeof(letters), NAME_LAST_LETTER);
     clock_format_stamp(now / NS_PER_S, stamp);
     snprintf(name, NAME_MAX, "PROF_%06u_%s%03d_%08u%s", recording->job->window, stamp,
              (int)(now % NS_PER_S / NS_PER_MS), recording->pid, letters);

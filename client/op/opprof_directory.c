@@ -53,7 +53,7 @@ char *opprof_create(const char *parent, struct error *error)
     char stamp[CLOCK_STAMP_SIZE], letters[LETTER_COUNT + 1];
 
     clock_format_stamp(time(NULL), stamp);
-    text_random_letters(letters, sizeof(letters));
+    text_random_letters(letters, sizeof(letters), 'Z');
 
     char *path = xasprintf("%s/OPPROF_%s_%s", parent, stamp, letters);
 

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #define DRIVER_LIBRARY "libascend_hal.so"
+#define DRIVER_NODE "/dev/davinci_manager"
 
 /* What the software device puts in driver_chip_info.version. */
 #define DRIVER_SIMULATED_VERSION "simulated"
