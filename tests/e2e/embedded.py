@@ -2,7 +2,7 @@
 import json
 import re
 
-from product import summary, verdict
+from product import behind_preload, summary, verdict
 from service import Job
 
 TASK_TIME = 0x2
@@ -21,9 +21,7 @@ class Program(Job):
 
 def start(site, command, env, **popen):
     place = {"PROFD_SOCKET": str(site.socket)} if site.socket else {}
-    # A sanitized program otherwise refuses to start behind a preloaded library.
-    order = {"ASAN_OPTIONS": "verify_asan_link_order=0"}
-    program = site.start(command, Program, env={**place, **order, **env}, **popen)
+    program = site.start(command, Program, env={**place, **behind_preload(), **env}, **popen)
     program.output = site.path / "out"
     return program
 

@@ -3,6 +3,8 @@ import re
 import sys
 from pathlib import Path
 
+from product import behind_preload
+
 HERE = Path(__file__).parent
 
 
@@ -11,7 +13,7 @@ def environment(site, *preloaded, **more):
     places = [site.tree / place for place in ("lib", "lib/msprof/sim/lib64", "tests")]
     packages = [HERE, site.tree / "tools/mspti/python", site.tree / "lib/msprof/site-packages"]
     return {"LD_LIBRARY_PATH": ":".join(map(str, places)), "LD_PRELOAD": ":".join(preloaded),
-            "PYTHONPATH": ":".join(map(str, packages)), "ASAN_OPTIONS": "verify_asan_link_order=0",
+            "PYTHONPATH": ":".join(map(str, packages)), **behind_preload(),
             "PROFD_SOCKET": str(site.socket or ""), **more}
 
 

@@ -16,6 +16,16 @@ PROFD = BUILD / "bin" / "profd"
 TIMEOUT = 120
 
 
+def sanitizer(*options):
+    """The variable that gives AddressSanitizer these options besides those of every test."""
+    return {"ASAN_OPTIONS": ":".join([os.environ.get("ASAN_OPTIONS", ""), *options])}
+
+
+def behind_preload():
+    """A sanitized program otherwise refuses to start behind a preloaded library."""
+    return sanitizer("verify_asan_link_order=0")
+
+
 def check_clean(console):
     assert "Sanitizer" not in console and "runtime error" not in console, console
 

@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from product import capture_in, msprof, only, summary, timeline, verdict
+from product import behind_preload, capture_in, msprof, only, summary, timeline, verdict
 from service import ALICE, SHORT, both_modes, children, needs_root, wait_until
 
 
@@ -115,7 +115,7 @@ def test_wrappers_environment_and_the_applications_status(site):
     script = f'echo "[$A][$B][$LD_PRELOAD]"; {shlex.join(map(str, site.workload(SHORT)))}; exit 3'
     job = site.job(["sh", "-c", script], "--environment=A=x y; B=k=v",
                    env={"A": "old", "LD_PRELOAD": "libm.so.6",
-                        "ASAN_OPTIONS": "verify_asan_link_order=0"})
+                        **behind_preload()})
     assert "[x y][k=v][libm.so.6:" in job.end(3)
     assert len(job.operators) == 5
     assert job.verdict["application"] == {"status": 3}

@@ -8,7 +8,7 @@ import pytest
 
 from embedded import (ALREADY_RUN, FAILURE, OK, UNSUPPORTED, acl_json, captures, environment,
                       launches, linked, start)
-from product import TIMEOUT, msprof, only, verdict
+from product import TIMEOUT, msprof, only, sanitizer, verdict
 from service import SHORT, both_modes, wait_until
 
 CALLS = "prof-init=api create=2:255:0 start launch=2 sync stop prof-finalize"
@@ -132,7 +132,7 @@ def test_a_signal_to_the_whole_group_leaves_a_capture(site, mode, number):
 def test_a_forked_child_neither_ends_the_job_nor_keeps_it(site):
     # The child abandons its parent's buffers on purpose: another thread may have been using them.
     program = linked(site, f"{acl_json(site)} init fork open=1 launch=2 sync join open=0 launch=3 "
-                           "sync fork-idle kill", {"ASAN_OPTIONS": "detect_leaks=0"})
+                           "sync fork-idle kill", sanitizer("detect_leaks=0"))
     await_export(program)
     program.end(-signal.SIGKILL)
 

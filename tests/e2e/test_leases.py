@@ -4,6 +4,7 @@ import shlex
 import signal
 
 from crowd import run_crowd
+from product import sanitizer
 from service import ALICE, BOB, CAROL, SHORT, both_modes, needs_mounts, needs_root, wait_until
 
 
@@ -110,7 +111,7 @@ def test_two_containers_that_both_call_their_card_0(site, mode):
         script = (f"mount --bind {site.socket.parent} {inside} && "
                   f"mount -t tmpfs none {site.socket.parent} && exec \"$@\"")
         return site.job(steps, f"--socket={inside}/profd.sock", "--devices=0", "--strict",
-                        env={"MSPROF_SIM_VISIBLE": str(physical), "ASAN_OPTIONS": "detect_leaks=0"},
+                        env={"MSPROF_SIM_VISIBLE": str(physical), **sanitizer("detect_leaks=0")},
                         wrap=shlex.split("unshare --pid --mount --fork --kill-child --mount-proc")
                         + ["sh", "-c", script, "sh"])
 

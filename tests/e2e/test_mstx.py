@@ -6,7 +6,7 @@ import pytest
 
 from marking import (ON, UNDER_TSAN, marking, markers, messages, ns, on_device, on_host, results,
                      run, stored_markers)
-from product import PROFD, capture_in, msprof, only, summary, timeline, verdict
+from product import PROFD, behind_preload, capture_in, msprof, only, summary, timeline, verdict
 from results import table
 from service import both_modes
 
@@ -254,7 +254,7 @@ def test_each_job_of_an_attached_process_has_its_own_settings(site):
         + stage.format(2, "start=across") + stage.format(3, "end") + stage.format(4, "")
     target = site.start(marking(steps), env={
         "PROFILING_MODE": "dynamic", "MSPROF_SIM_MACHINE": f"{site.socket}.sim",
-        "ASAN_OPTIONS": "verify_asan_link_order=0"}).wait_for("paused")
+        **behind_preload()}).wait_for("paused")
     jobs = []
     for options in ([ON, "--mstx-domain-include=a"], [ON, "--mstx-domain-exclude=a"], [ON], []):
         jobs.append(site.job([], "--dynamic=on", f"--pid={target.pid}", "--strict", *options))

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from product import TIMEOUT, capture_in, msprof, only, summary, timeline, verdict
+from product import TIMEOUT, behind_preload, capture_in, msprof, only, summary, timeline, verdict
 from scenario import Scenario, ask
 
 PYTHON = os.environ.get("MSPROF_TORCH_PYTHON", sys.executable)
@@ -192,7 +192,7 @@ def test_exec_and_kill_beside_the_users_own_hooks(tmp_path):
         "    os.execv(sys.executable, [sys.executable, __file__, *sys.argv[2:]])\n"
         "os.kill(os.getpid(), 9)")
     theirs = {"PYTHONPATH": str(tmp_path), "LD_PRELOAD": "libanl.so.1",
-              "ASAN_OPTIONS": "verify_asan_link_order=0"}  # a sanitized msprof is preloaded too
+              **behind_preload()}  # a sanitized msprof is preloaded too
     console = msprof(f"--output={tmp_path}", PYTHON, script, "sin", "cos", status=137, env=theirs)
     assert console.count("their sitecustomize") == console.count("their library: True") == 2
     assert sorted((row["Op Name"], row["Input Shapes"]) for capture in tmp_path.glob("PROF_*")

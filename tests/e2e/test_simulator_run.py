@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, ROOT, msprof, only
+from product import BUILD, ROOT, behind_preload, msprof, only
 from simulator_logs import Results, opprof_in
 from tuning import OpJob, build_kernels, script
 
@@ -188,7 +188,7 @@ def test_a_run_that_is_stopped_gives_what_there_is(site, how):
     skipped = site.path / "skipped"
     job = start(site, "--sim", "--timeout=2", *forms("endless", blocks=2), env={
         "LD_PRELOAD": str(BUILD / "tests/quick_minutes.so"), "SKIPPED_SECONDS": str(skipped),
-        "ASAN_OPTIONS": "verify_asan_link_order=0"})
+        **behind_preload()})
     job.wait_for("the second block has begun")
     skipped.write_bytes(bytes(120 if how == "timeout" else 60))
     job.signal(signal.SIGCHLD)  # has msprof look at the clock

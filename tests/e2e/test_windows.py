@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from product import msprof, only, summary, verdict
+from product import behind_preload, msprof, only, summary, verdict
 from service import ALICE, BOB, both_modes, needs_mounts, needs_root, wait_until
 
 
@@ -90,7 +90,7 @@ def attachable(site, steps, **who):
     return site.start(site.workload(steps), **who, env={
         "PROFILING_MODE": "dynamic", "MSPROF_SIM_MACHINE": f"{site.socket}.sim",
         "LD_LIBRARY_PATH": f"{site.tree}/lib", "LD_PRELOAD": "libmsprof_probe.so",
-        "ASAN_OPTIONS": "verify_asan_link_order=0"}).wait_for("ready")
+        **behind_preload()}).wait_for("ready")
 
 
 @both_modes
