@@ -64,14 +64,6 @@ void findings_add(struct findings *findings, const struct finding_kind *kind, ui
     pthread_mutex_unlock(&findings->lock);
 }
 
-uint64_t findings_count(const struct findings *findings, const char *name)
-{
-    array_each (finding, &findings->list)
-        if (text_equal(finding->kind->name, name))
-            return finding->count;
-    return 0;
-}
-
 void findings_sort(struct findings *findings)
 {
     sort_findings(findings->list.items, findings->list.count);

@@ -35,9 +35,6 @@ struct findings {
 void findings_add(struct findings *findings, const struct finding_kind *kind, uint64_t count,
                   const char *format, ...) PRINTF_LIKE(4);
 
-/* The count for the kind of this name, or 0. */
-uint64_t findings_count(const struct findings *findings, const char *name);
-
 /* Puts the list in order of name, so that it does not depend on which thread came first. */
 void findings_sort(struct findings *findings);
 

@@ -9,7 +9,7 @@ START_TEST(each_place_is_named_once_even_if_it_is_part_of_another)
 
     for (size_t i = 0; i < COUNT_OF(places); i++)
         findings_add(&findings, &kind, 1, "%s", places[i]);
-    ck_assert_uint_eq(findings_count(&findings, "kind"), COUNT_OF(places));
+    ck_assert_uint_eq(findings.list.items[0].count, COUNT_OF(places));
     ck_assert_str_eq(findings.list.items[0].places, "device_10; device_1; host");
     findings_free(&findings);
 }

@@ -19,6 +19,14 @@ enum name {
     LIKE_AN_OPERATOR
 };
 
+static uint64_t times_found(const struct capture *found_in, const char *name)
+{
+    array_each (finding, &found_in->findings.list)
+        if (strcmp(finding->kind->name, name) == 0)
+            return finding->count;
+    return 0;
+}
+
 static const char dictionary[] =
     "1:aten::conv2d\n2:aten::convolution\n3:aten::add\n"
     "4:autograd::engine::evaluate_function: AddBackward0\n5:AddBackward0\n6:my::scope\n";
@@ -107,7 +115,7 @@ static void parse(size_t length, bool used_npu)
 
 static uint64_t damaged_bytes(void)
 {
-    return findings_count(&capture->findings, "bad_framework_record");
+    return times_found(capture, "bad_framework_record");
 }
 
 START_TEST(only_operators_on_the_same_thread_hide_operators)
@@ -185,7 +193,7 @@ START_TEST(a_damaged_byte_costs_one_record_at_most_and_is_counted)
             stream[at] ^= flips[flip];
             parse(stream_length, false);
 
-            uint64_t newer = findings_count(&capture->findings, "newer_framework_record");
+            uint64_t newer = times_found(capture, "newer_framework_record");
 
             ck_assert_uint_ge(framework.calls.count, 4);
             ck_assert_uint_eq((framework.calls.count + newer) * RECORD_BYTES + damaged_bytes(),
@@ -202,7 +210,7 @@ START_TEST(a_later_format_is_skipped_by_its_size)
     store_u32(stream, offsetof(struct framework_record, size), 2 * RECORD_BYTES);
     parse(stream_length, false);
     ck_assert_uint_eq(framework.calls.count, 1);
-    ck_assert_uint_eq(findings_count(&capture->findings, "newer_framework_record"), 1);
+    ck_assert_uint_eq(times_found(capture, "newer_framework_record"), 1);
     ck_assert_uint_eq(damaged_bytes(), 0);
 }
 END_TEST
