@@ -20,6 +20,7 @@ struct counters counters;
 
 struct job_infos {
     size_t count;
+    size_t unlisted;
     Profd__JobInfo items[MAX_LISTED_JOBS];
     Profd__JobInfo *pointers[MAX_LISTED_JOBS];
 };
@@ -58,8 +59,12 @@ static struct loss_totals describe_live_jobs(struct job_infos *infos, const stru
 
         all.records += lost.records;
         all.bytes += lost.bytes;
-        if (infos->count == MAX_LISTED_JOBS || (job->state != JOB_WAITING && !job->record.started))
+        if (job->state != JOB_WAITING && !job->record.started)
             continue;
+        if (infos->count == MAX_LISTED_JOBS) {
+            infos->unlisted++;
+            continue;
+        }
         Profd__JobInfo *info = add_info(infos, &job->record, peer);
         info->state = (char *)live_state(job);
         info->dropped_records += lost.records;
@@ -119,11 +124,12 @@ void inquiry_status(struct peer *peer)
         devices[id].job = holder ? holder->record.id : 0;
         pointers[status.n_devices++] = &devices[id];
     }
-    infos.count = 0;
+    infos.count = infos.unlisted = 0;
     struct loss_totals unreported = describe_live_jobs(&infos, peer);
     status.devices = pointers;
     status.n_jobs = infos.count;
     status.jobs = infos.pointers;
+    status.unlisted_jobs = infos.unlisted;
     send_status(peer, &status, unreported);
 }
 

@@ -38,6 +38,8 @@ static void print_text(const Profd__Status *status)
     }
     putchar('\n');
     inquiry_print_jobs(status->jobs, status->n_jobs);
+    if (status->unlisted_jobs)
+        printf("Later jobs that are not listed: %" PRIu64 ".\n", status->unlisted_jobs);
 }
 
 static void print_json(const Profd__Status *status)
@@ -60,6 +62,7 @@ static void print_json(const Profd__Status *status)
     }
     json_close(json, ']');
     inquiry_put_jobs(json, status->jobs, status->n_jobs);
+    json_put_int(json, "unlisted_jobs", (int64_t)status->unlisted_jobs);
     json_open(json, "counters", '{');
     for (size_t i = 0; i < status->n_counters; i++)
         json_put_int(json, status->counters[i]->name, (int64_t)status->counters[i]->value);

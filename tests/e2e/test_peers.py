@@ -173,6 +173,20 @@ def test_a_user_has_only_so_many_jobs(site):
     site.job("open=0 launch=1 sync").end()
 
 
+def test_status_counts_the_jobs_that_it_cannot_list(site):
+    site.serve(limits={"jobs_per_user": 1000})
+    with contextlib.ExitStack() as peers:
+        peers.callback(start_job(site)[0].close)
+        directory = os.open(site.path / "results", os.O_RDONLY)
+        peers.callback(os.close, directory)
+        for _ in range(902):
+            waiter = peers.enter_context(contextlib.closing(Peer(site.socket)))
+            waiter.call(wire.START_JOB, {1: {}, 3: 1}, wire.QUEUED, [directory])
+        status = site.status()
+        assert (len(status["jobs"]), status["unlisted_jobs"]) == (900, 3)
+        assert "not listed: 3." in site.ask("status")
+
+
 def test_a_large_answer_is_kept_but_unread_ones_do_not_pile_up(site):
     daemon = site.serve(limits={"jobs_per_user": 1000})
     holder, _ = start_job(site)
