@@ -1,5 +1,6 @@
 """msprof diff: changes are found, noise is not, and the gate has its own status."""
 import csv
+import os
 import random
 import shutil
 
@@ -11,6 +12,7 @@ import full_capture
 from product import msprof, only
 from results import error_line
 from scenario import Scenario, ask
+from service import BOB, as_user
 from simulator_logs import MEGAHERTZ, Step, write_core
 
 SLOWER = 1
@@ -229,6 +231,23 @@ def test_a_launch_on_a_card_is_never_taken_for_a_simulation(tmp_path):
     answer = ask("diff", card, card, "--strict")
     assert (answer["kind"], answer["total"]["a"]["total_ns"]) == ("board", 100_000)
     assert "1 launch on a card" in msprof("diff", tmp_path, simulated, "--strict", status=65)
+
+
+@pytest.mark.parametrize("words, status, said", [
+    ("diff card card", 255, "card/closed"),
+    ("diff sim sim", 0, "sim/closed"),
+    ("diff sim sim --strict", 65, "sim/closed"),
+    ("report card", 0, "card/closed: Permission denied. The report lacks")])
+def test_a_directory_that_the_search_for_kernels_cannot_read_is_named(site, words, status, said):
+    top, user = site.path / words.split()[1], None if os.geteuid() else BOB
+    board(top, add=[100]) if top.name == "card" else simulation(top, MEGAHERTZ)
+    (top / "closed").mkdir(0o300)
+    for path in (top, *top.rglob("*")) if user else ():
+        os.chown(path, user, user)
+    job = site.start([site.tree / "bin/msprof", *words.split()], **as_user(user))
+    console = " ".join(job.end(status).split())
+    (top / "closed").rmdir()
+    assert "Cannot read the directory" in console and said in console
 
 
 def test_kinds_and_options_that_do_not_go_together_are_refused(tmp_path):
