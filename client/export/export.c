@@ -33,7 +33,7 @@ bool export_choose(struct export *export, struct parsed *parsed,
         .framework = &parsed->framework,
         .usage = &parsed->usage,
         .parsed = parsed,
-        .window = {span.start, span.end},
+        .window = span,
         .simulated = verdict->simulated,
         .verdict = verdict,
     };

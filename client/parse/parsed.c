@@ -7,7 +7,7 @@
 static bool read_with(struct parsed *parsed, const char *path, const char *scratch,
                       struct error *error)
 {
-    *parsed = (struct parsed){.capture = capture_open(path, error), .kept = {INT64_MIN, INT64_MAX}};
+    *parsed = (struct parsed){.capture = capture_open(path, error), .kept = ALL_TIME};
     if (!parsed->capture)
         return false;
     parsed->capture->scratch = scratch;
