@@ -192,8 +192,7 @@ void recording_flush(struct recording *recording)
     finish_streams(recording, slices_flush);
 }
 
-/* A job may see thousands of processes come and go, so each keeps only what collection.json needs.
- */
+/* Thousands of processes may come and go, so each keeps only what collection.json needs. */
 void recording_end(struct recording *recording)
 {
     if (recording->left)

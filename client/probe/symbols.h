@@ -15,7 +15,7 @@ void *symbols_find_profapi(const char *name);
 /* Of AscendCL or the runtime. */
 void *symbols_find_runtime(const char *name);
 
-/* Of those, or of any other library of CANN that the probes call or pass calls on to. */
+/* Of those, or of the library that the name points to: aclrtXImpl, HcclX, MsprofX or profX. */
 void *symbols_find_anywhere(const char *name);
 
 /* The same for a hot path. `cache` is the caller's static. */

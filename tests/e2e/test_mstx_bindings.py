@@ -137,3 +137,10 @@ def test_module_finds_a_runtime_that_python_loaded_privately(site):
 
     assert early["Device_id"] == "host" and "(code -1): 1." in job.notes
     assert on_device(late)[0] < on_device(late)[1]
+
+
+def test_a_missing_function_is_sought_only_where_it_could_be(site):
+    """Each marker seeks it again, and each library that is not loaded costs a search on disk."""
+    job = profile(site, [sys.executable, "-B", "-c", "import mstx; mstx.mark('no runtime', 1)"], ON,
+                  "--environment=LD_DEBUG=libs")
+    assert "library=libruntime.so" in job.console and "library=libhccl.so" not in job.console
