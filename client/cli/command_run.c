@@ -66,7 +66,9 @@ int command_run(const struct options *options)
         run_collect(&run);
         status = finish(&run);
     } else {
-        status = command_fail(options, &error);
+        /* Not command_fail: a run has warned that --json is useless with it. */
+        log_error("%s", error.text);
+        status = error_exit_status(error.code);
     }
     run_free(&run);
     return status;

@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import unicodedata
 from collections import defaultdict
@@ -220,12 +221,28 @@ def test_errors_are_json_too(tmp_path):
 def test_output_that_cannot_be_written_is_a_failure(path, site):
     site.serve()
     asking = [[command, f"--socket={site.socket}"] for command in ("status", "jobs", "doctor")]
-    for words in [*every_command(path), *asking, ["--query=on", f"--output={path}"], ["--help"]]:
+    for words in [*every_command(path), *asking, ["--query=on", f"--output={path}"], ["--version"],
+                  ["--help"]]:
         with open("/dev/full", "w") as full:
             done = subprocess.run([MSPROF, *words], stdout=full, stderr=subprocess.PIPE,
                                   timeout=TIMEOUT)
         assert done.returncode == 255 and b"Cannot write to standard output" in done.stderr, words
     assert b"No space left" in done.stderr
+
+
+def test_a_reader_that_has_left_ends_the_command_quietly(site):
+    site.serve()
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([MSPROF, "status", f"--socket={site.socket}"], stdout=writer,
+                          stderr=subprocess.PIPE, timeout=TIMEOUT)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
+
+
+def test_a_run_that_calls_json_useless_fails_in_text(tmp_path):
+    console = msprof("--json", "--sim", f"--output={tmp_path}", "./absent", status=255)
+    assert "--json is useless" in console and "absent" in error_line(console)
 
 
 def every_command(path):
