@@ -1,9 +1,12 @@
 #include "client/base/folders.h"
 #include "client/op/run/dumps.h"
+#include "client/op/run/host.h"
 #include "client/op/run/selection.h"
+#include "common/log.h"
 #include "common/text.h"
 #include "tests/unit/unit.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -55,5 +58,32 @@ START_TEST(any_name_gets_a_directory_of_its_own_inside_the_root)
 }
 END_TEST
 
+START_TEST(each_distinct_failure_is_printed_once_however_many)
+{
+    enum {
+        FAILURES = 300
+    };
+    struct op_host host = {.listener = -1};
+    FILE *console = tmpfile();
+    struct error error;
+    int lines = 0;
+
+    ck_assert_ptr_nonnull(console);
+    log_redirect(fileno(console), "");
+    for (int i = 0; i < 2 * FAILURES; i++) {
+        error_format(&error, ERROR_DEVICE, "Kernel %d failed.", i % FAILURES);
+        op_host_fail(&host, &error);
+    }
+    log_redirect(STDOUT_FILENO, "");
+    ck_assert_int_eq(fseek(console, 0, SEEK_SET), 0);
+    for (int letter; (letter = fgetc(console)) != EOF;)
+        lines += letter == '\n';
+    ck_assert_int_eq(lines, FAILURES);
+    fclose(console);
+    op_host_free(&host);
+}
+END_TEST
+
 UNIT_SUITE(op_launches, a_mangled_kernel_answers_to_both_its_names,
-           any_name_gets_a_directory_of_its_own_inside_the_root)
+           any_name_gets_a_directory_of_its_own_inside_the_root,
+           each_distinct_failure_is_printed_once_however_many)
