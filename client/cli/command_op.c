@@ -3,6 +3,8 @@
 #include "client/cli/op_timeline.h"
 #include "client/op/board/board.h"
 #include "client/op/opprof_directory.h"
+#include "client/op/opprof_search.h"
+#include "common/log.h"
 
 #include <stdlib.h>
 
@@ -53,6 +55,8 @@ static bool export_dumps(const struct options *options, struct error *error)
     /* Before the output is made, so that a wrong path leaves nothing behind. */
     if (!board_find(source, &places, error))
         return false;
+    if (error->code == ERROR_INCOMPLETE)
+        log_warning(OPPROF_PART_LEFT_OUT, error->text);
     opprof_warn_if_shared("--export", source);
 
     char *target = opprof_create_for_output(options->output, error);

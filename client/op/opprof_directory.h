@@ -3,6 +3,9 @@
 
 #include "client/collect/results.h"
 
+/* Where a tool that is still running, or was killed, has files that belong to no kernel yet. */
+#define OPPROF_LIVE_DIRECTORY "tmp_dump"
+
 /* Warns if another user could change `path`, or replace it. `option` names it in the message. */
 void opprof_warn_if_shared(const char *option, const char *path);
 

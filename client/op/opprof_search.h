@@ -3,13 +3,14 @@
 
 #include "common/error.h"
 
-/* Where a tool that is still running, or was killed, has files that belong to no kernel yet. */
-#define OPPROF_LIVE_DIRECTORY "tmp_dump"
+/* The format of a warning, for the text of a search's error. */
+#define OPPROF_PART_LEFT_OUT "A part of the tree is left out. %s"
 
 /*
  * Offers `root` and the directories under it to `take`, in order of device, kernel and launch. What
  * it takes is not searched further. Each path is `root`, then a slash and a name for each level.
- * False if a directory cannot be read; the others have been searched all the same.
+ * False if a directory cannot be read; the others have been searched all the same. The error is
+ * ERROR_INCOMPLETE if only links lead to such directories.
  */
 bool opprof_search(const char *root, bool (*take)(void *context, const char *directory),
                    void *context, struct error *error);

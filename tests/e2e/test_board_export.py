@@ -1,13 +1,17 @@
 """msprof op --export: the CSVs, the dumps of each generation, trees, and damaged dumps."""
 import math
+import os
 import re
 import shutil
+import subprocess
 
 import pytest
 from pytest import approx
 
 from board_dump import (GIB, GROUPS, MEGAHERTZ, SEVEN_PASSES, TEN_PASSES, Core, Results, exporter,
                         mix_cores, table, write_collection, write_dump)
+from product import behind_preload, msprof
+from service import BOB, as_user
 
 
 @pytest.fixture
@@ -257,6 +261,79 @@ def test_a_tree_is_flattened_as_after_a_run(tmp_path, export, sources, places):
         assert Results(root / place).rows("MemoryUB")[0]["aiv_total_cycles"] == str(1000 + number)
         assert (root / place / "MemoryUB.csv").exists() == (len(places) == 1)
         assert (root / place / "dump/DeviceProf1.bin").stat().st_mode & 0o777 == 0o640
+
+
+def exported(root):
+    return sorted(str(path.parent.relative_to(root)) for path in root.rglob("visualize_data.bin"))
+
+
+@pytest.mark.parametrize("kernel, link, found_as", [
+    ("mul", "latest", "mul"), ("mul", "a/b/c/d/latest", "mul"), (".kept/mul", "latest", "latest"),
+    ("a/b/c/d/mul", "latest", "latest")])
+def test_a_link_within_the_tree_hides_and_repeats_no_launch(tmp_path, export, kernel, link,
+                                                            found_as):
+    source = tmp_path / "in"
+    for launch in "01":
+        write_dump(source / kernel / launch, [Core(0)])
+    (source / link).parent.mkdir(parents=True, exist_ok=True)
+    (source / link).symlink_to(source / kernel)
+    assert exported(export(source).path) == [f"{found_as}/0", f"{found_as}/1"]
+
+
+def test_a_shorter_way_adds_only_what_was_too_deep(tmp_path, export):
+    for place in "near", "far/0":
+        write_dump(tmp_path / "in/a/b/c/d" / place, [Core(0)])
+    (tmp_path / "in/short").symlink_to("a/b/c/d")
+    assert exported(export(tmp_path / "in").path) == ["a/b/c/d/near", "short/far/0"]
+
+
+def test_a_kernel_may_have_the_name_of_the_vendors_live_directory(tmp_path, export):
+    for place in "device0/add/0", "device0/tmp_dump/0", "tmp_dump/device0/4321":
+        write_dump(tmp_path / "in" / place, [Core(0)])
+    assert exported(export(tmp_path / "in").path) == ["add/0", "tmp_dump/0"]
+
+
+@pytest.mark.parametrize("place, status", [("elsewhere", 0), ("in/closed", 255)])
+def test_a_closed_directory_fails_the_export_unless_a_link_led_there(site, place, status):
+    write_dump(site.path / "in/add/0", [Core(0)])
+    closed = site.path / place
+    closed.mkdir(0o300)
+    (site.path / "in/a_link").symlink_to(closed)
+    job = site.start([site.tree / "bin/msprof", "op", "--export=in", "--output=out"],
+                     **as_user(None if os.geteuid() else BOB))
+    console = job.end(status)
+    closed.chmod(0o700)
+    assert f"Cannot read the directory {place if status else 'in/a_link'}" in console
+    assert len(exported(site.path / "out")) == (0 if status else 1)
+
+
+FAILING_CLOSE = """#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int close(int fd)
+{
+    char link[64], path[4096] = "";
+    snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+    int fails = readlink(link, path, sizeof(path) - 1) > 0 && strstr(path, "/duration.bin") &&
+                (fcntl(fd, F_GETFL) & O_WRONLY);
+    int status = syscall(SYS_close, fd);
+    return fails ? (errno = EDQUOT, -1) : status;
+}
+"""
+
+
+def test_a_copy_that_fails_only_as_it_is_closed_is_a_failure(tmp_path):
+    """As on NFS, where a quota is checked then."""
+    library = tmp_path / "failing.so"
+    subprocess.run(["cc", "-xc", "-", "-shared", "-fPIC", "-o", library],
+                   input=FAILING_CLOSE.encode(), check=True)
+    console = msprof("op", f"--export={write_dump(tmp_path / 'in', [Core(0)])}",
+                     f"--output={tmp_path}/out", status=255,
+                     env={"LD_PRELOAD": str(library), **behind_preload()})
+    assert "dump/duration.bin: Disk quota exceeded" in console
 
 
 def test_one_bad_dump_does_not_stop_the_others(tmp_path, export):

@@ -478,7 +478,7 @@ def test_a_tree_of_launches_keeps_its_shape(tmp_path, export):
 def test_links_bring_in_no_launch_twice_and_no_neighbour(tmp_path, export):
     for place in "saved/add/0", "elsewhere/0", "neighbour/0":
         write_core(tmp_path / place / "dump", tile(0))
-    for name, target in ("latest", "add"), ("loop", "."), ("mul", "../elsewhere"), ("up", ".."):
+    for name, target in ("Best", "add"), ("loop", "."), ("mul", "../elsewhere"), ("up", ".."):
         (tmp_path / "saved" / name).symlink_to(target)
     root = export(source=tmp_path / "saved").path.parent
     assert sorted(str(path.parent.relative_to(root)) for path in root.rglob("simulator")) == [

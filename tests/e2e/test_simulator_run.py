@@ -144,8 +144,8 @@ def test_each_chosen_launch_has_its_own_logs(site, options, blocks):
                             only(results.path.glob("core0.veccore0/*instr*")).name)
 
 
-def test_a_name_that_no_directory_can_have_is_given_whole(site):
-    name = "k" * 300
+@pytest.mark.parametrize("name", ["k" * 300, "tmp_dump"], ids=["long", "taken"])
+def test_a_name_that_no_directory_can_have_is_given_whole(site, name):
     source = "#include <sim/kernel.h>\nSIM_KERNEL(%s, SIM_VECTOR_CORE) { sim_scalar(core, 1); }"
     kernels = build_kernels(source % name, site.path / "long.o")
     job = run(site, "--sim", BUILD / "tests/launch_forms", kernels, name, 1, "host")

@@ -22,7 +22,8 @@ struct board_places ARRAY_OF(struct board_place);
 
 /*
  * The dumps under `root`: an OPPROF directory, a part of one, or a dump/. In order of device,
- * kernel and launch. Finding none is ERROR_NOT_FOUND.
+ * kernel and launch. Finding none is ERROR_NOT_FOUND. A link to what cannot be read is no failure,
+ * but leaves `error` with ERROR_INCOMPLETE.
  */
 bool board_find(const char *root, struct board_places *places, struct error *error);
 void board_places_free(struct board_places *places);

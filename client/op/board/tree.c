@@ -1,11 +1,13 @@
 /* The kernels of a result tree: finding them, and parsing them all into a new one. */
 #include "client/base/folders.h"
 #include "client/op/board/results.h"
+#include "client/op/opprof_directory.h"
 #include "client/op/opprof_search.h"
 #include "client/op/result_file.h"
 #include "common/io.h"
 #include "common/log.h"
 #include "common/path.h"
+#include "common/text.h"
 #include "common/xalloc.h"
 
 #include <dirent.h>
@@ -30,6 +32,19 @@ static bool is_dump(const char *directory)
     return found;
 }
 
+/* The vendor's holds passes of no kernel yet. A kernel of that name holds numbered launches. */
+static bool is_live(const char *directory)
+{
+    if (!text_equal(path_last_name(directory), OPPROF_LIVE_DIRECTORY))
+        return false;
+
+    char *launch = folder_first_match(directory, "[0-9]*");
+    bool live = !launch;
+
+    free(launch);
+    return live;
+}
+
 static char *join(const char *directory, const char *name)
 {
     return xasprintf("%s%s%s", directory, *directory && *name ? "/" : "", name);
@@ -39,6 +54,8 @@ static bool take_dump(void *context, const char *directory)
 {
     const struct finding *finding = context;
 
+    if (is_live(directory) && !text_equal(directory, finding->root))
+        return true;
     if (!is_dump(directory))
         return false;
 
@@ -51,7 +68,10 @@ static bool take_dump(void *context, const char *directory)
 bool board_find(const char *root, struct board_places *places, struct error *error)
 {
     *places = (struct board_places){0};
-    if (!opprof_search(root, take_dump, &(struct finding){root, places}, error)) {
+    error->code = ERROR_NONE;
+    if (!opprof_search(root, take_dump, &(struct finding){root, places}, error) &&
+        (error->code != ERROR_INCOMPLETE || !places->count)) {
+        error->code = ERROR_SYSTEM;
         board_places_free(places);
         return false;
     }

@@ -29,7 +29,8 @@ static char *directory_name(const char *name)
         if (!isalnum((unsigned char)*at) && (at == safe || !strchr("-.", *at)))
             *at = '_';
     }
-    if (*name && strlen(name) < NAME_MAX && text_equal(safe, name))
+    if (*name && strlen(name) < NAME_MAX && text_equal(safe, name) &&
+        !text_equal(name, OPPROF_LIVE_DIRECTORY))
         return safe;
     char *hashed =
         xasprintf("%.*s_%" PRIu64, KEPT_OF_A_LONG_NAME, safe, profapi_hash(name, strlen(name)));

@@ -90,7 +90,7 @@ bool simulator_export(const char *source, const char *root, const struct results
     if (!finding.dumps.count)
         return searched && simulator_logs_missing(source, error);
     if (!searched)
-        simulator_warn(wishes->warnings, "A part of the tree is left out. %s", error->text);
+        simulator_warn(wishes->warnings, OPPROF_PART_LEFT_OUT, error->text);
 
     bool made = finding.dumps.count == 1 ? export_one(finding.dumps.items[0], root, *wishes, error)
                                          : export_many(&finding, root, *wishes, error);

@@ -21,9 +21,6 @@ struct results_request {
     struct simulated_soc soc;
     struct origin origin; /* `soc` takes the place of its chip */
     bool with_flags;
-#define SIMULATOR_DIRECTORY "simulator"
-#define SIMULATOR_INSTRUCTION_TABLE "instr_exe" /* in the name of a core's CSV */
-
     enum throughput_wish throughput;
     uint64_t core_ids;     /* a bit for each block; 0 for all */
     bool is_one_of_many;   /* then the CSVs' names end in the time, as the vendor's do */

@@ -1,7 +1,7 @@
 #include "client/op/simulator/run.h"
 
 #include "client/base/folders.h"
-#include "client/op/opprof_search.h"
+#include "client/op/opprof_directory.h"
 #include "client/op/run/dumps.h"
 #include "client/op/simulator/live_logs.h"
 #include "client/op/simulator/settings.h"
