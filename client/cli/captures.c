@@ -28,6 +28,7 @@ static bool search(const char *path, unsigned depth, struct text_list *captures)
 {
     struct text_list inner = {0};
     bool listed = folders_list(path, &inner);
+    int cause = errno;
     bool is_capture = false;
     size_t before = captures->count;
 
@@ -38,6 +39,9 @@ static bool search(const char *path, unsigned depth, struct text_list *captures)
     if (is_capture ||
         (depth && captures->count == before && text_starts_with(path_last_name(path), "PROF_")))
         *array_push(captures) = xstrdup(path);
+    else if (!listed && depth)
+        log_warning("Cannot read the directory %s: %s. Any capture in it is left out.", path,
+                    strerror(cause));
     text_list_free(&inner);
     return listed;
 }

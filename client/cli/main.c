@@ -4,6 +4,8 @@
 #include "common/text.h"
 #include "proto/protocol.h"
 
+#include <unistd.h>
+
 static const struct {
     enum mode mode;
     int (*run)(const struct options *options);
@@ -61,6 +63,9 @@ int main(int argc, char **argv)
         log_error("%s", error.text);
         return error_exit_status(error.code);
     }
+    /* A warning must not end up inside the document. */
+    if (options.json && (options.mode & MODES_PRINTING))
+        log_redirect(STDERR_FILENO, "");
 
     int status = run_command(&options);
 

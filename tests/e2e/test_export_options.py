@@ -13,6 +13,7 @@ import pytest
 import full_capture
 from product import MSPROF, TIMEOUT, msprof, only, summary, timeline
 from results import TEXT, contents, counter, error_line, export, layers, rows, table
+from service import BOB, as_user
 
 
 @pytest.fixture
@@ -183,3 +184,20 @@ def test_a_slow_export_shows_progress_on_a_terminal_only(tmp_path):
     os.close(screen)
     assert re.search(rb"Captures \[[# ]+\] [01]/2", drawn)
     assert process.returncode == 0 and b"\r" not in console and b"Waiting for another" in console
+
+
+@pytest.mark.parametrize("words", ["--export=on --output=cluster", "stats cluster --json",
+                                   "diff cluster cluster --json", "report cluster"])
+def test_a_host_whose_captures_cannot_be_listed_is_named(site, words):
+    top, user = site.path / "cluster", None if os.geteuid() else BOB
+    full_capture.everything().write(top / "open")
+    (top / "closed").mkdir(0o300)
+    for path in (top, *top.rglob("*")) if user else ():
+        os.chown(path, user, user)
+    done = subprocess.run([site.tree / "bin/msprof", *words.split()], cwd=site.path, text=True,
+                          capture_output=True, timeout=TIMEOUT, **as_user(user))
+    (top / "closed").rmdir()
+    assert done.returncode == 0, done
+    assert "cluster/closed: Permission denied. Any capture in it is left out." in \
+        (done.stderr if "--json" in words else done.stdout)
+    assert "--json" not in words or json.loads(done.stdout)
