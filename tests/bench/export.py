@@ -97,8 +97,9 @@ def time_peer(peer, capture, tasks):
     costs = []
     for _ in range(TINY_PEER_ROUNDS if tasks == TINY else 1):
         with fresh_copy(capture) as copy:
-            steps = [measure([sys.executable, peer / "msprof/msprof.py", "export", step, "-dir",
-                              copy]) for step in ("timeline", "summary")]
+            # -E, since modules on the bench's PYTHONPATH would hide the peer's of the same name.
+            steps = [measure([sys.executable, "-E", peer / "msprof/msprof.py", "export", step,
+                              "-dir", copy]) for step in ("timeline", "summary")]
             check_rows(copy)
         costs.append(Cost(sum(step.seconds for step in steps), summarize(steps).peak_bytes))
     cost = summarize(costs)
