@@ -66,9 +66,7 @@ int command_run(const struct options *options)
         run_collect(&run);
         status = finish(&run);
     } else {
-        /* Not command_fail: a run has warned that --json is useless with it. */
-        log_error("%s", error.text);
-        status = error_exit_status(error.code);
+        status = command_fail(options, &error);
     }
     run_free(&run);
     return status;

@@ -64,7 +64,7 @@ int main(int argc, char **argv)
         return error_exit_status(error.code);
     }
     /* A warning must not end up inside the document. */
-    if (options.json && (options.mode & MODES_PRINTING))
+    if (options.json)
         log_redirect(STDERR_FILENO, "");
 
     int status = run_command(&options);

@@ -259,6 +259,9 @@ static bool parse(char **argv, struct options *options, struct error *error)
         return error_set(error, ERROR_INVALID,
                          "No application to profile. Name one after the options, or give "
                          "--export=on; see msprof --help.");
+    /* These modes only warn of --json, or pass it over, so it must change nothing in them. */
+    options->json &=
+        !(options->mode & (MODES_COLLECTING | MODES_OFFLINE | MODE_HELP | MODE_VERSION));
     return (options->mode & (MODE_HELP | MODE_VERSION)) || check_combination(options, given, error);
 }
 

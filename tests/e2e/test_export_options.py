@@ -201,3 +201,10 @@ def test_a_host_whose_captures_cannot_be_listed_is_named(site, words):
     assert "cluster/closed: Permission denied. Any capture in it is left out." in \
         (done.stderr if "--json" in words else done.stdout)
     assert "--json" not in words or json.loads(done.stdout)
+
+
+def test_a_query_that_calls_json_useless_keeps_its_lines_together(path):
+    done = subprocess.run([MSPROF, "--query=on", "--json", f"--output={path}"], text=True,
+                          capture_output=True, timeout=TIMEOUT, check=True)
+    assert "--json is useless" in done.stdout and "Start query" in done.stdout
+    assert done.stderr == ""
