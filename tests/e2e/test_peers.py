@@ -173,39 +173,36 @@ def test_a_user_has_only_so_many_jobs(site):
     site.job("open=0 launch=1 sync").end()
 
 
-def test_status_counts_the_jobs_that_it_cannot_list(site):
-    site.serve(limits={"jobs_per_user": 1000})
+@contextlib.contextmanager
+def long_queue(site, length, fields):
+    """Yields a profd with a running job, and so many that wait for its directory."""
+    daemon = site.serve(limits={"jobs_per_user": 1000})
     with contextlib.ExitStack() as peers:
         peers.callback(start_job(site)[0].close)
         directory = os.open(site.path / "results", os.O_RDONLY)
         peers.callback(os.close, directory)
-        for _ in range(902):
+        for _ in range(length):
             waiter = peers.enter_context(contextlib.closing(Peer(site.socket)))
-            waiter.call(wire.START_JOB, {1: {}, 3: 1}, wire.QUEUED, [directory])
+            waiter.call(wire.START_JOB, {1: {}, 3: 1, **fields}, wire.QUEUED, [directory])
+        yield daemon
+
+
+def test_status_counts_the_jobs_that_it_cannot_list(site):
+    with long_queue(site, 902, {}):
         status = site.status()
         assert (len(status["jobs"]), status["unlisted_jobs"]) == (900, 3)
         assert "not listed: 3." in site.ask("status")
 
 
 def test_a_large_answer_is_kept_but_unread_ones_do_not_pile_up(site):
-    daemon = site.serve(limits={"jobs_per_user": 1000})
-    holder, _ = start_job(site)
-    directory = os.open(site.path / "results", os.O_RDONLY)
-    waiters = [Peer(site.socket) for _ in range(400)]
-    for waiter in waiters:
-        waiter.call(wire.START_JOB, {1: {}, 3: 1, 5: b"c" * 2000, 6: b"o" * 2000}, wire.QUEUED,
-                    [directory])
-
-    # Each answer is 1.6 MB, of which the kernel's buffer takes what its settings allow.
-    deaf = Peer(site.socket)
-    while site.status()["counters"]["queue_bytes"] <= 1 << 20:
+    with long_queue(site, 400, {5: b"c" * 2000, 6: b"o" * 2000}) as daemon, \
+            contextlib.closing(Peer(site.socket)) as deaf:
+        # Each answer is 1.6 MB, of which the kernel's buffer takes what its settings allow.
+        while site.status()["counters"]["queue_bytes"] <= 1 << 20:
+            deaf.send(wire.STATUS, {})
+            assert len(site.status()["jobs"]) == 401 and "unread" not in daemon.console
         deaf.send(wire.STATUS, {})
-        assert len(site.status()["jobs"]) == 401 and "unread" not in daemon.console
-    deaf.send(wire.STATUS, {})
-    daemon.wait_for("Too many answers are unread").kill_group()
-    for peer in (holder, deaf, *waiters):
-        peer.close()
-    os.close(directory)
+        daemon.wait_for("Too many answers are unread").kill_group()
 
 
 def test_a_process_that_profd_turns_away_is_in_the_verdict(site):

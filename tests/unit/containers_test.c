@@ -1,6 +1,7 @@
 #include "client/base/map.h"
 #include "client/base/pool.h"
 #include "client/base/sort.h"
+#include "tests/unit/random.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -13,12 +14,9 @@ struct ranked {
 
 DEFINE_SORT(sort_ranked, struct ranked, a->key < b->key)
 
-static uint32_t next_random(uint32_t below)
+static uint32_t random_below(uint32_t limit)
 {
-    static uint64_t state = 1;
-
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(state >> 33) % below;
+    return (uint32_t)(next_random() % limit);
 }
 
 static void fill_and_check(struct row_list *rows, uint32_t count)
@@ -73,7 +71,7 @@ START_TEST(sorting_is_stable_at_any_size_and_disorder)
         uint64_t sum = 0;
 
         for (uint32_t i = 0; i < count; i++)
-            items[i] = (struct ranked){i / 3 + next_random(disorders[count % 4]), i};
+            items[i] = (struct ranked){i / 3 + random_below(disorders[count % 4]), i};
         sort_ranked(items, count);
         for (uint32_t i = 1; i < count; i++)
             wrong += map_key(items[i - 1].key, items[i - 1].serial) >=
@@ -93,9 +91,9 @@ START_TEST(a_map_agrees_with_a_plain_array)
 
     memset(plain, UINT8_MAX, sizeof plain);
     for (uint32_t step = 0; step < 100000; step++) {
-        uint32_t slot = next_random(COUNT_OF(plain));
+        uint32_t slot = random_below(COUNT_OF(plain));
         uint64_t key = map_key(slot % 7, slot);
-        bool taking = next_random(2);
+        bool taking = random_below(2);
 
         wrong += map_get(&map, key) != plain[slot];
         wrong += (taking ? map_take(&map, key) : map_put(&map, key, step)) != plain[slot];
