@@ -1,11 +1,11 @@
 #include "client/probe/replay/callers.h"
 
 #include "client/probe/replay/runtime.h"
+#include "common/path.h"
 #include "common/text.h"
 
 #include <execinfo.h>
 #include <link.h>
-#include <string.h>
 
 enum {
     CALLER_DEPTH = 16
@@ -33,8 +33,7 @@ static bool holds(const struct dl_phdr_info *library, const void *address)
 static int is_calling_collectives(struct dl_phdr_info *library, size_t size UNUSED, void *context)
 {
     const struct callers *callers = context;
-    const char *slash = strrchr(library->dlpi_name, '/');
-    const char *name = slash ? slash + 1 : library->dlpi_name;
+    const char *name = path_last_name(library->dlpi_name);
 
     if (!(text_starts_with(name, "libhccl") || text_starts_with(name, "libhcomm")) ||
         holds(library, callers->runtime))
