@@ -3,7 +3,6 @@ import math
 import os
 import re
 import shutil
-import subprocess
 
 import pytest
 from pytest import approx
@@ -12,6 +11,7 @@ from board_dump import (GIB, GROUPS, MEGAHERTZ, SEVEN_PASSES, TEN_PASSES, Core, 
                         mix_cores, table, write_collection, write_dump)
 from product import behind_preload, msprof
 from service import BOB, as_user
+from tuning import build_library
 
 
 @pytest.fixture
@@ -327,9 +327,7 @@ int close(int fd)
 
 def test_a_copy_that_fails_only_as_it_is_closed_is_a_failure(tmp_path):
     """As on NFS, where a quota is checked then."""
-    library = tmp_path / "failing.so"
-    subprocess.run(["cc", "-xc", "-", "-shared", "-fPIC", "-o", library],
-                   input=FAILING_CLOSE.encode(), check=True)
+    library = build_library(FAILING_CLOSE, tmp_path / "failing.so")
     console = msprof("op", f"--export={write_dump(tmp_path / 'in', [Core(0)])}",
                      f"--output={tmp_path}/out", status=255,
                      env={"LD_PRELOAD": str(library), **behind_preload()})

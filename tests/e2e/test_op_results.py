@@ -1,13 +1,12 @@
 """What `msprof op` measures on the software device, in each mode and for each metric."""
 import re
 import shutil
-import subprocess
 
 import pytest
 
 from board_dump import GROUPS, Results
 from product import only
-from tuning import QUICK, build_kernels, column, finished, passes, rows, script
+from tuning import QUICK, build_kernels, build_library, column, finished, passes, rows, script
 
 LINES, CACHE_MAP = 3, 14
 BLOCK_KB = 2048 * 4 / 1024
@@ -138,8 +137,7 @@ def test_an_mc2_kernel_that_works_in_place_keeps_its_result(site, mode):
 @pytest.mark.parametrize("library, runs", [("libhccl_mock.so", 2), ("libother.so", 1)])
 def test_only_the_buffers_of_hccl_are_not_put_back(site, library, runs):
     source = "int allocate(int (*get)(void *, long, int), void *z, long n) {return get(z, n, 0);}"
-    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", site.path / library],
-                   input=source, text=True, check=True)
+    build_library(source, site.path / library)
     job = finished(site, f"z-from={site.path / library} accumulate z", "--aic-metrics=BasicInfo",
                    "--warm-up=1")
     assert f"z is [{runs}.0]" in job.console

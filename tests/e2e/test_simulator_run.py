@@ -10,7 +10,7 @@ import pytest
 
 from product import BUILD, ROOT, behind_preload, msprof, only
 from simulator_logs import Results, opprof_in
-from tuning import OpJob, build_kernels, script
+from tuning import OpJob, build_kernels, line_of, script
 
 ADD = BUILD / "examples/add"
 TUNING = BUILD / "examples/tuning"
@@ -44,11 +44,6 @@ def simulate(site, *words):
     job = run(site, "--sim", *words)
     assert "[WARNING]" not in job.console
     return Results(job.root)
-
-
-def line_of(path, text):
-    lines = (ROOT / path).read_text().splitlines()
-    return f"{ROOT / path}:{only(n for n, line in enumerate(lines, 1) if text in line)}"
 
 
 def logs_in(directory):

@@ -1,5 +1,4 @@
 """The software device as the vendor's simulator: its logs tell what its counters tell."""
-import csv
 import json
 import re
 import sys
@@ -7,6 +6,8 @@ import sys
 import pytest
 
 from product import ROOT, msprof, only
+from simulator_logs import opprof_in
+from tuning import line_of, rows
 
 SIMULATORS = "lib/msprof/sim/tools/simulator"
 LINE = re.compile(r"\[info\] \[(\d{8,})\] \(PC: 0x[0-9a-f]{8,}\) \w+ *: \(Binary: 0x0+\) (\w+)")
@@ -63,11 +64,10 @@ def test_a_mix_kernel_takes_the_same_cycles_on_the_board_and_in_the_logs(site):
     program = [site.tree / "examples/tuning", "matmul_relu"]
     site.start(program, env=linked(site, "Ascend910B4")).end()
     msprof("op", "--sim", "--aic-metrics=MemoryUB", f"--output={site.path / 'board'}", *program)
-    with open(only(site.path.glob("board/OPPROF_*/MemoryUB.csv")), newline="") as file:
-        rows = list(csv.DictReader(file))
+    table = rows(opprof_in(site.path / "board"), "MemoryUB")
 
-    assert [row["sub_block_id"] for row in rows] == ["cube0", "vector0", "vector1"] * 4
-    for row in rows:
+    assert [row["sub_block_id"] for row in table] == ["cube0", "vector0", "vector1"] * 4
+    for row in table:
         part = row["sub_block_id"].replace("cube", "cubecore").replace("vector", "veccore")
         cycles = row["aic_total_cycles" if part == "cubecore0" else "aiv_total_cycles"]
         assert ticks(site.path / f"logs/core{row['block_id']}.{part}.instr_log.dump")[-1] == \
@@ -89,14 +89,12 @@ def test_a_copy_of_an_odd_length_keeps_its_bytes(site):
 
 @pytest.mark.parametrize("simulator", [False, True])
 def test_a_wait_that_nothing_will_end_is_named_with_its_line(site, simulator):
-    source = "tests/e2e/programs/test_kernels.c"
-    line = only(number for number, text in enumerate((ROOT / source).read_text().splitlines(), 1)
-                if "never set" in text)
+    line = line_of("tests/e2e/programs/test_kernels.c", "never set").removeprefix(f"{ROOT}/")
     console = launch(site, "stuck", linked(site, "Ascend910B4") if simulator else
                      {"LD_LIBRARY_PATH": str(site.tree / "lib/msprof/sim/lib64")})
 
     assert "status 507015" in console
-    assert re.search(rf"kernel stuck failed: block 1 waits .* at {source}:{line}$", console, re.M)
+    assert re.search(rf"kernel stuck failed: block 1 waits .* at {line}$", console, re.M)
 
 
 @pytest.mark.parametrize("variable, value, cause", [

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from board_dump import Results
-from product import BUILD
+from product import BUILD, ROOT, only
 from service import Job, as_user
 from simulator_logs import opprof_in
 
@@ -31,10 +31,19 @@ class OpJob(Job):
         return [(words[2], int(words[words.index("launch") + 1])) for words in lines]
 
 
-def build_kernels(source, path):
-    subprocess.run([os.environ.get("CC", "cc"), "-xc", "-", "-shared", "-fPIC", "-o", path,
-                    f"-I{BUILD}/lib/msprof/sim/include"], input=source.encode(), check=True)
+def build_library(source, path, *flags):
+    subprocess.run([os.environ.get("CC", "cc"), "-xc", "-", "-shared", "-fPIC", "-o", path, *flags],
+                   input=source.encode(), check=True)
     return path
+
+
+def build_kernels(source, path):
+    return build_library(source, path, f"-I{BUILD}/lib/msprof/sim/include")
+
+
+def line_of(path, text):
+    lines = (ROOT / path).read_text().splitlines()
+    return f"{ROOT / path}:{only(n for n, line in enumerate(lines, 1) if text in line)}"
 
 
 def script(site, steps):
