@@ -1,10 +1,20 @@
 // The load per core: whether some cores have more to do, or do it more slowly, than the others.
 import {coreChart} from './chart.js';
-import {fill, html} from './dom.js';
 import {percent} from './format.js';
 import {adviceLines, kernelBlock, kernelHas, kernelView, numberOf} from './kernel.js';
 import {table} from './table.js';
-import {bullets, card, choices, legend, notice, quiet, shade, sheet, toolbar} from './widgets.js';
+import {
+    bullets,
+    card,
+    choices,
+    legend,
+    notice,
+    panel,
+    quiet,
+    shade,
+    sheet,
+    toolbar,
+} from './widgets.js';
 
 /**
  * @typedef {{name: string, label: string, cube: boolean, values: number[]}} CoreLoad
@@ -134,29 +144,25 @@ export const coresView = kernelView(
         hasData: part => kernelHas(part, 'board-basic') || kernelHas(part, 'simulator-cores'),
         async render(part) {
             const {titles, cores, advice} = withoutUnknown(await loadsOf(part));
-            const chart = html('div', {});
-            /** @param {number} at */
-            const show = at =>
-                fill(chart, [
-                    coreChart(
-                        titles[at],
-                        cores.map(core => ({
-                            ...core,
-                            value: core.values[at],
-                            colour: core.cube ? 'communication' : 'computing',
-                        })),
-                    ),
-                ]);
+            const {body: chart, update} = panel('', {at: 0}, ({at}) => [
+                coreChart(
+                    titles[at],
+                    cores.map(core => ({
+                        ...core,
+                        value: core.values[at],
+                        colour: core.cube ? 'communication' : 'computing',
+                    })),
+                ),
+            ]);
             const mixed = new Set(cores.map(core => core.cube)).size > 1;
 
-            show(0);
             return sheet(
                 titles.length > 1 &&
                     toolbar(
                         choices(
                             'Measure',
                             titles.map(title => title.replace(/ \(.*/, '')),
-                            show,
+                            at => update({at}),
                         ),
                     ),
                 card(

@@ -1,12 +1,12 @@
 // A kernel on one screen.
 import {addressOf} from './address.js';
-import {fill, html} from './dom.js';
+import {html} from './dom.js';
 import {counted, duration, fixed, percent, reportCommand, rounded} from './format.js';
 import {adviceLines, blockMenu, kernelBlock, numberOf} from './kernel.js';
 import {maxOf, sumOf} from './numbers.js';
 import {aboutCard, partNotices} from './part_notices.js';
 import {table} from './table.js';
-import {bullets, card, code, link, meter, notice, quiet, sheet, tiles} from './widgets.js';
+import {bullets, card, code, link, meter, notice, panel, quiet, sheet, tiles} from './widgets.js';
 
 /** By the code in a block. */
 const LOAD_UNITS = ['µs', 'instructions', 'bytes', 'of the cycles'];
@@ -36,36 +36,33 @@ const VERDICT_MEANINGS = [
 /** @param {LoadEntry[]} entries */
 function computeLoadCard(entries) {
     const ids = [...new Set(entries.map(entry => entry.block_id))];
-    const body = html('div', {});
     /** @param {LoadEntry} entry */
     const valueOf = entry => numberOf(entry.value);
-    /** @param {number} index */
-    const show = index =>
-        fill(body, [
-            table(
-                [
-                    {title: 'Core', value: row => row.block_type},
-                    {title: 'Measure', value: row => row.name, style: 'grow'},
-                    {
-                        title: 'Value',
-                        value: valueOf,
-                        show: row =>
-                            row.unit === PERCENT_UNIT
-                                ? meter(percent(valueOf(row)), valueOf(row) / 100)
-                                : rounded(valueOf(row)),
-                    },
-                    {title: 'Unit', value: row => LOAD_UNITS[row.unit] || '', style: 'quiet'},
-                ],
-                entries.filter(
-                    entry =>
-                        entry.block_id === ids[index] &&
-                        (entry.unit === PERCENT_UNIT || valueOf(entry) !== 0),
-                ),
+    const {body, update} = panel('', {index: 0}, ({index}) => [
+        table(
+            [
+                {title: 'Core', value: row => row.block_type},
+                {title: 'Measure', value: row => row.name, style: 'grow'},
+                {
+                    title: 'Value',
+                    value: valueOf,
+                    show: row =>
+                        row.unit === PERCENT_UNIT
+                            ? meter(percent(valueOf(row)), valueOf(row) / 100)
+                            : rounded(valueOf(row)),
+                },
+                {title: 'Unit', value: row => LOAD_UNITS[row.unit] || '', style: 'quiet'},
+            ],
+            entries.filter(
+                entry =>
+                    entry.block_id === ids[index] &&
+                    (entry.unit === PERCENT_UNIT || valueOf(entry) !== 0),
             ),
-        ]);
+        ),
+    ]);
+    const blocks = blockMenu(ids, index => update({index}));
 
-    show(0);
-    return card('Compute load', 'counts of zero are left out', blockMenu(ids, show), body);
+    return card('Compute load', 'counts of zero are left out', blocks, body);
 }
 
 /**

@@ -1,11 +1,11 @@
 // The Roofline: what the kernel reached, under what each memory path and the computing units allow.
 import {logAxis, plot} from './chart.js';
-import {fill, html, svg} from './dom.js';
+import {html, svg} from './dom.js';
 import {percent, rounded} from './format.js';
 import {kernelBlock, kernelHas, kernelView, numberOf} from './kernel.js';
 import {table} from './table.js';
 import {withTooltip} from './tooltip.js';
-import {badge, card, choices, emptyNote, quiet, sheet, swatch, toolbar} from './widgets.js';
+import {badge, card, choices, emptyNote, panel, quiet, sheet, swatch, toolbar} from './widgets.js';
 
 const SERIES_COLOURS = 6;
 
@@ -146,19 +146,19 @@ export const rooflineView = kernelView(
             const charts = [...(listed || [])].sort(
                 (a, b) => Number(b.title === 'GM/L2') - Number(a.title === 'GM/L2'),
             );
-            const body = html('div', {class: 'columns lopsided'});
-            /** @param {number} index */
-            const show = index => fill(body, rooflineCards(charts[index]));
-
             if (!charts.length)
                 return emptyNote('The kernel moved no data, so it has no Roofline.');
-            show(0);
+
+            const {body, update} = panel('columns lopsided', {index: 0}, ({index}) =>
+                rooflineCards(charts[index]),
+            );
+
             return sheet(
                 toolbar(
                     choices(
                         'Chart',
                         charts.map(({title}) => title.replace('(', ' (')),
-                        show,
+                        index => update({index}),
                     ),
                     advice && badge('info', advice.replace(':', ': ')),
                 ),
