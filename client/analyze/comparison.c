@@ -45,11 +45,12 @@ static int direction(double change, double noise)
     return change > noise ? 1 : percent_of(-change, PERCENT + change) > noise ? -1 : 0;
 }
 
-static bool agrees(double change, struct shift shift)
+/* The direction in which both the mean and most runs moved, else 0. */
+static int agreed_direction(double change, struct shift shift)
 {
     int of_mean = direction(change, shift.noise);
 
-    return of_mean && of_mean == direction(shift.steady, shift.noise);
+    return of_mean == direction(shift.steady, shift.noise) ? of_mean : 0;
 }
 
 /* `paired` if each side is one capture, so that its runs may be matched one by one. */
@@ -59,10 +60,10 @@ static void judge(struct difference *row, const struct group *before, const stru
     struct shift shift = noise_measure(before, after);
 
     row->change = change_between(group_mean(before), group_mean(after));
-    if (paired && !agrees(row->change, shift)) {
+    if (paired && !agreed_direction(row->change, shift)) {
         struct shift of_some = noise_measure_pairs(before, after);
 
-        shift = agrees(row->change, of_some) ? of_some : shift;
+        shift = agreed_direction(row->change, of_some) ? of_some : shift;
     }
     row->steady = shift.steady;
     row->noise = shift.noise;
@@ -71,7 +72,7 @@ static void judge(struct difference *row, const struct group *before, const stru
     int of_count = direction(percent_of(row->after.count - row->before.count, row->before.count),
                              noise_floor(before->timing));
 
-    if (agrees(row->change, shift))
+    if (agreed_direction(row->change, shift))
         row->outcome = of_mean > 0 ? OUTCOME_SLOWER : OUTCOME_FASTER;
     else if (of_count)
         row->outcome = of_count > 0 ? OUTCOME_MORE_RUNS : OUTCOME_FEWER_RUNS;
@@ -135,9 +136,9 @@ static struct difference total_of(const struct comparison *comparison,
     total.steady = percent_of(sure, base);
     total.noise = noise / base;
 
-    int of_all = direction(total.change, floor / base);
+    int of_all = agreed_direction(total.change, (struct shift){total.steady, floor / base});
 
-    if (of_all && of_all == direction(total.steady, floor / base))
+    if (of_all)
         total.outcome = of_all > 0 ? OUTCOME_SLOWER : OUTCOME_FASTER;
     else
         total.outcome = direction(total.change, total.noise) ? OUTCOME_UNCLEAR : OUTCOME_SAME;
