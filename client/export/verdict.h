@@ -4,7 +4,6 @@
 #include "client/base/stage.h"
 #include "client/base/text_list.h"
 #include "client/parse/capture.h"
-#include "common/json_writer.h"
 
 /* Empty when all zeros. */
 struct verdict {

@@ -1,5 +1,7 @@
 #include "client/parse/decimal.h"
 
+#include "common/number_text.h"
+
 #include <ctype.h>
 #include <stddef.h>
 
@@ -18,4 +20,12 @@ const char *decimal_read(const char *text, int64_t scale, int64_t *value)
         for (text++; isdigit((unsigned char)*text); text++)
             *value += (*text - '0') * (scale /= 10);
     return text;
+}
+
+void decimal_append(struct byte_list *text, const char *prefix, int64_t number)
+{
+    char digits[NUMBER_TEXT_MAX];
+
+    bytes_append(text, prefix);
+    bytes_add(text, digits, (size_t)(put_int(digits, number) - digits));
 }

@@ -1,7 +1,7 @@
 #include "client/parse/framework_tensors.h"
 
+#include "client/parse/decimal.h"
 #include "common/framework_record.h"
-#include "common/number_text.h"
 
 #define MORE_TEXT "..."
 #define UNKNOWN_TEXT "?"
@@ -17,15 +17,6 @@ static const char *const dtype_names[] = {
 };
 /* clang-format on */
 
-static void append_number(struct byte_list *text, const char *prefix, uint64_t number)
-{
-    char digits[NUMBER_TEXT_MAX + 1];
-
-    *put_int(digits, (int64_t)number) = '\0';
-    bytes_append(text, prefix);
-    bytes_append(text, digits);
-}
-
 static void append_dtype(struct byte_list *text, uint8_t dtype)
 {
     if (dtype < COUNT_OF(dtype_names) && dtype_names[dtype])
@@ -33,7 +24,7 @@ static void append_dtype(struct byte_list *text, uint8_t dtype)
     else if (dtype == FRAMEWORK_DTYPE_UNKNOWN)
         bytes_append(text, UNKNOWN_TEXT);
     else
-        append_number(text, "TORCH_DTYPE_", dtype);
+        decimal_append(text, "TORCH_DTYPE_", dtype);
 }
 
 static bool read_dimension(struct cursor *bytes, uint64_t *size)
@@ -64,7 +55,7 @@ static bool append_shape(struct byte_list *text, struct cursor *bytes)
     for (unsigned dimension = 0; dimension < rank; dimension++) {
         if (!read_dimension(bytes, &size))
             return false;
-        append_number(text, dimension ? "," : "", size);
+        decimal_append(text, dimension ? "," : "", (int64_t)size);
     }
     return true;
 }

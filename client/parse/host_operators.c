@@ -1,7 +1,7 @@
 /* Makes an operator's row from its notes, once for each distinct operator. */
 #include "client/parse/host.h"
 
-#include "common/number_text.h"
+#include "client/parse/decimal.h"
 #include "common/text.h"
 
 #define RECIPE_WORDS (sizeof(struct recipe) / sizeof(uint32_t))
@@ -13,15 +13,6 @@ struct tensor_texts {
     size_t count;
 };
 
-static void append_number(struct byte_list *text, const char *separator, uint32_t number)
-{
-    char digits[NUMBER_TEXT_MAX + 1];
-
-    *put_uint(digits, number) = '\0';
-    bytes_append(text, separator);
-    bytes_append(text, digits);
-}
-
 static void append_enum(struct byte_list *text, enum ascend_enum which, uint32_t value)
 {
     const char *name = ascend_enum_name(which, value);
@@ -29,7 +20,7 @@ static void append_enum(struct byte_list *text, enum ascend_enum which, uint32_t
     if (name)
         bytes_append(text, name);
     else
-        append_number(text, "", value);
+        decimal_append(text, "", value);
 }
 
 static void append_tensor(struct tensor_texts *texts, const struct host_tensor *tensor)
@@ -43,11 +34,11 @@ static void append_tensor(struct tensor_texts *texts, const struct host_tensor *
         bytes_append(&texts->formats, ";");
     }
     for (size_t i = 0; i < HOST_TENSOR_DIMENSIONS && tensor->shape[i]; i++)
-        append_number(&texts->shapes, i ? "," : "", tensor->shape[i]);
+        decimal_append(&texts->shapes, i ? "," : "", tensor->shape[i]);
     append_enum(&texts->types, ASCEND_DATA_TYPE, tensor->dtype);
     append_enum(&texts->formats, ASCEND_FORMAT, undefined ? UINT32_MAX : (uint8_t)tensor->format);
     if (sub_format)
-        append_number(&texts->formats, ":", sub_format);
+        decimal_append(&texts->formats, ":", sub_format);
 }
 
 static string_id intern(struct host_parser *parser, struct byte_list *text)
