@@ -101,6 +101,11 @@ def add_torch_call(capture, start, end, name_hash):
         raw.MONOTONIC + end, -1))
 
 
+def add_core_sample(capture, time, core, cycles, count, stream="ffts_profile.data"):
+    capture.add(0, stream, time,
+                record(96, (0, "B", 1), (8, "10QBB", *[count] * 8, cycles, time, 8, core)))
+
+
 def add_task_details(capture):
     def ai_cpu(kind, time, *fields):
         head = (0, "HHIIIQ", raw.HOST_MAGIC, AI_CPU, kind, 0, 0, time)

@@ -6,11 +6,10 @@ import json
 
 import full_capture
 import raw_capture as raw
+from full_capture import PIPE_EVENTS, US
 from product import msprof
 from task_model import Task, launch, run
 
-US = 1000
-PIPE_EVENTS = (0x8, 0xa, 0x9, 0xb, 0xc, 0xd, 0x54, 0x55)
 LATENCY, DISPATCH, LAUNCH = 5, 1, 4
 BLOCKING_CALLS = {"aclrtSynchronizeStream": 0x30004, "aclrtMemcpy": 0x30005}
 raw.TYPES[raw.ACL].update(BLOCKING_CALLS)

@@ -5,8 +5,8 @@ import pytest
 
 import raw_capture as raw
 import results
-from full_capture import (HCCS, MODEL, PERIOD, PIPE_EVENTS, US, add_collective, add_torch_call,
-                          graph_capture)
+from full_capture import (HCCS, MODEL, PERIOD, PIPE_EVENTS, US, add_collective, add_core_sample,
+                          add_torch_call, graph_capture)
 from product import only, summary, timeline
 from raw_capture import BEGIN, NONE
 from results import TEXT, table
@@ -149,11 +149,6 @@ def test_collectives_span_their_master_tasks_and_overlap_with_computing(tmp_path
                        "COMMUNICATION_OP o JOIN COMMUNICATION_TASK_INFO USING (opId) "
                        "WHERE size") == [
         (200 * US, 4096, 2, 2e9), (400 * US, 4096, 2, 1e8)]
-
-
-def add_core_sample(capture, time, core, cycles, count):
-    capture.add(0, "ffts_profile.data", time,
-                raw.record(96, (0, "B", 1), (8, "10QBB", *[count] * 8, cycles, time, 8, core)))
 
 
 def sampled_capture():

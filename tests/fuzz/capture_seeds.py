@@ -49,8 +49,7 @@ def with_samples():
     capture.sample.update(ai_core_profiling_mode="sample-based", aiv_profiling_mode="sample-based")
     for stream in "ffts_profile.data", "aiVectorCore.data":
         for time in MS, 2 * MS:
-            capture.add(0, stream, time,
-                        raw.record(96, (0, "B7x10QBB", 1, *[50] * 8, 900, time, 8, 3)))
+            full_capture.add_core_sample(capture, time, 3, 900, 50, stream)
     return capture
 
 
