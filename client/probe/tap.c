@@ -29,28 +29,10 @@ static uint64_t armed;
 static uint64_t wanted_switches;
 static uint64_t sent_switches[HAL_MAX_DEVICES];
 static bool exiting;
-static PER_THREAD unsigned depth;
 
 const struct tap *tap_get(void)
 {
     return atomic_load_explicit(&attached, memory_order_acquire);
-}
-
-static void enter(void)
-{
-    devices_lock();
-    depth++;
-}
-
-static void leave(void)
-{
-    depth--;
-    devices_unlock();
-}
-
-static bool is_inside(void)
-{
-    return depth > 0;
 }
 
 /* A channel whose stop hung may outlive the tap. */
@@ -95,21 +77,19 @@ static void disarm_all(void)
 
 static void give_lease_back(const struct error *why)
 {
-    depth++;
     fail(NULL, why);
     disarm_all();
-    depth--;
 }
 
 /* CANN may be half torn down by now, so it gets no more commands. */
 static void disarm_at_exit(void)
 {
-    if (is_inside())
+    if (devices_lock_is_mine())
         return;
-    enter();
+    devices_lock();
     exiting = true;
     disarm_all();
-    leave();
+    devices_unlock();
 }
 
 static bool start_channels(struct tap_device *device, struct error *error)
@@ -162,11 +142,11 @@ static void send_switches(uint32_t index, uint64_t switches)
 
 static void set_switches(uint64_t switches)
 {
-    enter();
+    devices_lock();
     wanted_switches = switches;
     for (uint64_t rest = devices_open(); rest;)
         send_switches(device_take(&rest), switches);
-    leave();
+    devices_unlock();
 }
 
 /* The host's records need no lease, so they go on where the device is refused. */
@@ -174,31 +154,27 @@ void tap_announce(uint32_t index, bool open)
 {
     struct error error;
 
-    depth++;
     if (open && !arm(index, &error))
         fail(NULL, &error);
     send_switches(index, open ? wanted_switches : 0);
     if (!open)
         disarm(index);
-    depth--;
 }
 
 void tap_start_late_components(void)
 {
-    depth++;
     for (uint32_t index = 0; index < HAL_MAX_DEVICES; index++) {
         if (sent_switches[index])
             components_start_late(index, sent_switches[index]);
     }
-    depth--;
 }
 
 static void flush(void)
 {
-    enter();
+    devices_lock();
     for (uint64_t rest = armed; rest;)
         channels_flush(&devices[device_take(&rest)].facts);
-    leave();
+    devices_unlock();
 }
 
 static void listen_to_cann(void)
@@ -209,11 +185,11 @@ static void listen_to_cann(void)
 
 static void detach_as_owner(void)
 {
-    enter();
+    devices_lock();
     set_switches(0);
     disarm_all();
     attached = NULL;
-    leave();
+    devices_unlock();
     listen_to_cann();
     lease_end();
 }
@@ -238,11 +214,11 @@ static bool attach_as_owner(const struct tap *tap, struct error *error)
     if (!dlopen(PROFAPI_LIBRARY, RTLD_LAZY))
         dlerror();
     listen_to_cann();
-    enter();
+    devices_lock();
     attached = tap;
     for (uint64_t rest = devices_open(); whole && rest;)
         whole = arm(device_take(&rest), error);
-    leave();
+    devices_unlock();
     if (whole)
         listen_to_cann();
     else
@@ -279,5 +255,5 @@ const struct tap_host tap_own_host = {
     .detach = detach,
     .set_switches = set_switches,
     .flush = flush,
-    .is_inside = is_inside,
+    .is_inside = devices_lock_is_mine,
 };

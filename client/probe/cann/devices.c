@@ -14,6 +14,7 @@
 
 /* Recursive, because a component may open a device while it obeys a command. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static PER_THREAD unsigned lock_depth;
 static uint64_t open_devices;
 static uint64_t chosen = UINT64_MAX;
 static uint64_t profiled;
@@ -31,11 +32,18 @@ static void report_unprofiled(struct error *error)
 void devices_lock(void)
 {
     pthread_mutex_lock(&lock);
+    lock_depth++;
 }
 
 void devices_unlock(void)
 {
+    lock_depth--;
     pthread_mutex_unlock(&lock);
+}
+
+bool devices_lock_is_mine(void)
+{
+    return lock_depth > 0;
 }
 
 uint64_t devices_open(void)
@@ -67,10 +75,10 @@ static void stop_channels(uint32_t index)
 /* CANN announces nothing at exit. It may be half torn down by now, so it gets no command. */
 static void stop_channels_at_exit(void)
 {
-    pthread_mutex_lock(&lock);
+    devices_lock();
     for (uint64_t rest = profiled; rest;)
         stop_channels(device_take(&rest));
-    pthread_mutex_unlock(&lock);
+    devices_unlock();
 }
 
 static void deliver(void *physical, uint32_t channel, const void *data, size_t size)
@@ -144,7 +152,7 @@ void devices_announce(uint32_t index, bool open)
     if (index >= HAL_MAX_DEVICES)
         return;
     session_watch_forks();
-    pthread_mutex_lock(&lock);
+    devices_lock();
     if (open != ((open_devices & device_bit(index)) != 0)) {
         open_devices ^= device_bit(index);
         if (tap_get()) {
@@ -155,51 +163,51 @@ void devices_announce(uint32_t index, bool open)
             stop(index);
         }
     }
-    pthread_mutex_unlock(&lock);
+    devices_unlock();
 }
 
 void devices_start_late_components(void)
 {
-    pthread_mutex_lock(&lock);
+    devices_lock();
     for (uint64_t rest = profiled; rest;) {
         uint32_t index = device_take(&rest);
 
         components_start_late(index, switches[index]);
     }
     tap_start_late_components();
-    pthread_mutex_unlock(&lock);
+    devices_unlock();
 }
 
 void devices_choose(uint64_t indexes)
 {
-    pthread_mutex_lock(&lock);
+    devices_lock();
     chosen = indexes;
-    pthread_mutex_unlock(&lock);
+    devices_unlock();
 }
 
 bool devices_are_armed(void)
 {
-    pthread_mutex_lock(&lock);
+    devices_lock();
     bool armed = (open_devices & chosen & ~profiled) == 0;
-    pthread_mutex_unlock(&lock);
+    devices_unlock();
     return armed;
 }
 
 void devices_enter_job(void)
 {
-    pthread_mutex_lock(&lock);
+    devices_lock();
     for (uint64_t rest = open_devices & ~profiled; rest;)
         start(device_take(&rest));
-    pthread_mutex_unlock(&lock);
+    devices_unlock();
 }
 
 void devices_leave_job(void)
 {
-    pthread_mutex_lock(&lock);
+    devices_lock();
     left_generation = rings_generation();
     for (uint64_t rest = profiled; rest;)
         stop(device_take(&rest));
-    pthread_mutex_unlock(&lock);
+    devices_unlock();
     channels_await_idle();
 }
 

@@ -7,6 +7,7 @@
 /* Recursive. Announcements and the components' commands come under it. */
 void devices_lock(void);
 void devices_unlock(void);
+bool devices_lock_is_mine(void);
 
 /* Under that lock: a bit for each open device, by the driver's ids. */
 uint64_t devices_open(void);
