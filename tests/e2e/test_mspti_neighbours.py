@@ -1,10 +1,11 @@
 """msPTI beside profd, msprof, the aclprof calls and other users of a device."""
-import json
 import shutil
 import signal
 
 import pytest
 
+from embedded import acl_json
+from marking import messages
 from mspti_runs import HERE, environment, python_command, run_python
 from product import capture_in, summary
 from service import ALICE, as_user, both_modes, needs_root, wait_until
@@ -155,7 +156,7 @@ def test_under_msprof_the_capture_is_whole_and_mspti_is_refused(site, preloaded)
                    "--formats=csv", env=environment(site, *preloaded))
     assert "profiled by msprof's command line" in job.end()
     assert len(job.operators) == 1
-    assert [row["message"].strip() for row in summary(job.capture, "msprof_tx")] == ["kept"]
+    assert messages(job.capture) == ["kept"]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -181,9 +182,8 @@ assert [kernel.name[:8] for kernel in again.end()] == ["aclnnAdd"] * 4
 
 
 def test_acl_json_comes_first(site):
-    settings = site.path / "acl.json"
-    settings.write_text(json.dumps({"profiler": {"switch": "on", "output": str(site.path)}}))
-    console = run_python(site, f"ok(c.aclInit(b'{settings}'))" + REFUSED,
+    acl_json(site, output=str(site.path))
+    console = run_python(site, f"ok(c.aclInit(b'{site.path}/acl.json'))" + REFUSED,
                          ("libmspti.so", "libmsprof_probe.so")).end()
     assert "profiled by acl.json" in console
     assert len(summary(capture_in(site.path), "op_summary")) == 1
