@@ -103,13 +103,17 @@ void environment_put_last(struct environment *environment, const char *name, con
     set_list(environment, name, environment_get(environment, name), item);
 }
 
+bool environment_check_listable(const char *path, const char *cure, struct error *error)
+{
+    return !strpbrk(path, ENVIRONMENT_LIST_SEPARATORS) ||
+           error_set(error, ERROR_INVALID,
+                     "The loader cannot name %s, since it has a : or ; in it. %s", path, cure);
+}
+
 static bool find_listable(const char *relative, char path[PATH_MAX], struct error *error)
 {
     return install_path(relative, path, error) &&
-           (!strpbrk(path, ":;") ||
-            error_set(error, ERROR_INVALID,
-                      "The loader cannot name %s, since it has a : or ; in it. Move msprof.",
-                      path));
+           environment_check_listable(path, "Move msprof.", error);
 }
 
 static bool add_preload(struct environment *environment, const char *library, struct error *error)

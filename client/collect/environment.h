@@ -18,6 +18,11 @@ const char *environment_get(const struct environment *environment, const char *n
 /* A NULL value removes the variable. */
 void environment_set(struct environment *environment, const char *name, const char *value);
 
+#define ENVIRONMENT_LIST_SEPARATORS ":;"
+
+/* Whether the path can stand in one of the loader's lists. `cure` ends the error. */
+bool environment_check_listable(const char *path, const char *cure, struct error *error);
+
 /* For lists such as LD_PRELOAD. */
 void environment_put_first(struct environment *environment, const char *name, const char *item);
 void environment_put_last(struct environment *environment, const char *name, const char *item);

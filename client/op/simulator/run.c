@@ -24,7 +24,6 @@
 #include <unistd.h>
 
 #define LIVE_DIRECTORY "device0/" OPPROF_LIVE_DIRECTORY
-#define LIST_SEPARATORS ":;"
 
 static bool prepare_settings(const struct simulator_run *run, struct environment *environment,
                              struct error *error)
@@ -89,7 +88,7 @@ static bool hide_runtime(const struct simulator_run *run, struct environment *en
 
     if (!run->runs_launcher && !run->installation.is_software_device)
         return true;
-    if (!strpbrk(run->live_directory, LIST_SEPARATORS))
+    if (!strpbrk(run->live_directory, ENVIRONMENT_LIST_SEPARATORS))
         environment_put_first(environment, "LD_LIBRARY_PATH", run->live_directory);
     return run->runs_launcher ? install_path(INSTALL_REPLAY, replay, error) &&
                                     add_link(run, RUNTIME_LIBRARY, replay, error)
@@ -103,11 +102,8 @@ static bool prepare(void *context, struct environment *environment, const char *
     const struct installation *installation = &run->installation;
     char absolute[PATH_MAX];
 
-    if (strpbrk(installation->directory, LIST_SEPARATORS))
-        return error_set(error, ERROR_INVALID,
-                         "The loader cannot name %s, since it has a : or ; in it. Link to it.",
-                         installation->directory);
-    if (!path_absolute(root, absolute, error) ||
+    if (!environment_check_listable(installation->directory, "Link to it.", error) ||
+        !path_absolute(root, absolute, error) ||
         (installation->is_software_device && !environment_add_sim_libraries(environment, error)))
         return false;
     run->live_directory = xasprintf("%s/" LIVE_DIRECTORY, absolute);
